@@ -1,0 +1,5 @@
+if(NOT TARGET cuprim::cuprim)
+  include("${CMAKE_CURRENT_LIST_DIR}/cuprim-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/cuprim-usage.cmake")
+  cuprim_add_usage_requirements(cuprim::cuprim)
+endif()

@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# Sets up what is missing, builds, and runs. See docs/contributing.md.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${CUPRIM_BUILD_DIR:-$root/build}
+jobs=${CUPRIM_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+# shellcheck source=cmake/tools.sh
+source "$root/cmake/tools.sh"
+
+usage() {
+  cat <<'END'
+Usage: cmake/dev.sh COMMAND
+  demo [FILE]        count the byte pairs of a file, with cuprim and with plain atomics
+  test [REGEX]       build and run the tests, or those whose names match
+  bench [FILTER...]  run the benchmarks, or those whose names contain a filter
+  sanitize [TOOL...] run the GPU tests under compute-sanitizer
+  lint               check formatting, and run clang-tidy
+END
+}
+
+# Configures quietly, then builds the targets given.
+make_targets() {
+  need_build_tools
+  mkdir -p "$build"
+  local generator=()
+  if [[ ! -f $build/CMakeCache.txt ]] && have ninja; then generator=(-G Ninja); fi
+  if ! cmake -S "$root" -B "$build" "${generator[@]}" "${cmake_options[@]}" \
+    >"$build/configure.log" 2>&1; then
+    cat "$build/configure.log" >&2
+    fail "CMake could not configure the project"
+  fi
+  cmake --build "$build" --parallel "$jobs" --target "$@"
+}
+
+run_tests() {
+  need_test_tools
+  make_targets all
+  local log=$build/test.log status=0
+  ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error \
+    --tests-regex "${1:-.}" | tee "$log" || status=$?
+  # ctest counts a skipped test as passed.
+  local all passed skipped
+  all=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#' "$log" || true)
+  passed=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#.* Passed +[0-9.]+ sec' "$log" || true)
+  skipped=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#.*\*\*\*Skipped' "$log" || true)
+  echo "$passed passed, $((all - passed - skipped)) failed, $skipped skipped"
+  return "$status"
+}
+
+run_benchmarks() {
+  if [[ $* != compile_time ]]; then
+    make_targets cuprim_bench
+    "$build/tests/bench/cuprim_bench" --json "$build/bench.json" "$@"
+  fi
+  if [[ $# == 0 || " $* " == *" compile_time "* ]]; then
+    need_nvcc
+    bash "$root/tests/bench/compile_time.sh" "${CUDACXX:-nvcc}" -ccbin "${CXX:-g++}"
+  fi
+}
+
+run_sanitizers() {
+  need_test_tools
+  make_targets cuprim_tests
+  have compute-sanitizer || fail "compute-sanitizer is missing; it comes with the CUDA Toolkit"
+  (($#)) || set -- memcheck racecheck
+  local tool
+  for tool; do
+    # Some tests make CUDA calls fail on purpose; the heavy ones would take hours.
+    CUPRIM_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --report-api-errors no \
+      --error-exitcode 1 "$build/tests/cuprim_tests" --test-suite=gpu --test-case-exclude='heavy:*'
+  done
+}
+
+command=${1:-}
+shift || true
+case $command in
+  demo)
+    make_targets byte_pairs
+    "$build/examples/byte_pairs" "$@"
+    ;;
+  test) run_tests "$@" ;;
+  bench) run_benchmarks "$@" ;;
+  sanitize) run_sanitizers "$@" ;;
+  lint)
+    # shellcheck source=cmake/lint.sh
+    source "$root/cmake/lint.sh"
+    ;;
+  help | -h | --help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac

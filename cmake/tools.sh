@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# Finds the tools that dev.sh needs and installs those that are missing: from apt where that needs no
+# password, else from conda-forge into the build folder. With nothing missing it uses no network.
+
+prefix=$build/tools
+cmake_options=()
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:$prefix/bin
+
+have() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "dev.sh: $*" >&2
+  exit 1
+}
+
+apt_install() {
+  local as_root=()
+  have apt-get || return 1
+  if ((EUID != 0)); then
+    { have sudo && sudo -n true 2>/dev/null; } || return 1
+    as_root=(sudo -n)
+  fi
+  echo "Installing $* with apt" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+    --no-install-recommends "$@" >/dev/null
+}
+
+# Usage: conda_install PREFIX PACKAGE...
+conda_install() {
+  local into=$1 client verb=create
+  shift
+  [[ -d $into/conda-meta ]] && verb=install
+  for client in micromamba mamba conda; do
+    have "$client" || continue
+    echo "Installing $* from conda-forge into $into" >&2
+    "$client" "$verb" -y -q -p "$into" --override-channels -c conda-forge "$@" >&2
+    return
+  done
+  return 1
+}
+
+# Usage: need CHECK APT_PACKAGES CONDA_PACKAGES ADVICE. Either list of packages may be empty.
+# shellcheck disable=SC2086 # the check and the lists are split into words on purpose
+need() {
+  $1 && return
+  [[ -n $2 ]] && apt_install $2 && hash -r && $1 && return
+  [[ -n $3 ]] && conda_install "$prefix" $3 && hash -r && $1 && return
+  fail "$4"
+}
+
+recent_cmake() {
+  local candidate version
+  for candidate in "$(type -P cmake || true)" "$prefix/bin/cmake"; do
+    [[ -x $candidate ]] || continue
+    version=$("$candidate" --version | awk 'NR == 1 { print $3 }')
+    if [[ $(printf '%s\n' 3.25 "$version" | sort -V | head -n 1) == 3.25 ]]; then
+      cmake_dir=$(dirname "$candidate")
+      return 0
+    fi
+  done
+  return 1
+}
+
+cmake() { "$cmake_dir/cmake" "$@"; }
+ctest() { "$cmake_dir/ctest" "$@"; }
+
+have_make() { have ninja || have make; }
+
+have_doctest() {
+  echo '#include <doctest/doctest.h>' |
+    "${CXX:-g++}" -x c++ -E -idirafter "$prefix/include" - >/dev/null 2>&1
+}
+
+need_nvcc() {
+  need "have ${CXX:-g++}" g++ "" "g++ is missing; install it, as with: apt install g++"
+  need "have ${CUDACXX:-nvcc}" "" "cuda-nvcc cuda-version=13.0" \
+    "nvcc is missing; install the CUDA Toolkit 13 (https://developer.nvidia.com/cuda-downloads) and put nvcc on PATH, or install micromamba and run this again"
+}
+
+need_build_tools() {
+  need_nvcc
+  need have_make ninja-build ninja "make is missing; install it, as with: apt install make"
+  need recent_cmake cmake cmake "CMake 3.25 or later is missing; get it from https://cmake.org/download/"
+  # Naming the host compiler keeps conda's nvcc from using conda's own.
+  cmake_options=("-DCMAKE_CUDA_COMPILER=$(type -P "${CUDACXX:-nvcc}")"
+    "-DCMAKE_CUDA_HOST_COMPILER=$(type -P "${CUDAHOSTCXX:-${CXX:-g++}}")"
+    "-DCUPRIM_TOOLS_PREFIX=$prefix")
+}
+
+need_test_tools() {
+  need_build_tools
+  need have_doctest doctest-dev doctest \
+    "doctest is missing; install it, as with: apt install doctest-dev"
+}
+
+# The checks of machine code are skipped without these, so only CI asks for them.
+need_disassembler() {
+  need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
+    "cuobjdump is missing; it comes with the CUDA Toolkit"
+}
+
+need_lint_tools() {
+  need_test_tools
+  local tool
+  for tool in clang-format clang-tidy; do
+    need "have $tool-22" "$tool-22" "" "$tool-22 is missing; install it, as with: apt install $tool-22"
+  done
+  need "have shellcheck" shellcheck shellcheck \
+    "shellcheck is missing; install it, as with: apt install shellcheck"
+}

@@ -1,0 +1,11 @@
+foreach(example byte_pairs compaction countdown deposit double_words matrix_multiply vector_add)
+  add_executable(${example} ${example}.cu)
+  target_link_libraries(${example} PRIVATE cuprim::cuprim)
+  cuprim_add_test(example.${example} ${example})
+endforeach()
+
+# The demo's default input is a large real file that every toolkit has.
+find_file(CUPRIM_DEMO_FILE NAMES cicc ptxas nvcc NO_DEFAULT_PATH REQUIRED
+          PATHS "${CUDAToolkit_BIN_DIR}/../nvvm/bin" "${CUDAToolkit_BIN_DIR}")
+file(REAL_PATH "${CUPRIM_DEMO_FILE}" demo_file)
+target_compile_definitions(byte_pairs PRIVATE "DEFAULT_FILE=\"${demo_file}\"")

@@ -1,0 +1,81 @@
+// Gives each bin a place in a temporary array. With few updates for many bins, places are handed
+// out by a hash table, so that scratch memory and time follow the input and not the output.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/algorithm/elementwise.hpp>
+#include <cuprim/atomic/access.hpp>
+
+namespace cuprim::detail {
+
+inline constexpr std::size_t no_bin = SIZE_MAX;
+
+struct bin_directory {
+  std::size_t* owners;  // of each place; null if each bin's place is its own number
+  unsigned hash_bits;
+
+  /// Claims a place at the first call for a bin. Safe from any thread.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t place_of(std::size_t bin) const {
+    if (owners == nullptr) return bin;
+    const std::size_t mask = (std::size_t{1} << hash_bits) - 1;
+    std::uint64_t hash = bin * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15U;
+    for (std::size_t place = hash >> (64 - hash_bits);; place = (place + 1) & mask) {
+      std::size_t owner = cuprim::atomic_load(owners + place);
+      if (owner == no_bin) owner = cuprim::atomic_cas(owners + place, no_bin, bin);
+      if (owner == no_bin || owner == bin) return place;
+    }
+  }
+
+  /// The bin that has `place`, or `no_bin`.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t bin_at(std::size_t place) const {
+    return owners == nullptr ? place : owners[place];
+  }
+};
+
+/// Bins that are cells of a temporary array, found through a directory.
+template <class T>
+struct placed_bins {
+  using stored = T;
+  T* cells;
+  bin_directory directory;
+
+  CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const { return cells + directory.place_of(bin); }
+};
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Owns the directory for `updates` updates of `bins` bins. It has at most `bins` places, and at
+/// most 16 for each update.
+template <class Executor>
+class bin_places {
+ public:
+  bin_places(const Executor& executor, std::size_t updates, std::size_t bins)
+      : hash_bits_(bits_for(updates, bins)),
+        size_(hash_bits_ == 0 ? bins : std::size_t{1} << hash_bits_),
+        owners_(executor, hash_bits_ == 0 ? 0 : size_) {
+    cuprim::fill(executor, owners_, no_bin);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bin_directory directory() {
+    return {hash_bits_ == 0 ? nullptr : owners_.data(), hash_bits_};
+  }
+
+ private:
+  /// The table is at most half full. It is used only if it is far smaller than the output.
+  static unsigned bits_for(std::size_t updates, std::size_t bins) {
+    unsigned bits = 1;
+    while ((std::size_t{1} << bits) / 2 < updates) ++bits;
+    return (std::size_t{1} << bits) < bins / 4 ? bits : 0;
+  }
+
+  unsigned hash_bits_;
+  std::size_t size_;
+  scratch<std::size_t, Executor> owners_;
+};
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

@@ -1,0 +1,143 @@
+// Moves several consecutive elements with one instruction. Memory runs at full speed only when each
+// thread asks for about 16 bytes at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/bits/bit_cast.hpp>
+#include <type_traits>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+template <class T>
+inline constexpr bool is_packable =
+    is_plain_data<T> && sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
+
+template <class Items>
+inline constexpr bool is_packable_pointer =
+    std::is_pointer_v<Items> && is_packable<std::remove_cv_t<std::remove_pointer_t<Items>>>;
+
+/// The size of what `Items` reads from memory, as far as can be seen.
+template <class Items>
+inline constexpr std::size_t item_bytes = 0;
+template <class T>
+inline constexpr std::size_t item_bytes<T*> = sizeof(T);
+
+/// Splits [0, count) into a head, whole packs and a tail. The head and tail, together the edge,
+/// are a few elements that are handled one by one.
+struct pack_layout {
+  std::size_t count;
+  std::size_t packs;
+  unsigned head;
+  unsigned edge;
+
+  /// Element `i` of the edge.
+  [[nodiscard]] __device__ std::size_t edge_position(unsigned i) const {
+    return i < head ? i : count - edge + i;
+  }
+};
+
+/// Packs of `N` that are aligned in `lead`. Other arrays may then be out of step, and `load_pack`
+/// reads up to 3 bytes beyond a pack of those, so the last elements always go to the tail.
+template <int N, class Lead>
+pack_layout layout_for(const Lead& lead, std::size_t count) {
+  std::size_t head = 0;
+  if constexpr (is_packable_pointer<Lead>) {
+    head = (N - reinterpret_cast<std::uintptr_t>(lead) / sizeof(*lead) % N) % N;
+  }
+  head = lesser(head, count);
+  const std::size_t packs = (count - lesser(head + 3, count)) / N;
+  return {count, packs, static_cast<unsigned>(head), static_cast<unsigned>(count - packs * N)};
+}
+
+template <std::size_t Bytes>
+using memory_word = std::conditional_t<
+    (Bytes >= 16), uint4,
+    std::conditional_t<Bytes == 8, unsigned long long, unsigned_of_size<Bytes>>>;
+
+/// `streaming` marks data as read once, so that it does not push an output out of the L2 cache.
+enum class reading { cached, streaming };
+
+template <class Word, int Count, reading Reading>
+__device__ array<Word, Count> load_words(const void* p) {
+  array<Word, Count> words;
+  CUPRIM_DETAIL_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    const Word* const word = static_cast<const Word*>(p) + i;
+    words[i] = Reading == reading::streaming ? __ldcs(word) : *word;
+  }
+  return words;
+}
+
+/// Narrow elements stay packed in their words until they are used.
+template <class T, int N>
+struct loaded_pack {
+  using word = unsigned_of_size<(sizeof(T) >= 4 ? sizeof(T) : lesser(N * sizeof(T), 4))>;
+  static constexpr int per_word = sizeof(word) / sizeof(T);
+
+  array<word, N / per_word> words;
+
+  __device__ T operator[](int i) const {
+    return from_bits<T>(words[i / per_word] >> (i % per_word * 8 * sizeof(T)));
+  }
+};
+
+/// Elements of a range that is not an array, fetched when they are used.
+template <class Items>
+struct deferred_pack {
+  const Items& items;
+  std::size_t first;
+
+  __device__ decltype(auto) operator[](int i) const { return items[first + i]; }
+};
+
+/// Elements `first` to `first + N` of `items`, at any alignment.
+template <int N, reading Reading, class Items>
+__device__ auto load_pack(const Items& items, std::size_t first) {
+  if constexpr (is_packable_pointer<Items>) {
+    using value = std::remove_cv_t<std::remove_pointer_t<Items>>;
+    using pack = loaded_pack<value, N>;
+    using wide = memory_word<sizeof(pack)>;
+    const value* const p = items + first;
+    const auto address = reinterpret_cast<std::uintptr_t>(p);
+    if (address % sizeof(wide) == 0) {
+      return cuprim::bit_cast<pack>(load_words<wide, sizeof(pack) / sizeof(wide), Reading>(p));
+    }
+    if constexpr (alignof(value) >= 4 || sizeof(pack) < 4) {
+      using narrow = memory_word<alignof(value)>;
+      return cuprim::bit_cast<pack>(
+          load_words<narrow, sizeof(pack) / sizeof(narrow), reading::cached>(p));
+    } else {
+      // Whole words around the pack, shifted into place.
+      constexpr int count = sizeof(pack) / 4;
+      const unsigned offset = address % 4;
+      const auto* const around =
+          reinterpret_cast<const unsigned*>(reinterpret_cast<const char*>(p) - offset);
+      auto words = load_words<unsigned, count, reading::cached>(around);
+      const unsigned last = offset != 0 ? around[count] : 0;
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < count; ++i) {
+        words[i] = __funnelshift_r(words[i], i + 1 < count ? words[i + 1] : last, 8 * offset);
+      }
+      return cuprim::bit_cast<pack>(words);
+    }
+  } else {
+    return deferred_pack<Items>{items, first};
+  }
+}
+
+template <class T, int N>
+__device__ void store_pack(T* p, const array<T, N>& pack) {
+  // The head aligns the output, unless its type is less aligned than it is large.
+  if constexpr (is_packable<T> && alignof(T) == sizeof(T) && sizeof(pack) <= 16) {
+    using wide = memory_word<sizeof(pack)>;
+    *reinterpret_cast<wide*>(p) = cuprim::bit_cast<wide>(pack);
+  } else {
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < N; ++i) p[i] = pack[i];
+  }
+}
+
+}  // namespace cuprim::detail
+#endif

@@ -1,0 +1,47 @@
+// Temporary arrays in an executor's memory.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/runtime/buffer.hpp>
+#include <cuprim/runtime/cpu.hpp>
+#include <memory>
+#include <new>
+#include <string>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// The host's counterpart of `device_buffer`: uninitialised, and aligned to a cache line.
+template <class T>
+class host_buffer {
+ public:
+  static constexpr space memory_space = space::host;
+
+  host_buffer(const cpu& /*executor*/, std::size_t size)
+      : data_(static_cast<T*>(::operator new(checked_product(size, sizeof(T)), line, std::nothrow))),
+        size_(size) {
+    if (!data_) {
+      throw out_of_memory("cannot allocate " + std::to_string(size * sizeof(T)) +
+                          " bytes on the host");
+    }
+  }
+
+  [[nodiscard]] T* data() const noexcept { return data_.get(); }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+ private:
+  static constexpr std::align_val_t line{64};
+
+  struct release {
+    void operator()(T* data) const noexcept { ::operator delete(data, line); }
+  };
+
+  std::unique_ptr<T, release> data_;
+  std::size_t size_;
+};
+
+template <class T, class Executor>
+using scratch =
+    std::conditional_t<Executor::memory_space == space::host, host_buffer<T>, device_buffer<T>>;
+
+}  // namespace cuprim::detail

@@ -1,0 +1,109 @@
+// Algorithms in which each element stands alone. Functions are copied, may run in any order and at
+// the same time, and their results convert to the output's type.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/elementwise_cpu.hpp>
+#include <cuprim/algorithm/detail/elementwise_gpu.hpp>
+#include <cuprim/atomic/op.hpp>
+#include <cuprim/core/detail/view_of.hpp>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim {
+namespace detail {
+
+/// The input whose element i is i.
+struct positions {
+  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return i; }
+};
+
+template <class T>
+struct constant {
+  T value;
+
+  CUPRIM_HOST_DEVICE T operator()(std::size_t /*i*/) const { return value; }
+};
+
+template <class T>
+struct counting {
+  T first;
+
+  CUPRIM_HOST_DEVICE T operator()(std::size_t i) const {
+    static_assert(is_number<T>, "cuprim: iota needs integers or floats");
+    if constexpr (is_integer<T>) {
+      return op::add{}(first, static_cast<T>(i));
+    } else {
+      return convert<T>(convert<double>(first) + static_cast<double>(i));
+    }
+  }
+};
+
+/// An input may be the output itself, element for element, but may not overlap it otherwise.
+template <class In, class Out>
+void check_transform_input(const In& in, const Out& out) {
+  require_same_size("transform", "an input", in.size(), "the output", out.size());
+  if constexpr (std::is_pointer_v<decltype(in.items)>) {
+    if (static_cast<const void*>(in.items) == out.items &&
+        sizeof(typename In::value_type) == sizeof(typename Out::value_type)) {
+      return;
+    }
+  }
+  require_apart("transform", "part of an input", in, out);
+}
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Executor, class Arguments, std::size_t... Input>
+void transform_unpacked(const Executor& executor, const Arguments& arguments,
+                        std::index_sequence<Input...> /*inputs*/) {
+  const auto out = output_of<Executor>(std::get<sizeof...(Input)>(arguments));
+  (check_transform_input(input_of<Executor>(std::get<Input>(arguments)), out), ...);
+  run_transform(executor, out.items, out.size(), std::get<sizeof...(Input) + 1>(arguments),
+                input_of<Executor>(std::get<Input>(arguments)).items...);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// `transform(executor, in..., out, function)` sets `out[i] = function(in[i]...)`. `out` may be one
+/// of the inputs. Throws `argument_error` if sizes differ or `out` partly overlaps an input.
+template <class Executor, class... Arguments, class = decltype(Executor::memory_space)>
+void transform(const Executor& executor, Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) >= 3,
+                "cuprim: transform takes an executor, one or more inputs, an output and a function");
+  detail::transform_unpacked(executor, std::tie(arguments...),
+                             std::make_index_sequence<sizeof...(Arguments) - 2>{});
+}
+
+/// `out[i] = function(i)`.
+template <class Executor, class Out, class Function, class = decltype(Executor::memory_space)>
+void generate(const Executor& executor, Out&& out, Function function) {
+  const auto cells = detail::output_of<Executor>(out);
+  detail::run_transform(executor, cells.items, cells.size(), function, detail::positions{});
+}
+
+/// `out[i] = value`.
+template <class Executor, class Out, class = decltype(Executor::memory_space)>
+void fill(const Executor& executor, Out&& out, const detail::value_of<Out>& value) {
+  cuprim::generate(executor, out, detail::constant<detail::value_of<Out>>{value});
+}
+
+/// `out[i] = first + i`. Integers wrap; floats are summed as doubles and then rounded.
+template <class Executor, class Out, class = decltype(Executor::memory_space)>
+void iota(const Executor& executor, Out&& out, const detail::value_of<Out>& first) {
+  cuprim::generate(executor, out, detail::counting<detail::value_of<Out>>{first});
+}
+
+/// Calls `function(i)` once for each std::size_t i below `count`. Throws `argument_error` if
+/// `count` was negative.
+template <class Executor, class Function>
+void for_each_index(const Executor& executor, std::size_t count, Function function) {
+  detail::run_for_each(executor, detail::checked_product(count, 1), function);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

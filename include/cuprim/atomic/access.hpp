@@ -1,0 +1,80 @@
+// Atomic access to any trivially copyable type of 1, 2, 4, 8 or 16 bytes that is aligned to its
+// size, on the host and in kernels. An `order::` and a `scope::` tag may follow the operands.
+#pragma once
+
+#include <cuprim/atomic/detail/dispatch.hpp>
+
+namespace cuprim {
+
+template <class T, class... Tags>
+CUPRIM_HOST_DEVICE T atomic_load(const T* p, Tags... tags) {
+  using asked = detail::semantics<Tags...>;
+  static_assert(
+      asked::order != detail::ordering::release && asked::order != detail::ordering::acq_rel,
+      "cuprim: a load cannot have release order");
+  if constexpr (detail::transfer_rule::per_component<T>) {
+    const auto* const parts = reinterpret_cast<const detail::component_of<T>*>(p);
+    return cuprim::bit_cast<T>(detail::components_of<T>{
+        {cuprim::atomic_load(parts, tags...), cuprim::atomic_load(parts + 1, tags...)}});
+  } else {
+    detail::require_atomic_unit<T>();
+    [[maybe_unused]] const detail::fenced<asked> fences{};
+    return detail::fenced<asked>::memory::load(p);
+  }
+}
+
+template <class T, class... Tags>
+CUPRIM_HOST_DEVICE void atomic_store(T* p, detail::non_deduced<T> value, Tags... tags) {
+  using asked = detail::semantics<Tags...>;
+  static_assert(
+      asked::order != detail::ordering::acquire && asked::order != detail::ordering::acq_rel,
+      "cuprim: a store cannot have acquire order");
+  if constexpr (detail::transfer_rule::per_component<T>) {
+    auto* const parts = reinterpret_cast<detail::component_of<T>*>(p);
+    cuprim::atomic_store(parts, detail::split(value)[0], tags...);
+    cuprim::atomic_store(parts + 1, detail::split(value)[1], tags...);
+  } else {
+    detail::require_atomic_unit<T>();
+    [[maybe_unused]] const detail::fenced<asked> fences{};
+    detail::fenced<asked>::memory::store(p, value);
+  }
+}
+
+/// Stores `value` and returns the old value.
+template <class T, class... Tags>
+CUPRIM_HOST_DEVICE T atomic_exchange(T* p, detail::non_deduced<T> value, Tags...) {
+  return detail::modify<Tags...>(p, value, op::exchange{});
+}
+
+/// Stores `desired` if the old value has the bits of `expected`, and returns the old value. It
+/// never fails spuriously.
+template <class T, class... Tags>
+CUPRIM_HOST_DEVICE T atomic_cas(T* p, detail::non_deduced<T> expected,
+                                detail::non_deduced<T> desired, Tags...) {
+  using asked = detail::semantics<Tags...>;
+  detail::require_atomic_unit<T>();
+  [[maybe_unused]] const detail::fenced<asked> fences{};
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) < 4) {
+    const auto swap = [&](T old) {
+      return detail::to_bits(old) == detail::to_bits(expected) ? desired : old;
+    };
+    constexpr bool write_always = asked::order != detail::ordering::relaxed;
+    return detail::device_retry<asked::order, asked::scope, write_always>(p, swap);
+  } else
+#endif
+  {
+    return detail::fenced<asked>::memory::cas(p, expected, desired);
+  }
+}
+
+/// Stores `function(old)` and returns the old value. The function may run several times, so it
+/// should have no side effects.
+template <class T, class Function, class... Tags>
+CUPRIM_HOST_DEVICE T atomic_update(T* p, Function function, Tags...) {
+  using asked = detail::semantics<Tags...>;
+  [[maybe_unused]] const detail::fenced<asked> fences{};
+  return detail::retry<asked, true>(p, detail::apply_function<T, Function>{function});
+}
+
+}  // namespace cuprim

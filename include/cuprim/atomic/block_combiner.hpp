@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cuprim/atomic/detail/combiner.hpp>
+#include <cuprim/atomic/detail/reduce_target.hpp>
+#include <cuprim/core/detail/index.hpp>
+#include <cuprim/core/span.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim {
+namespace detail {
+
+template <class Target, std::size_t Bytes>
+class basic_block_combiner {
+  using cells = typename Target::cells;
+  static_assert(Bytes >= min_table_bytes<cells>, "cuprim: too few bytes for a block_combiner");
+
+ public:
+  /// Declare one `__shared__` for each combiner.
+  struct storage {
+    alignas(16) unsigned char bytes[Bytes];
+  };
+
+  basic_block_combiner(const basic_block_combiner&) = delete;
+  basic_block_combiner& operator=(const basic_block_combiner&) = delete;
+
+  /// Combines `value` into bin `index`, by the next `flush` at the latest. Any thread may call it,
+  /// from any branch. Returns false, and does nothing, if `index` is outside the output.
+  template <class Index, class Value>
+  __device__ bool update(Index index, const Value& value) {
+    const bool valid = is_below(index, bins_);
+    const bool has_key = valid && is_below(index, no_key);
+    if (valid && !has_key) {
+      combiner_.target().commit(static_cast<std::size_t>(index), Target::lift(value));
+    }
+    combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, Target::lift(value)});
+    return valid;
+  }
+
+  /// Applies all updates so far to the output, atomically, and leaves the combiner ready for more.
+  /// Every thread of the block must call it. Updates that are never flushed may be lost.
+  __device__ void flush() {
+    combiner_.drain();
+    __syncthreads();
+    combiner_.open(0);
+  }
+
+ protected:
+  __device__ basic_block_combiner(storage& shared, const Target& target, std::size_t bins)
+      : combiner_(shared.bytes, shape_for<cells>(bins, Bytes), target, block_team::current()),
+        bins_(bins) {
+    combiner_.open(0);
+  }
+
+ private:
+  combiner<Target> combiner_;
+  std::size_t bins_;
+};
+
+}  // namespace detail
+
+/// The shared-memory front end of `scatter_reduce`, for your own kernels:
+///
+///     __shared__ cuprim::block_combiner<float>::storage storage;
+///     cuprim::block_combiner<float> sums(storage, out);
+///     for (...) sums.update(index, value);
+///     sums.flush();
+///
+/// Setting up and flushing cost about `Bytes / 4` updates, so launch a few blocks a multiprocessor
+/// and loop. `Op` is a reduction from `cuprim::op`, or your own with an `identity()`.
+template <class T, class Op = op::add, std::size_t Bytes = 24576>
+class block_combiner : public detail::basic_block_combiner<detail::reduce_target<T, Op>, Bytes> {
+  using base = detail::basic_block_combiner<detail::reduce_target<T, Op>, Bytes>;
+
+ public:
+  /// Every thread of the block must construct it, with the same arguments.
+  __device__ block_combiner(typename base::storage& shared, device_span<T> out, Op op = {})
+      : base(shared, {{out.data()}, op}, out.size()) {}
+};
+
+}  // namespace cuprim
+#endif

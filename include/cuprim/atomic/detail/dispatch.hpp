@@ -1,0 +1,96 @@
+// Chooses how an operation is done: by its instruction, component by component, or by a retry loop.
+#pragma once
+
+#include <cuprim/atomic/detail/device_retry.hpp>
+#include <cuprim/atomic/detail/host_memory.hpp>
+#include <cuprim/atomic/op.hpp>
+#include <cuprim/atomic/tags.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+template <class T>
+CUPRIM_HOST_DEVICE constexpr void require_atomic_unit() {
+  static_assert(is_atomic_unit<T>,
+                "cuprim: this atomic needs a trivially copyable type of 1, 2, 4, 8 or 16 bytes, "
+                "aligned to its size (use alignas)");
+}
+
+/// Brackets an access with the fences that its order needs on the device. The host's instructions
+/// carry their order themselves.
+template <class Semantics>
+struct fenced {
+#ifdef __CUDA_ARCH__
+  __device__ fenced() { memory::template fence_before<Semantics::order>(); }
+  __device__ ~fenced() { memory::template fence_after<Semantics::order>(); }
+  using memory = device_memory<Semantics::scope>;
+#else
+  using memory = host_memory<Semantics::order>;
+#endif
+};
+
+CUPRIM_DETAIL_CALLS_USER
+template <class Semantics, bool WriteAlways, class T, class Function>
+CUPRIM_HOST_DEVICE T retry(T* p, Function function) {
+  require_atomic_unit<T>();
+#ifdef __CUDA_ARCH__
+  return device_retry<Semantics::order, Semantics::scope, WriteAlways>(p, function);
+#else
+  return host_memory<Semantics::order>::template retry<WriteAlways>(p, function);
+#endif
+}
+
+/// The steps of retry loops. They are not lambdas, so that they may call one-sided user code.
+template <class Op, class T>
+struct apply_operand {
+  Op op;
+  T operand;
+
+  CUPRIM_DETAIL_CALLS_USER
+  CUPRIM_HOST_DEVICE T operator()(T old) const { return convert<T>(op(old, operand)); }
+};
+
+template <class T, class Function>
+struct apply_function {
+  Function& function;
+
+  CUPRIM_DETAIL_CALLS_USER
+  CUPRIM_HOST_DEVICE T operator()(T old) const { return convert<T>(function(old)); }
+};
+
+template <class Semantics, class T, class Op>
+CUPRIM_HOST_DEVICE T modify_unfenced(T* p, T operand, Op op) {
+  using op_rule = rule_of<Op>;
+#ifdef __CUDA_ARCH__
+  if constexpr (op_rule::template on_device<T, target_sm>) {
+    return op_rule::template device<Semantics::order, Semantics::scope>(p, operand);
+#else
+  if constexpr (op_rule::template on_host<T>) {
+    return op_rule::template host<Semantics::order>(p, operand);
+#endif
+  } else if constexpr (op_rule::template per_component<T> && sizeof(T) > 4) {
+    auto parts = split(operand);
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < component_count<T>; ++i) {
+      parts[i] = modify_unfenced<Semantics>(reinterpret_cast<component_of<T>*>(p) + i, parts[i], op);
+    }
+    return cuprim::bit_cast<T>(parts);
+  } else {
+    constexpr bool write_always = !op_rule::may_skip_write || Semantics::order != ordering::relaxed;
+    return retry<Semantics, write_always>(p, apply_operand<Op, T>{op, operand});
+  }
+}
+
+/// Atomically replaces `*p` with `op(*p, operand)`, and returns the old value.
+template <class... Tags, class T, class Op>
+CUPRIM_HOST_DEVICE T modify(T* p, T operand, Op op) {
+  static_assert(!std::is_const_v<T> && !std::is_volatile_v<T>,
+                "cuprim: atomics take a pointer that is neither const nor volatile");
+  if constexpr (std::is_same_v<Op, op::exchange> && !is_vector<T>) require_atomic_unit<T>();
+  static_assert(rule_of<Op>::template accepts<T>,
+                "cuprim: this operation does not apply to this type");
+  [[maybe_unused]] const fenced<semantics<Tags...>> fences{};
+  return modify_unfenced<semantics<Tags...>>(p, operand, op);
+}
+
+}  // namespace cuprim::detail

@@ -1,0 +1,35 @@
+// Floats as bit fields. Tests on the bits hold under fast-math flags, which tests on values do not.
+#pragma once
+
+#include <cuprim/bits/bit_cast.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+template <class T>
+struct float_format {
+  static_assert(is_float<T>);
+  using bits = bits_of<T>;
+
+  static constexpr int fraction_bits = std::is_same_v<T, double>   ? 52
+                                       : std::is_same_v<T, float>  ? 23
+                                       : std::is_same_v<T, __half> ? 10
+                                                                   : 7;
+  static constexpr bits sign = sign_bit<T>;
+  static constexpr bits magnitude = sign - 1;
+  static constexpr bits fraction = (bits{1} << fraction_bits) - 1;
+  static constexpr bits infinity = magnitude - fraction;
+  static constexpr bits quiet_nan = infinity | (bits{1} << (fraction_bits - 1));
+};
+
+template <class T>
+CUPRIM_HOST_DEVICE bool is_nan(T value) {
+  return (to_bits(value) & float_format<T>::magnitude) > float_format<T>::infinity;
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE bool has_sign(T value) {
+  return (to_bits(value) & sign_bit<T>) != 0;
+}
+
+}  // namespace cuprim::detail

@@ -1,0 +1,62 @@
+// Warp shuffles of any trivially copyable type. As with CUDA's own, every lane in `mask` must call.
+#pragma once
+
+#include <cstring>
+#include <cuprim/bits/bit_cast.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim {
+namespace detail {
+
+inline constexpr unsigned warp_lanes = 32;
+inline constexpr unsigned full_warp = 0xffffffffU;
+
+__device__ inline unsigned lane_id() {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+
+template <class T, class Move>
+__device__ T move_words(const T& value, Move move) {
+  static_assert(is_plain_data<T>, "cuprim: shuffles need a trivially copyable type");
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, static_cast<const void*>(&value), sizeof(T));
+  CUPRIM_DETAIL_UNROLL
+  for (unsigned& word : words) word = move(word);
+  uninitialized<T> moved;
+  memcpy(static_cast<void*>(&moved.value), words, sizeof(T));
+  return moved.value;
+}
+
+}  // namespace detail
+
+/// The value that `lane` passed.
+template <class T>
+__device__ T shuffle(const T& value, int lane, unsigned mask = detail::full_warp) {
+  return detail::move_words(value, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
+}
+
+/// The value passed `delta` lanes below; the lowest lanes get their own.
+template <class T>
+__device__ T shuffle_up(const T& value, unsigned delta, unsigned mask = detail::full_warp) {
+  return detail::move_words(value,
+                            [=](unsigned word) { return __shfl_up_sync(mask, word, delta); });
+}
+
+/// The value passed `delta` lanes above; the highest lanes get their own.
+template <class T>
+__device__ T shuffle_down(const T& value, unsigned delta, unsigned mask = detail::full_warp) {
+  return detail::move_words(value,
+                            [=](unsigned word) { return __shfl_down_sync(mask, word, delta); });
+}
+
+/// The value passed by the lane whose number is this one's xor `flip`.
+template <class T>
+__device__ T shuffle_xor(const T& value, int flip, unsigned mask = detail::full_warp) {
+  return detail::move_words(value,
+                            [=](unsigned word) { return __shfl_xor_sync(mask, word, flip); });
+}
+
+}  // namespace cuprim
+#endif

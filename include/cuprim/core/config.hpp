@@ -1,0 +1,73 @@
+// The version, and the macros that let one header serve CUDA and host compilers.
+#pragma once
+
+#define CUPRIM_VERSION_MAJOR 0
+#define CUPRIM_VERSION_MINOR 1
+#define CUPRIM_VERSION_PATCH 0
+
+/// Marks a function or lambda as callable on the host and, in a .cu file, in kernels.
+#ifdef __CUDACC__
+#define CUPRIM_HOST_DEVICE __host__ __device__
+#else
+#define CUPRIM_HOST_DEVICE
+#endif
+
+// Precedes a host-device template that calls a user's function, which may exist on one side only.
+#ifdef __NVCC__
+#define CUPRIM_DETAIL_CALLS_USER _Pragma("nv_exec_check_disable")
+#else
+#define CUPRIM_DETAIL_CALLS_USER
+#endif
+
+// Host compilers warn about this pragma, and nvcc passes it on to them.
+#ifdef __CUDA_ARCH__
+#define CUPRIM_DETAIL_UNROLL _Pragma("unroll")
+#else
+#define CUPRIM_DETAIL_UNROLL
+#endif
+
+// The inline namespace of everything that launches a kernel. It is named for the compiler and the
+// target chips, so that the linker never swaps one build's kernels for another's.
+#ifdef __CUDA_ARCH_LIST__
+#define CUPRIM_DETAIL_PASTE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
+  cuda_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define CUPRIM_DETAIL_NAME(...) CUPRIM_DETAIL_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#define CUPRIM_DETAIL_COMPILER CUPRIM_DETAIL_NAME(__CUDA_ARCH_LIST__)
+#elif defined(__CUDACC__)
+#define CUPRIM_DETAIL_COMPILER cuda_compiler
+#else
+#define CUPRIM_DETAIL_COMPILER host_compiler
+#endif
+
+namespace cuprim::detail {
+
+/// For a static_assert that fires only when its template is instantiated.
+template <class...>
+inline constexpr bool always_false = false;
+
+template <class T>
+struct type_is {
+  using type = T;
+};
+
+/// A parameter of this type takes no part in template argument deduction.
+template <class T>
+using non_deduced = typename type_is<T>::type;
+
+// std::min and std::max cannot be called in kernels without a compiler flag.
+template <class T>
+CUPRIM_HOST_DEVICE constexpr T lesser(T a, non_deduced<T> b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE constexpr T greater(T a, non_deduced<T> b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, non_deduced<T> b) {
+  return a / b + (a % b != 0 ? 1 : 0);
+}
+
+}  // namespace cuprim::detail

@@ -1,0 +1,31 @@
+// Indices of any integer type, checked against a size.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/config.hpp>
+#include <cuprim/core/detail/number.hpp>
+
+namespace cuprim::detail {
+
+template <class Index>
+CUPRIM_HOST_DEVICE constexpr bool is_below(Index index, std::size_t size) {
+  static_assert(is_integer<Index>, "cuprim: indices must be integers");
+  // A negative index wraps to more than any size.
+  return static_cast<unsigned_of_size<(sizeof(Index) > 8 ? 16 : 8)>>(index) < size;
+}
+
+/// An unsigned type for arithmetic on indices. A negative index wraps to beyond the reachable bins.
+template <class Index>
+using index_word = unsigned_of_size<greater(sizeof(Index), 4)>;
+
+/// How many of `size` bins an `Index` can name.
+template <class Index>
+CUPRIM_HOST_DEVICE constexpr std::size_t reachable(std::size_t size) {
+  if constexpr (sizeof(Index) >= sizeof(std::size_t)) {
+    return size;
+  } else {
+    return lesser(size, std::size_t{1} << (8 * sizeof(Index) - (is_signed_integer<Index> ? 1 : 0)));
+  }
+}
+
+}  // namespace cuprim::detail

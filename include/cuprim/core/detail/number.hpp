@@ -1,0 +1,130 @@
+// What kind of number a type is, and conversions between the kinds.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <vector_types.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/core/config.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim::detail {
+
+template <class T, class... Candidates>
+inline constexpr bool is_one_of = (std::is_same_v<T, Candidates> || ...);
+
+#ifdef __SIZEOF_INT128__
+using int128 = __int128_t;
+using uint128 = __uint128_t;
+#else
+struct int128;
+struct uint128;
+#endif
+
+// The standard traits leave out 128-bit integers unless GNU extensions are on.
+template <class T>
+inline constexpr bool is_integer =
+    (std::is_integral_v<T> && !std::is_same_v<T, bool>) || is_one_of<T, int128, uint128>;
+template <class T>
+inline constexpr bool is_signed_integer =
+    is_integer<T> && (std::is_signed_v<T> || std::is_same_v<T, int128>);
+template <class T>
+inline constexpr bool is_half = is_one_of<T, __half, __nv_bfloat16>;
+template <class T>
+inline constexpr bool is_half_pair = is_one_of<T, __half2, __nv_bfloat162>;
+template <class T>
+inline constexpr bool is_float = is_half<T> || is_one_of<T, float, double>;
+template <class T>
+inline constexpr bool is_number = is_integer<T> || is_float<T>;
+
+/// CUDA's half pairs have hand-written copy constructors that only copy the bits.
+template <class T>
+inline constexpr bool is_plain_data =
+    std::is_trivially_copyable_v<T> || is_half_pair<std::remove_cv_t<T>>;
+
+/// The complex types of std, cuda::std and Thrust, without including any of them.
+template <class T, class = void>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool
+    is_complex<T, std::void_t<typename T::value_type, decltype(std::declval<const T&>().imag())>> =
+        sizeof(T) == 2 * sizeof(typename T::value_type);
+
+template <class T>
+auto find_component() {
+  if constexpr (is_complex<T>) {
+    return type_is<typename T::value_type>{};
+  } else if constexpr (is_one_of<T, float2, float4>) {
+    return type_is<float>{};
+  } else if constexpr (std::is_same_v<T, double2>) {
+    return type_is<double>{};
+  } else if constexpr (is_half_pair<T>) {
+    return type_is<decltype(T::x)>{};
+  } else {
+    return type_is<T>{};
+  }
+}
+
+/// The element of a vector or complex type; any other type is its own.
+template <class T>
+using component_of = typename decltype(find_component<T>())::type;
+template <class T>
+inline constexpr bool is_vector = !std::is_same_v<T, component_of<T>>;
+template <class T>
+inline constexpr int component_count = static_cast<int>(sizeof(T) / sizeof(component_of<T>));
+
+/// An array that can be passed and returned.
+template <class T, int N>
+struct array {
+  T items[N];
+
+  CUPRIM_HOST_DEVICE constexpr T& operator[](int i) { return items[i]; }
+  CUPRIM_HOST_DEVICE constexpr const T& operator[](int i) const { return items[i]; }
+};
+
+template <class T>
+using components_of = array<component_of<T>, component_count<T>>;
+
+template <std::size_t Bytes>
+using unsigned_of_size = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<
+        Bytes == 2, std::uint16_t,
+        std::conditional_t<Bytes == 4, std::uint32_t,
+                           std::conditional_t<Bytes == 8, std::uint64_t, uint128>>>>;
+
+/// The unsigned integer as wide as `T`.
+template <class T>
+using bits_of = unsigned_of_size<sizeof(T)>;
+
+/// static_cast, but for halves too: builds such as PyTorch's turn their conversions off.
+CUPRIM_DETAIL_CALLS_USER
+template <class To, class From>
+CUPRIM_HOST_DEVICE To convert(const From& from) {
+  if constexpr (std::is_same_v<To, From>) {
+    return from;
+  } else if constexpr (std::is_same_v<From, __half>) {
+    return convert<To>(__half2float(from));
+  } else if constexpr (std::is_same_v<From, __nv_bfloat16>) {
+    return convert<To>(__bfloat162float(from));
+  } else if constexpr (std::is_same_v<To, __half> && std::is_same_v<From, float>) {
+    return __float2half_rn(from);
+  } else if constexpr (std::is_same_v<To, __nv_bfloat16> && std::is_same_v<From, float>) {
+    return __float2bfloat16_rn(from);
+  } else if constexpr (std::is_same_v<To, __half>) {
+    return __double2half(static_cast<double>(from));
+  } else if constexpr (std::is_same_v<To, __nv_bfloat16>) {
+    return __double2bfloat16(static_cast<double>(from));
+  } else if constexpr (is_half_pair<From> && std::is_same_v<To, float2>) {
+    return {convert<float>(from.x), convert<float>(from.y)};
+  } else if constexpr (is_half_pair<To> && std::is_same_v<From, float2>) {
+    return {convert<component_of<To>>(from.x), convert<component_of<To>>(from.y)};
+  } else {
+    return static_cast<To>(from);
+  }
+}
+
+}  // namespace cuprim::detail

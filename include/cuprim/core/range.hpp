@@ -1,0 +1,73 @@
+// Inputs that are not arrays: computed sequences and iterators.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/config.hpp>
+#include <cuprim/core/detail/number.hpp>
+#include <cuprim/core/error.hpp>
+#include <cuprim/core/span.hpp>
+#include <iterator>
+
+namespace cuprim {
+namespace detail {
+
+/// What every algorithm sees of a range: `items[i]` for i below `count`.
+template <class T, class Items, space Space>
+struct view {
+  using value_type = T;
+  static constexpr space memory_space = Space;
+
+  Items items;
+  std::size_t count;
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return count; }
+};
+
+template <class T, class Function>
+struct computed_items {
+  Function function;
+
+  CUPRIM_DETAIL_CALLS_USER
+  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const { return convert<T>(function(i)); }
+};
+
+template <class Iterator, space Space>
+struct iterator_view : view<typename std::iterator_traits<Iterator>::value_type, Iterator, Space> {
+  iterator_view(Iterator first, std::size_t size) : iterator_view::view{first, size} {}
+
+  /// Throws `argument_error` if `last` lies before `first`.
+  template <class Last, std::enable_if_t<std::is_same_v<Last, Iterator>, int> = 0>
+  iterator_view(Iterator first, Last last)
+      : iterator_view(first, static_cast<std::size_t>(last - first)) {
+    if (last - first < 0) throw argument_error("range: the last iterator lies before the first");
+  }
+};
+
+}  // namespace detail
+
+/// An input of `size` elements, of which element i is `function(i)` as a `T`. The function must be
+/// pure: an algorithm may call it more than once for an element.
+template <class T, class Function>
+auto computed(std::size_t size, Function function) {
+  using items = detail::computed_items<T, Function>;
+  return detail::view<T, items, detail::space::universal>{items{function}, size};
+}
+
+/// A random-access iterator that kernels can read, with a size or an end.
+template <class Iterator>
+struct device_range : detail::iterator_view<Iterator, detail::space::device> {
+  using detail::iterator_view<Iterator, detail::space::device>::iterator_view;
+};
+
+/// A random-access iterator that the host can read, with a size or an end.
+template <class Iterator>
+struct host_range : detail::iterator_view<Iterator, detail::space::host> {
+  using detail::iterator_view<Iterator, detail::space::host>::iterator_view;
+};
+
+template <class Iterator, class End>
+device_range(Iterator, End) -> device_range<Iterator>;
+template <class Iterator, class End>
+host_range(Iterator, End) -> host_range<Iterator>;
+
+}  // namespace cuprim

@@ -1,0 +1,90 @@
+// Non-owning views of contiguous memory, typed by where the memory can be read.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/config.hpp>
+#include <cuprim/core/error.hpp>
+#include <string>
+#include <type_traits>
+
+namespace cuprim {
+namespace detail {
+
+enum class space { host, device, universal };
+
+CUPRIM_HOST_DEVICE constexpr bool readable_from(space memory, space reader) {
+  return memory == reader || memory == space::universal;
+}
+
+template <template <class> class Span, class T, space Space>
+class basic_span {
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  static constexpr space memory_space = Space;
+
+  constexpr basic_span() = default;
+  CUPRIM_HOST_DEVICE constexpr basic_span(T* data, std::size_t size) : data_(data), size_(size) {}
+
+  /// Adds const, or narrows a universal span to one side.
+  template <template <class> class Other, class U, space From,
+            std::enable_if_t<readable_from(From, Space) && std::is_convertible_v<U (*)[], T (*)[]>,
+                             int> = 0>
+  CUPRIM_HOST_DEVICE constexpr basic_span(const basic_span<Other, U, From>& other)
+      : data_(other.data()), size_(other.size()) {}
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr T* data() const { return data_; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr bool empty() const { return size_ == 0; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr T* begin() const { return data_; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr T* end() const { return data_ + size_; }
+  CUPRIM_HOST_DEVICE constexpr T& operator[](std::size_t i) const { return data_[i]; }
+
+  /// On the host, throws `argument_error` if the part does not lie inside. Kernels do not check.
+  [[nodiscard]] CUPRIM_HOST_DEVICE Span<T> subspan(std::size_t offset, std::size_t count) const {
+#ifndef __CUDA_ARCH__
+    if (offset > size_ || count > size_ - offset) {
+      throw argument_error("subspan: " + std::to_string(count) + " elements at offset " +
+                           std::to_string(offset) + " do not fit in " + std::to_string(size_));
+    }
+#endif
+    return {data_ + offset, count};
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE Span<T> subspan(std::size_t offset) const {
+    return subspan(offset, size_ - lesser(offset, size_));
+  }
+
+ private:
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+
+/// Memory for kernels and the `gpu` executor.
+template <class T>
+struct device_span : detail::basic_span<device_span, T, detail::space::device> {
+  using detail::basic_span<cuprim::device_span, T, detail::space::device>::basic_span;
+};
+
+/// Memory for the host and the `cpu` executor.
+template <class T>
+struct host_span : detail::basic_span<host_span, T, detail::space::host> {
+  using detail::basic_span<cuprim::host_span, T, detail::space::host>::basic_span;
+};
+
+/// Pinned or managed memory, which both sides can use. Converts to either of the other spans.
+template <class T>
+struct universal_span : detail::basic_span<universal_span, T, detail::space::universal> {
+  using detail::basic_span<cuprim::universal_span, T, detail::space::universal>::basic_span;
+};
+
+template <class T>
+device_span(T*, std::size_t) -> device_span<T>;
+template <class T>
+host_span(T*, std::size_t) -> host_span<T>;
+template <class T>
+universal_span(T*, std::size_t) -> universal_span<T>;
+
+}  // namespace cuprim

@@ -1,0 +1,110 @@
+// What the process keeps for each device: its limits and the default memory pool.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/core/error.hpp>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace cuprim::detail {
+
+/// Makes a device current for a scope. It does not throw: if it fails, so does the next call.
+class device_guard {
+ public:
+  explicit device_guard(int device) noexcept : previous_(device), device_(device) {
+    discard(cudaGetDevice(&previous_));
+    if (previous_ != device_) discard(cudaSetDevice(device_));
+  }
+  device_guard(const device_guard&) = delete;
+  device_guard& operator=(const device_guard&) = delete;
+  ~device_guard() {
+    if (previous_ != device_) discard(cudaSetDevice(previous_));
+  }
+
+ private:
+  int previous_;
+  int device_;
+};
+
+/// Allows set-up calls while a graph is being captured, which they would otherwise invalidate.
+class outside_capture {
+ public:
+  outside_capture() noexcept { discard(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  outside_capture(const outside_capture&) = delete;
+  outside_capture& operator=(const outside_capture&) = delete;
+  ~outside_capture() { discard(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+inline int current_device() {
+  int device = 0;
+  const cudaError_t status = cudaGetDevice(&device);
+  if (status != cudaSuccess) throw_cuda_error(status, "no usable GPU");
+  return device;
+}
+
+class device_state {
+ public:
+  /// States are never destroyed, so that buffers can be freed after main() returns.
+  static device_state& of(int device) {
+    struct registry {
+      std::mutex mutex;
+      std::map<int, device_state> states;
+    };
+    static registry& all = *new registry;
+    const std::lock_guard<std::mutex> lock(all.mutex);
+    return all.states.try_emplace(device, device).first->second;
+  }
+
+  explicit device_state(int device)
+      : ordinal(device),
+        multiprocessors(attribute(cudaDevAttrMultiProcessorCount)),
+        max_shared_bytes(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+        l2_bytes(attribute(cudaDevAttrL2CacheSize)) {
+    const outside_capture relaxed;
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device;
+    CUPRIM_CHECK(cudaMemPoolCreate(&pool_, &properties));
+    std::uint64_t keep_everything = UINT64_MAX;
+    CUPRIM_CHECK(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_everything));
+  }
+
+  void* allocate(std::size_t bytes, cudaStream_t stream) const {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, stream);
+    if (status != cudaSuccess) {
+      throw_cuda_error(status, "cannot allocate " + std::to_string(bytes) + " bytes on the GPU");
+    }
+    return memory;
+  }
+
+  static void deallocate(void* memory, std::size_t /*bytes*/, cudaStream_t stream) noexcept {
+    discard(cudaFreeAsync(memory, stream));
+  }
+
+  void trim() const { CUPRIM_CHECK(cudaMemPoolTrimTo(pool_, 0)); }
+
+  const int ordinal;
+  const unsigned multiprocessors;
+  const unsigned max_shared_bytes;  // for one block
+  const unsigned l2_bytes;
+
+ private:
+  [[nodiscard]] unsigned attribute(cudaDeviceAttr which) const {
+    int value = 0;
+    CUPRIM_CHECK(cudaDeviceGetAttribute(&value, which, ordinal));
+    return static_cast<unsigned>(value);
+  }
+
+  cudaMemPool_t pool_ = nullptr;
+};
+
+}  // namespace cuprim::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cuprim/core/error.hpp>
+#include <cuprim/core/span.hpp>
+#include <cuprim/runtime/detail/device.hpp>
+#include <cuprim/runtime/detail/error_slot.hpp>
+#include <cuprim/runtime/resource.hpp>
+#include <memory>
+
+namespace cuprim {
+namespace detail {
+struct gpu_internals;
+}  // namespace detail
+
+/// The number of usable GPUs: 0 with no driver or no device.
+inline int gpu_count() noexcept {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  detail::discard(status);
+  return status == cudaSuccess ? count : 0;
+}
+
+/// Runs algorithms on device data, asynchronously on one stream of the device that was current
+/// when it was made. It is a handle: copies are cheap, and share one slot for an `index_error`.
+/// Constructors throw `cuda_error` if there is no GPU.
+class gpu {
+ public:
+  static constexpr detail::space memory_space = detail::space::device;
+
+  /// On the default stream.
+  gpu() : gpu(cudaStream_t{}) {}
+  explicit gpu(cudaStream_t stream) : gpu(stream, detail::device_state::of(detail::current_device())) {}
+  /// Buffers and scratch memory come from `resource` in place of the default pool.
+  gpu(cudaStream_t stream, resource_ref resource)
+      : device_(&detail::device_state::of(detail::current_device())),
+        stream_(stream),
+        resource_(resource),
+        errors_(std::make_shared<detail::error_slot>()) {}
+
+  // A move is a copy, so that no handle is ever left unusable.
+  gpu(const gpu&) = default;
+  gpu& operator=(const gpu&) = default;
+
+  [[nodiscard]] int device() const noexcept { return device_->ordinal; }
+  [[nodiscard]] int multiprocessors() const noexcept {
+    return static_cast<int>(device_->multiprocessors);
+  }
+  [[nodiscard]] cudaStream_t stream() const noexcept { return stream_; }
+  [[nodiscard]] resource_ref resource() const noexcept { return resource_; }
+
+  /// Waits for the stream. Throws `cuda_error` if its work failed, else as `check`.
+  void sync() const {
+    wait();
+    check();
+  }
+
+  /// Throws `index_error` if a kernel has met an invalid index since the last throw. Never waits.
+  void check() const { errors_->throw_if_reported(); }
+
+  /// Waits for the stream, then returns the default pool's unused memory to the driver.
+  void trim() const {
+    wait();
+    device_->trim();
+  }
+
+ private:
+  friend struct detail::gpu_internals;
+
+  void wait() const {
+    const detail::device_guard guard(device());
+    CUPRIM_CHECK(cudaStreamSynchronize(stream_));
+  }
+
+  const detail::device_state* device_;
+  cudaStream_t stream_;
+  resource_ref resource_;
+  std::shared_ptr<detail::error_slot> errors_;
+};
+
+namespace detail {
+
+struct gpu_internals {
+  static const device_state& device(const gpu& executor) { return *executor.device_; }
+  /// `sync`, but leaving an `index_error` for the user's own next check.
+  static void wait(const gpu& executor) { executor.wait(); }
+  static index_reporter reporter(const gpu& executor) {
+    const device_guard guard(executor.device());
+    return executor.errors_->reporter(executor.stream_);
+  }
+};
+
+}  // namespace detail
+}  // namespace cuprim

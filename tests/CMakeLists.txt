@@ -1,0 +1,60 @@
+add_subdirectory(bench)
+
+# The demo and the benchmarks build without doctest.
+find_path(CUPRIM_DOCTEST_DIR doctest/doctest.h PATHS "${CUPRIM_TOOLS_PREFIX}/include")
+if(NOT CUPRIM_DOCTEST_DIR)
+  message(WARNING "doctest was not found, so the tests cannot be built")
+  add_test(NAME doctest_is_missing COMMAND "${CMAKE_COMMAND}" -E false)
+  return()
+endif()
+
+add_library(test_support INTERFACE)
+target_link_libraries(test_support INTERFACE cuprim::cuprim)
+target_include_directories(test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(test_support SYSTEM INTERFACE "${CUPRIM_DOCTEST_DIR}")
+target_compile_definitions(test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support)
+
+# One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
+set(on_both algorithm/elementwise algorithm/invalid_index algorithm/scatter algorithm/scatter_types
+            atomic/cases atomic/floats atomic/integers bits/bits timing/timing)
+set(on_cpu ${on_both} core/core)
+set(on_gpu ${on_both} atomic/block_combiner atomic/warp runtime/buffer runtime/launch)
+
+add_executable(cuprim_tests)
+target_link_libraries(cuprim_tests PRIVATE test_main)
+foreach(suite cpu gpu)
+  foreach(file IN LISTS on_${suite})
+    target_sources(cuprim_tests PRIVATE ${file}.cu)
+    cuprim_add_test(${file}.${suite} cuprim_tests --test-suite=${suite} --source-file=*/${file}.cu)
+  endforeach()
+endforeach()
+# The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
+target_compile_options(cuprim_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
+
+add_executable(debug_tests atomic/warp.cu atomic/block_combiner.cu)
+target_link_libraries(debug_tests PRIVATE test_main)
+target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G;-Xcompiler=-O0>")
+cuprim_add_test(atomic/debug_build.gpu debug_tests --test-suite=gpu)
+
+add_executable(exit_test runtime/exit.cu)
+target_link_libraries(exit_test PRIVATE cuprim::cuprim)
+cuprim_add_test(runtime/exit.gpu exit_test)
+set_tests_properties(runtime/exit.gpu PROPERTIES FAIL_REGULAR_EXPRESSION "rror|terminate")
+
+# The host's paths again, as plain C++ under ThreadSanitizer, linked with no CUDA library.
+add_executable(tsan_tests support/main.cpp support/threaded.cpp)
+target_link_libraries(tsan_tests PRIVATE test_support)
+target_compile_definitions(tsan_tests PRIVATE CUPRIM_TEST_HOST_ONLY)
+target_compile_options(tsan_tests PRIVATE -fsanitize=thread -O1)
+target_link_options(tsan_tests PRIVATE -fsanitize=thread)
+set_target_properties(tsan_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+# Older versions of ThreadSanitizer cannot start with the address randomisation of newer kernels.
+cuprim_add_test(thread_sanitizer setarch --addr-no-randomize $<TARGET_FILE:tsan_tests>
+                --test-suite=cpu "--test-case-exclude=heavy: long*,heavy: outputs*")
+
+add_subdirectory(codegen)
+add_subdirectory(compile)
+add_subdirectory(consume)

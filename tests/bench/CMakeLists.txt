@@ -1,0 +1,3 @@
+add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu atomics.cu combining.cu elementwise.cu
+                            host_scatter.cpp scatter.cu)
+target_link_libraries(cuprim_bench PRIVATE cuprim::cuprim)

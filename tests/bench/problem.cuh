@@ -1,0 +1,90 @@
+// A scatter workload on the GPU, with a check of its result that uses only CUDA's own atomics.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cuprim/cuprim.hpp>
+#include <functional>
+#include <string>
+
+#include "report.hpp"
+#include "workload.hpp"
+
+namespace bench {
+
+template <class Body>
+__global__ void each_kernel(std::size_t count, Body body) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) body(i);
+}
+
+/// The kernel that everyone writes first: one thread for each element.
+template <class Body>
+void plain_kernel(const cuprim::gpu& gpu, std::size_t count, Body body) {
+  each_kernel<<<static_cast<unsigned>((count + 255) / 256), 256, 0, gpu.stream()>>>(count, body);
+}
+
+/// Throws unless `holds(i)` for every i.
+template <class Predicate>
+void require_all(const cuprim::gpu& gpu, std::size_t count, const std::string& what,
+                 Predicate holds) {
+  cuprim::device_buffer<int> wrong(gpu, 1, 0);
+  int* const flag = wrong.data();
+  plain_kernel(gpu, count, [=] __device__(std::size_t i) {
+    if (!holds(i)) *flag = 1;
+  });
+  CUPRIM_CHECK(cudaGetLastError());
+  require(wrong.to_host()[0] == 0, what);
+}
+
+template <class T>
+__device__ double widen(T value) {
+  return static_cast<double>(value);
+}
+
+template <class Index, class T>
+struct problem {
+  problem(const cuprim::gpu& executor, const cell& workload)
+      : gpu(executor),
+        shape(workload),
+        indices(gpu, shape.elements),
+        values(gpu, shape.elements),
+        out(gpu, shape.bins, T{}) {
+    cuprim::generate(gpu, indices, shape);
+    cuprim::generate(gpu, values, normal_values{});
+  }
+
+  /// Checks that `run` adds the values to their bins, to within `epsilon` of their magnitudes.
+  void require_sums(double epsilon, const std::function<void()>& run) {
+    cuprim::device_buffer<double2> expected(gpu, shape.bins, double2{});
+    const Index* const k = indices.data();
+    const T* const v = values.data();
+    const T* const got = out.data();
+    double2* const want = expected.data();
+    plain_kernel(gpu, shape.elements, [=] __device__(std::size_t i) {
+      atomicAdd(&want[k[i]].x, widen(v[i]));
+      atomicAdd(&want[k[i]].y, fabs(widen(v[i])));
+    });
+    cuprim::fill(gpu, out, T{});
+    run();
+    require_all(gpu, shape.bins, shape.name(), [=] __device__(std::size_t b) {
+      return fabs(widen(got[b]) - want[b].x) <= epsilon * want[b].y;
+    });
+  }
+
+  double atomic_add_seconds() {
+    const Index* const k = indices.data();
+    const T* const v = values.data();
+    T* const o = out.data();
+    const auto body = [=] __device__(std::size_t i) { atomicAdd(o + k[i], v[i]); };
+    return seconds(gpu, [&] { plain_kernel(gpu, shape.elements, body); });
+  }
+
+  cuprim::gpu gpu;
+  cell shape;
+  cuprim::device_buffer<Index> indices;
+  cuprim::device_buffer<T> values;
+  cuprim::device_buffer<T> out;
+};
+
+}  // namespace bench

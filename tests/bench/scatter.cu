@@ -1,0 +1,148 @@
+// The scatter family on the scatter grid, and on small inputs.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cuda/atomic>
+
+#include "cub_peers.hpp"
+#include "problem.cuh"
+
+namespace bench {
+namespace {
+
+template <class Index, class T>
+double checked_add_seconds(problem<Index, T>& p, double epsilon) {
+  const auto run = [&] { cuprim::scatter_add(p.gpu, p.indices, p.values, p.out); };
+  p.require_sums(epsilon, run);
+  return seconds(p.gpu, run);
+}
+
+void add_float(report& results) {
+  const cuprim::gpu gpu;
+  const double floor = read_floor_seconds(gpu, grid_elements * 8);
+  double worst_small = 0;
+  for (const cell& shape : scatter_grid()) {
+    problem<int, float> p(gpu, shape);
+    const double time = checked_add_seconds(p, 2e-6);
+    if (shape.bins <= 4096) worst_small = std::max(worst_small, time / floor);
+    results.add({shape.name(),
+                 time,
+                 {{"atomicAdd", p.atomic_add_seconds()},
+                  {"CUB sort", sort_reduce_seconds(gpu, p.indices, p.values, shape.bins)},
+                  {"floor", floor}}});
+  }
+  results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 20);
+  results.at_least("least speed-up over the better peer",
+                   results.least_speedup({"atomicAdd", "CUB sort"}), 1 / 1.05);
+  results.at_most("most time over the floor, up to 4096 bins", worst_small, 2);
+}
+
+template <class Index, class T>
+void add_other(report& results, std::size_t elements, double epsilon) {
+  const cuprim::gpu gpu;
+  for (const cell& shape : scatter_grid(elements)) {
+    problem<Index, T> p(gpu, shape);
+    results.add(
+        {shape.name(), checked_add_seconds(p, epsilon), {{"atomicAdd", p.atomic_add_seconds()}}});
+  }
+}
+
+template <class Index, class T>
+void add_wide(report& results) {
+  add_other<Index, T>(results, grid_elements, sizeof(T) == 8 ? 1e-12 : 2e-6);
+  results.note("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}));
+}
+
+/// Their atomicAdd retries, and would take minutes on the full grid.
+template <class T>
+void add_halves(report& results) {
+  add_other<int, T>(results, std::size_t{1} << 22U, 0x1p-7);
+  results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 30);
+}
+
+void add_small(report& results) {
+  const cuprim::gpu gpu;
+  for (unsigned bits = 10; bits <= 20; bits += 2) {
+    for (const cell& shape : scatter_grid(std::size_t{1} << bits)) {
+      problem<int, float> p(gpu, shape);
+      results.add({"2^" + std::to_string(bits) + " into " + shape.name(),
+                   checked_add_seconds(p, 2e-6),
+                   {{"atomicAdd", p.atomic_add_seconds()}}});
+    }
+  }
+  const auto lag = [](const row& each) {
+    const double plain = each.best({"atomicAdd"});
+    return (each.seconds - plain) / std::max(3e-6, 0.1 * plain);
+  };
+  results.at_most("most lag, over the larger of 3 us and 10%", results.greatest(lag), 1);
+}
+
+void reduce_max(report& results) {
+  const cuprim::gpu gpu;
+  for (const cell& shape : scatter_grid()) {
+    problem<int, float> p(gpu, shape);
+    cuprim::device_buffer<float> expected(gpu, shape.bins);
+    const int* const k = p.indices.data();
+    const float* const v = p.values.data();
+    const float* const got = p.out.data();
+    float* const want = expected.data();
+    const auto plain = [=] __device__(std::size_t i) {
+      cuda::atomic_ref<float, cuda::thread_scope_device>(want[k[i]])
+          .fetch_max(v[i], cuda::memory_order_relaxed);
+    };
+    // Every call starts from -inf, or all but the first would have nothing to write.
+    const double peer = seconds(gpu, [&] {
+      cuprim::fill(gpu, expected, -INFINITY);
+      plain_kernel(gpu, shape.elements, plain);
+    });
+    const double time = seconds(gpu, [&] {
+      cuprim::fill(gpu, p.out, -INFINITY);
+      cuprim::scatter_reduce(gpu, p.indices, p.values, p.out, cuprim::op::max{});
+    });
+    require_all(gpu, shape.bins, shape.name(),
+                [=] __device__(std::size_t b) { return got[b] == want[b]; });
+    results.add({shape.name(), time, {{"atomic_ref", peer}}});
+  }
+  results.at_least("mean speed-up over atomic_ref", results.mean_speedup({"atomic_ref"}), 30);
+}
+
+void count(report& results) {
+  const cuprim::gpu gpu;
+  for (const cell& shape : scatter_grid()) {
+    cuprim::device_buffer<int> indices(gpu, shape.elements);
+    cuprim::generate(gpu, indices, shape);
+    cuprim::device_buffer<unsigned> counts(gpu, shape.bins, 0);
+    cuprim::device_buffer<unsigned> expected(gpu, shape.bins, 0);
+    const int* const k = indices.data();
+    const unsigned* const got = counts.data();
+    unsigned* const want = expected.data();
+    const auto body = [=] __device__(std::size_t i) { atomicAdd(want + k[i], 1U); };
+    const auto plain = [&] { plain_kernel(gpu, shape.elements, body); };
+    const auto run = [&] { cuprim::bincount(gpu, indices, counts); };
+    plain();
+    run();
+    require_all(gpu, shape.bins, shape.name(),
+                [=] __device__(std::size_t b) { return got[b] == want[b]; });
+    row result{shape.name(), seconds(gpu, run), {{"atomicAdd", seconds(gpu, plain)}}};
+    const double cub =
+        cub_histogram_seconds<int>(gpu, indices, 0, static_cast<int>(shape.bins), shape.bins);
+    if (std::isfinite(cub)) result.peers.push_back({"CUB", cub});
+    results.add(result);
+  }
+  results.at_least("mean speed-up over the better peer", results.mean_speedup({"atomicAdd", "CUB"}),
+                   2);
+  results.at_least("least speed-up over the better peer",
+                   results.least_speedup({"atomicAdd", "CUB"}), 1 / 1.05);
+}
+
+const registration added{{"scatter_add.float", true, add_float},
+                         {"scatter_add.double", true, add_wide<int, double>},
+                         {"scatter_add.int64_indices", true, add_wide<std::int64_t, float>},
+                         {"scatter_add.half", true, add_halves<__half>},
+                         {"scatter_add.bf16", true, add_halves<__nv_bfloat16>},
+                         {"scatter_add.small", true, add_small},
+                         {"scatter_max", true, reduce_max},
+                         {"bincount", true, count}};
+
+}  // namespace
+}  // namespace bench

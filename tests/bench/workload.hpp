@@ -1,0 +1,71 @@
+// The inputs of the benchmarks, as pure functions of the position, so both sides can make them.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/core/config.hpp>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+inline constexpr std::size_t grid_elements = std::size_t{1} << 26U;
+
+/// The output function of the SplitMix64 generator.
+CUPRIM_HOST_DEVICE inline std::uint64_t random_bits(std::uint64_t i, std::uint64_t seed) {
+  std::uint64_t x = (i + (seed << 40U) + 1) * 0x9e3779b97f4a7c15U;
+  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31U);
+}
+
+/// Uniform in (0, 1).
+CUPRIM_HOST_DEVICE inline double random_unit(std::uint64_t i, std::uint64_t seed) {
+  return (static_cast<double>(random_bits(i, seed) >> 12U) + 0.5) * 0x1p-52;
+}
+
+struct normal_values {
+  CUPRIM_HOST_DEVICE double operator()(std::size_t i) const {
+    return sqrt(-2 * log(random_unit(i, 1))) * cos(6.283185307179586 * random_unit(i, 2));
+  }
+};
+
+enum class pattern { uniform, skewed, sorted };
+
+/// The indices of one workload.
+struct cell {
+  pattern kind;
+  std::size_t bins;
+  std::size_t elements = grid_elements;
+
+  CUPRIM_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    const auto count = static_cast<double>(bins);
+    if (kind == pattern::sorted) return i * bins / elements;
+    if (kind == pattern::uniform) return static_cast<std::size_t>(random_unit(i, 3) * count);
+    return (static_cast<std::size_t>(pow(count + 1, random_unit(i, 3))) - 1) * 2654435761U % bins;
+  }
+
+  [[nodiscard]] std::string name() const {
+    const char* const names[] = {"uniform ", "skewed ", "sorted "};
+    return names[static_cast<int>(kind)] + count_name(bins);
+  }
+
+  static std::string count_name(std::size_t count) {
+    if (count <= 4096 || (count & (count - 1)) != 0) return std::to_string(count);
+    return "2^" + std::to_string(std::ilogb(static_cast<double>(count)));
+  }
+};
+
+/// The 16 cells of the scatter grid.
+inline std::vector<cell> scatter_grid(std::size_t elements = grid_elements) {
+  std::vector<cell> grid{{pattern::uniform, 1, elements}};
+  for (const pattern kind : {pattern::uniform, pattern::skewed, pattern::sorted}) {
+    for (const unsigned bits : {8U, 12U, 16U, 20U, 24U}) {
+      grid.push_back({kind, std::size_t{1} << bits, elements});
+    }
+  }
+  return grid;
+}
+
+}  // namespace bench

@@ -1,0 +1,31 @@
+set(includes "-I${PROJECT_SOURCE_DIR}/include")
+set(host_includes ${includes})
+foreach(dir IN LISTS CUDAToolkit_INCLUDE_DIRS)
+  list(APPEND host_includes -isystem "${dir}")
+endforeach()
+set(host_compile "${CMAKE_CXX_COMPILER}" -std=c++17 ${host_includes} -fsyntax-only -x c++)
+set(cuda_compile "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++17 ${includes}
+                 -arch=sm_75 -cubin -o /dev/null -x cu)
+
+set(script "${CMAKE_CURRENT_SOURCE_DIR}/headers.sh")
+add_test(NAME compile/headers.host COMMAND bash "${script}" all ${host_compile} -Wall -Wextra -Werror)
+add_test(NAME compile/headers.cuda COMMAND bash "${script}" public ${cuda_compile} --Werror=all-warnings)
+add_test(NAME compile/docs
+         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" ${cuda_compile} --extended-lambda)
+
+# Each `#ifdef CASE  // message` of rejected.cu must fail to compile, with that message.
+set(source "${CMAKE_CURRENT_SOURCE_DIR}/rejected.cu")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+file(STRINGS "${source}" cases REGEX "^#ifdef [A-Z_0-9]+  // ")
+foreach(case IN LISTS cases)
+  string(REGEX MATCH "^#ifdef ([A-Z_0-9]+)  // (.*)" _ "${case}")
+  set(macro ${CMAKE_MATCH_1})
+  set(message "${CMAKE_MATCH_2}")
+  string(TOLOWER "compile/rejects.${macro}" name)
+  if(macro MATCHES "^CUDA_")
+    add_test(NAME ${name} COMMAND ${cuda_compile} -D${macro} "${source}")
+  else()
+    add_test(NAME ${name} COMMAND ${host_compile} -D${macro} "${source}")
+  endif()
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+endforeach()

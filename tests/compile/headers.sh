@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Usage: headers.sh all|public COMPILER [FLAG...]
+# Compiles each header alone, and checks that a folder includes only the folders below it.
+set -euo pipefail
+which=$1
+shift
+cd "$(dirname "$0")/../../include"
+source=$(mktemp)
+trap 'rm -f "$source"' EXIT
+
+while read -r header; do
+  [[ $which == public && $header == */detail/* ]] && continue
+  echo "#include <$header>" >"$source"
+  "$@" "$source" || { echo "$header does not compile alone" && exit 1; }
+done < <(find cuprim -name '*.hpp' -not -path '*/interop/*' | sort)
+
+above=interop
+for layer in timing algorithm runtime atomic bits core; do
+  if grep -rE "#include <(cuprim/($above)|cub/|thrust/)" "cuprim/$layer"; then exit 1; fi
+  above+="|$layer"
+done

@@ -1,0 +1,73 @@
+// For tests of ordering, graphs and allocation.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/cuprim.hpp>
+#include <map>
+
+#include "support/test.hpp"
+
+namespace test {
+
+template <class Ticks>
+__global__ void spin_kernel(Ticks ticks) {
+  const long long start = clock64();
+  while (clock64() - start < ticks) {
+  }
+}
+
+/// Keeps the stream busy for some tens of milliseconds.
+inline void keep_busy(const cuprim::gpu& gpu) {
+  cuprim::launch(gpu, {1, 1}, spin_kernel<long long>, 100'000'000);
+}
+
+/// The work that `enqueue` puts in the executor's stream, captured as a graph.
+class graph {
+ public:
+  template <class Enqueue>
+  graph(const cuprim::gpu& gpu, Enqueue enqueue) : stream_(gpu.stream()) {
+    cudaGraph_t captured = nullptr;
+    CUPRIM_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    enqueue();
+    CUPRIM_CHECK(cudaStreamEndCapture(stream_, &captured));
+    CUPRIM_CHECK(cudaGraphInstantiate(&runnable_, captured));
+    CUPRIM_CHECK(cudaGraphDestroy(captured));
+  }
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  ~graph() { cudaGraphExecDestroy(runnable_); }
+
+  void replay() const { CUPRIM_CHECK(cudaGraphLaunch(runnable_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraphExec_t runnable_ = nullptr;
+};
+
+/// An allocator that keeps accounts, and fails once `allowed` allocations have been made.
+struct counting_resource {
+  void* allocate(std::size_t bytes, cudaStream_t stream) {
+    if (allowed == 0) return nullptr;
+    --allowed;
+    void* memory = nullptr;
+    CUPRIM_CHECK(cudaMallocAsync(&memory, bytes, stream));
+    live[memory] = bytes;
+    held += bytes;
+    peak = held > peak ? held : peak;
+    return memory;
+  }
+
+  void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) {
+    CHECK(live.at(memory) == bytes);
+    live.erase(memory);
+    held -= bytes;
+    CUPRIM_CHECK(cudaFreeAsync(memory, stream));
+  }
+
+  std::map<void*, std::size_t> live;
+  std::size_t held = 0;
+  std::size_t peak = 0;
+  std::size_t allowed = SIZE_MAX;
+};
+
+}  // namespace test
