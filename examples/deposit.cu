@@ -60,7 +60,9 @@ int main() {
     const cuprim::gpu gpu;
     const cuprim::device_buffer<float2> in(gpu, particles);
     cuprim::device_buffer<float> grid(gpu, side * side, 0);
-    const auto run = [&] { cuprim::launch(gpu, {4 * gpu.multiprocessors(), 512}, deposit, in, grid); };
+    const auto run = [&] {
+      cuprim::launch(gpu, {4 * gpu.multiprocessors(), 512}, deposit, in, grid);
+    };
     run();
     const std::vector<float> result = grid.to_host();
     for (int node = 0; node < side * side; ++node) {

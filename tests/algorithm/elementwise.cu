@@ -33,7 +33,8 @@ void check_offsets(const Executor& ex) {
       auto out = test::put(ex, expected);
       cuprim::transform(ex, test::part(first, i, size), test::part(second, j, size),
                         test::part(out, k, size), mix{});
-      for (std::size_t e = 0; e < size; ++e) expected[k + e] = static_cast<Out>(3 * a[i + e] + b[j + e]);
+      for (std::size_t e = 0; e < size; ++e)
+        expected[k + e] = static_cast<Out>(3 * a[i + e] + b[j + e]);
       CHECK_SAME(test::get(out), expected);
     }
   }
@@ -82,7 +83,8 @@ EXECUTOR_TEST("fill, iota, generate and for_each_index") {
 
 EXECUTOR_TEST("transform works in place, with computed inputs") {
   auto items = test::put(ex, std::vector<long>(5000, 7));
-  const auto squares = cuprim::computed<long>(5000, [] CUPRIM_HOST_DEVICE(std::size_t i) { return i * i; });
+  const auto squares =
+      cuprim::computed<long>(5000, [] CUPRIM_HOST_DEVICE(std::size_t i) { return i * i; });
   cuprim::transform(ex, items, squares, items, items,
                     [] CUPRIM_HOST_DEVICE(long a, long b, long c) { return a * b + c; });
   CHECK_SAME(test::get(items), test::tabulate<long>(5000, [](auto i) { return 7 * i * i + 7; }));
@@ -125,7 +127,8 @@ GPU_TEST("device-only lambdas and iterators, in a graph replayed twice") {
   const cuprim::device_buffer<double> in(gpu, {0.5, 1.5, 2.5});
   cuprim::device_buffer<double> out(gpu, 3, 0);
   const cuprim::device_range reversed{cuda::std::make_reverse_iterator(in.data() + 3), 3};
-  const auto quarters = cuprim::computed<double>(3, [] __device__(std::size_t i) { return 0.25 * i; });
+  const auto quarters =
+      cuprim::computed<double>(3, [] __device__(std::size_t i) { return 0.25 * i; });
   const auto sum = [] __device__(double a, double b, double c) { return a + b + c; };
   const test::graph work(gpu, [&] { cuprim::transform(gpu, out, reversed, quarters, out, sum); });
   work.replay();

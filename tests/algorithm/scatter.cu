@@ -118,8 +118,9 @@ GPU_TEST("heavy: more than 2^32 bins") {
   REQUIRE(test::has_free_memory(bins));
   cuprim::device_buffer<std::uint8_t> counts(gpu, bins, 0);
   const std::vector<std::size_t> hit{0, 1U << 31U, 0xffffffff, bins - 100, bins - 1};
-  cuprim::bincount(gpu, test::put(gpu, test::tabulate<std::size_t>(1000, [&](auto i) { return hit[i % 5]; })),
-                   counts);
+  cuprim::bincount(
+      gpu, test::put(gpu, test::tabulate<std::size_t>(1000, [&](auto i) { return hit[i % 5]; })),
+      counts);
   for (const std::size_t bin : hit) {
     CHECK(cuprim::device_buffer<std::uint8_t>(gpu, counts.subspan(bin, 1)).to_host()[0] == 200);
   }
@@ -128,7 +129,8 @@ GPU_TEST("heavy: more than 2^32 bins") {
 GPU_TEST("scatters replay from a graph") {
   const cuprim::stream stream;
   const cuprim::gpu gpu{stream};
-  const auto keys = test::put(gpu, test::tabulate<int>(long_input, [](auto i) { return i % 5000; }));
+  const auto keys =
+      test::put(gpu, test::tabulate<int>(long_input, [](auto i) { return i % 5000; }));
   const cuprim::device_buffer<float> ones(gpu, long_input, 1);
   cuprim::device_buffer<float> sums(gpu, 5000, 0);
   cuprim::device_buffer<__half> halves(gpu, 5000, __half(0.0F));
@@ -138,7 +140,9 @@ GPU_TEST("scatters replay from a graph") {
   });
   for (const int replays : {1, 2}) {
     work.replay();
-    const auto expected = [&](auto bin) { return static_cast<float>(replays * (bin < 3 ? 501 : 500)); };
+    const auto expected = [&](auto bin) {
+      return static_cast<float>(replays * (bin < 3 ? 501 : 500));
+    };
     CHECK_SAME(sums.to_host(), test::tabulate<float>(5000, expected));
     CHECK_SAME(halves.to_host(), test::tabulate<__half>(5000, expected));
   }

@@ -53,12 +53,14 @@ void check_extremum(const Executor& ex, Op op, const std::vector<float>& expecte
   };
   auto out = test::put(ex, to_t({NAN, -NAN, 1, 1, 0.0F, -0.0F, -5, NAN}));
   cuprim::scatter_reduce(ex, test::put<int>(ex, {0, 1, 2, 2, 3, 4, 5, 6, 6, 7}),
-                         test::put(ex, to_t({2, 2, NAN, 3, -NAN, -0.0F, 0.0F, -7, -4, NAN})), out, op);
+                         test::put(ex, to_t({2, 2, NAN, 3, -NAN, -0.0F, 0.0F, -7, -4, NAN})), out,
+                         op);
   const std::vector<T> got = test::get(out);
   for (std::size_t bin = 0; bin < got.size(); ++bin) {
     CAPTURE(bin);
     const auto result = static_cast<float>(got[bin]);
-    CHECK((std::isnan(expected[bin]) ? std::isnan(result) : test::same_bits(result, expected[bin])));
+    CHECK(
+        (std::isnan(expected[bin]) ? std::isnan(result) : test::same_bits(result, expected[bin])));
   }
 }
 
@@ -80,8 +82,9 @@ EXECUTOR_TEST("integers") {
 
 EXECUTOR_TEST("vectors, complex numbers and a user's operation") {
   using complex = std::complex<double>;
-  check_op<complex>(ex, cuprim::op::add{}, {1, 2},
-                    [](auto x) { return complex(small(x), small(x / 7)); }, std::plus<>{});
+  check_op<complex>(
+      ex, cuprim::op::add{}, {1, 2}, [](auto x) { return complex(small(x), small(x / 7)); },
+      std::plus<>{});
   check_op<float4>(
       ex, cuprim::op::add{}, {1, 2, 3, 4},
       [](auto x) { return float4{small(x), small(x / 7), small(x / 49), 1}; },
@@ -113,15 +116,15 @@ EXECUTOR_TEST("halves are summed in float and rounded once") {
 
   const auto indices = test::make_indices(test::pattern::skewed, 150'000, 5'000'000);
   const auto values = test::small_values<float>(150'000);
-  const auto sums = test::serial_scatter(std::vector<float>(5'000'000, 1), indices, values, std::plus<>{});
+  const auto sums =
+      test::serial_scatter(std::vector<float>(5'000'000, 1), indices, values, std::plus<>{});
   const auto pair = [](float x) { return __floats2bfloat162_rn(x, -x + 2); };
   auto out = test::put(ex, std::vector<__nv_bfloat162>(sums.size(), pair(1)));
-  const auto terms = test::tabulate<__nv_bfloat162>(values.size(), [&](std::size_t i) {
-    return __floats2bfloat162_rn(values[i], -values[i]);
-  });
+  const auto terms = test::tabulate<__nv_bfloat162>(
+      values.size(), [&](std::size_t i) { return __floats2bfloat162_rn(values[i], -values[i]); });
   cuprim::scatter_add(ex, test::put(ex, indices), test::put(ex, terms), out);
-  CHECK_SAME(test::get(out),
-             test::tabulate<__nv_bfloat162>(sums.size(), [&](auto bin) { return pair(sums[bin]); }));
+  CHECK_SAME(test::get(out), test::tabulate<__nv_bfloat162>(
+                                 sums.size(), [&](auto bin) { return pair(sums[bin]); }));
 }
 
 EXECUTOR_TEST("values convert to the output's type before they are combined") {

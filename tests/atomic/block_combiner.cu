@@ -58,11 +58,13 @@ GPU_TEST("block_combiner gives what a serial loop does") {
         cuprim::launch(gpu, {5, block}, sum_and_max, keys, test::put(gpu, values).data(), sums,
                        maxima, rejected.data());
 
-        auto expected = test::serial_scatter(std::vector<float>(bins), indices, values, std::plus<>{});
+        auto expected =
+            test::serial_scatter(std::vector<float>(bins), indices, values, std::plus<>{});
         expected[0] += 1000;
         CHECK_SAME(sums.to_host(), expected);
-        CHECK_SAME(maxima.to_host(), test::serial_scatter(std::vector<int>(bins), indices, values,
-                                                          [](int a, int b) { return std::max(a, b); }));
+        CHECK_SAME(maxima.to_host(),
+                   test::serial_scatter(std::vector<int>(bins), indices, values,
+                                        [](int a, int b) { return std::max(a, b); }));
         CHECK(rejected.to_host()[0] == 3);
       }
     }

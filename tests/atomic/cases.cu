@@ -113,9 +113,8 @@ EXECUTOR_TEST("a retry loop ends on a cell that holds NaN, and on one with paddi
   tally* const t = totals.data();
   cuprim::for_each_index(ex, 1001, [p, t] CUPRIM_HOST_DEVICE(std::size_t) {
     cuprim::atomic_update(p, [](double x) { return x + 1; });
-    cuprim::atomic_update(t, [](tally x) {
-      return tally{static_cast<std::uint8_t>(x.calls + 1), x.sum + 2};
-    });
+    cuprim::atomic_update(
+        t, [](tally x) { return tally{static_cast<std::uint8_t>(x.calls + 1), x.sum + 2}; });
   });
   CHECK(std::isnan(test::get(cell)[0]));
   CHECK(test::get(totals)[0].calls == 1000 % 256);

@@ -142,8 +142,10 @@ void run_updates(const cuprim::gpu& ex, memory where, updates<Subject> job, std:
   };
   const cuprim::host_span<const type> cells{job.cells, job.cell_count};
   cuprim::device_buffer<type> operands(ex, cuprim::host_span{job.operands, count});
-  if (where == memory::pinned) return run_in(cuprim::pinned_buffer<type>(ex, cells), std::move(operands));
-  if (where == memory::managed) return run_in(cuprim::managed_buffer<type>(ex, cells), std::move(operands));
+  if (where == memory::pinned)
+    return run_in(cuprim::pinned_buffer<type>(ex, cells), std::move(operands));
+  if (where == memory::managed)
+    return run_in(cuprim::managed_buffer<type>(ex, cells), std::move(operands));
   run_in(cuprim::device_buffer<type>(ex, cells), std::move(operands));
 }
 #endif
@@ -198,7 +200,8 @@ template <class Subject, class Executor>
 void check_edges(const Executor& ex, memory where, action what) {
   using part = typename Subject::part;
   std::vector<part> edges = edge_values<part>();
-  if (where != memory::global && edges.size() > 32) edges = tabulate<part>(16, [&](auto i) { return edges[17 * i]; });
+  if (where != memory::global && edges.size() > 32)
+    edges = tabulate<part>(16, [&](auto i) { return edges[17 * i]; });
   const std::size_t n = edges.size();
   const auto olds = tabulate<part>(n * n, [&](std::size_t i) { return edges[i % n]; });
   const auto operands = tabulate<part>(n * n, [&](std::size_t i) { return edges[i / n]; });
@@ -244,7 +247,8 @@ void check_grid(const Executor& ex, const std::string& type) {
       if (!tested::has(what)) continue;
       CAPTURE(what);
       check_edges<tested>(ex, where, what);
-      if (what == action::exchange || what >= action::update) check_history<tested>(ex, where, what);
+      if (what == action::exchange || what >= action::update)
+        check_history<tested>(ex, where, what);
     }
   }
 }

@@ -26,7 +26,8 @@ inline constexpr bool is_whole =
     std::is_integral_v<T> || std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>;
 
 template <class T>
-inline constexpr T lowest = T(-1) < T(1) ? static_cast<T>(__uint128_t{1} << (8 * sizeof(T) - 1)) : 0;
+inline constexpr T lowest =
+    T(-1) < T(1) ? static_cast<T>(__uint128_t{1} << (8 * sizeof(T) - 1)) : 0;
 template <class T>
 inline constexpr T highest = static_cast<T>(~lowest<T>);
 
@@ -37,7 +38,7 @@ T integer_result(action what, T old, T operand) {
   const __uint128_t b = static_cast<__uint128_t>(operand) & mask;
   const bool negative = operand != 0 && !(operand > 0);
   switch (what) {
-    // clang-format off
+      // clang-format off
     case action::add: return static_cast<T>(a + b);
     case action::sub: return static_cast<T>(a - b);
     case action::mul: return static_cast<T>(a * b);
@@ -93,14 +94,25 @@ std::vector<T> edge_values() {
   } else if constexpr (is_whole<T>) {
     const auto halves = static_cast<T>(__uint128_t{1} << (4 * sizeof(T)));
     const auto mixed = static_cast<T>(__uint128_t{0x0123456789abcdef} << 64U | 0xfedcba9876543210);
-    return {0,         1,          2,          9,     10,     T(-1),         T(-2),
-            lowest<T>, highest<T>, T(lowest<T> + 1), mixed, halves, T(halves - 1)};
+    return {0,
+            1,
+            2,
+            9,
+            10,
+            T(-1),
+            T(-2),
+            lowest<T>,
+            highest<T>,
+            T(lowest<T> + 1),
+            mixed,
+            halves,
+            T(halves - 1)};
   } else {
     // The smallest and largest numbers of half, bf16, float and double.
     std::vector<T> all;
-    for (const double x : {0.0, 1.0, 1.5, 0.1, 511.0, 0x1p-24, 65504.0, 0x1p-133, 0x1.fep127,
-                           0x1p-149, 0x1p-126, 0x1.fffffep127, 0x1p-1074, 0x1.fffffffffffffp1023,
-                           HUGE_VAL, std::nan("")}) {
+    for (const double x :
+         {0.0, 1.0, 1.5, 0.1, 511.0, 0x1p-24, 65504.0, 0x1p-133, 0x1.fep127, 0x1p-149, 0x1p-126,
+          0x1.fffffep127, 0x1p-1074, 0x1.fffffffffffffp1023, HUGE_VAL, std::nan("")}) {
       all.push_back(static_cast<T>(x));
       all.push_back(all.back());
       reinterpret_cast<unsigned char*>(&all.back())[sizeof(T) - 1] ^= 0x80U;

@@ -9,7 +9,8 @@ namespace {
 __global__ void take_slots(unsigned* counters, unsigned* slots, unsigned room) {
   const unsigned id = blockIdx.x * blockDim.x + threadIdx.x;
   const auto take = [&](unsigned counter) {
-    atomicAdd(slots + counter * room + cuprim::warp_atomic(counters + counter, 1, cuprim::op::add{}), 1);
+    atomicAdd(
+        slots + counter * room + cuprim::warp_atomic(counters + counter, 1, cuprim::op::add{}), 1);
   };
   if (id % 5 == 0) return;
   if (id % 3 == 0) {
@@ -30,6 +31,26 @@ struct warp_updates {
   }
 };
 
+/// Retry loops split warps, so that several groups of lanes are in the same code at once.
+__global__ void churn(std::uint8_t* bytes, float* floats, unsigned* products, int rounds) {
+  __shared__ float local[8];
+  if (threadIdx.x < 8) local[threadIdx.x] = 0;
+  __syncthreads();
+  unsigned state = blockIdx.x * blockDim.x + threadIdx.x;
+  const auto pick = [&](unsigned range) {
+    return __umulhi(state = state * 1664525 + 1013904223, range);
+  };
+  for (int round = 0; round < rounds; ++round) {
+    cuprim::warp_atomic(local + pick(8), 1, cuprim::op::add{}, cuprim::scope::block);
+    cuprim::atomic_add(bytes + pick(4096), 1);
+    cuprim::warp_atomic(bytes + pick(4096), 2, cuprim::op::add{});
+    cuprim::atomic_mul(products + pick(512), 3, cuprim::order::acq_rel);
+    cuprim::atomic_mul(products + pick(512), 5);
+  }
+  __syncthreads();
+  if (threadIdx.x < 8) atomicAdd(floats, local[threadIdx.x]);
+}
+
 struct own_xor {
   __device__ unsigned operator()(unsigned a, unsigned b) const { return a ^ b; }
 };
@@ -42,12 +63,14 @@ void check_warp_history(test::action what) {
     const auto targets = test::tabulate<int>(3001, [&](auto) {
       return random() % 9 == 0 ? -1 : static_cast<int>(random() % cell_count);
     });
-    const auto operands = test::tabulate<T>(3001, [&](auto) { return static_cast<int>(random() % 15) - 7; });
+    const auto operands =
+        test::tabulate<T>(3001, [&](auto) { return static_cast<int>(random() % 15) - 7; });
     const auto start = static_cast<T>(3);
     auto cells = test::put(gpu, std::vector<T>(cell_count, start));
     auto olds = test::put(gpu, operands);
-    cuprim::for_each_index(gpu, targets.size(),
-                           warp_updates<T, Op>{cells.data(), test::put(gpu, targets).data(), olds.data()});
+    cuprim::for_each_index(
+        gpu, targets.size(),
+        warp_updates<T, Op>{cells.data(), test::put(gpu, targets).data(), olds.data()});
     const std::vector<T> seen = olds.to_host();
     const std::vector<T> last = cells.to_host();
     for (int cell = 0; cell < cell_count; ++cell) {
@@ -82,6 +105,26 @@ GPU_TEST("divergent lanes take every slot exactly once") {
   CHECK_SAME(slots.to_host(), test::tabulate<unsigned>(4 * room, [&](std::size_t i) {
                return i % room < counts[i / room];
              }));
+}
+
+GPU_TEST("heavy: warps that retry loops have split still finish") {
+  constexpr int rounds = 21;
+  constexpr unsigned updates = 201 * 501 * rounds;
+  const cuprim::gpu gpu;
+  cuprim::device_buffer<std::uint8_t> bytes(gpu, 4096, 0);
+  cuprim::device_buffer<float> floats(gpu, 1, 0);
+  cuprim::device_buffer<unsigned> products(gpu, 512, 1);
+  cuprim::launch(gpu, {201, 501}, churn, bytes.data(), floats.data(), products.data(), rounds);
+
+  unsigned sum = 0;
+  unsigned product = 1;
+  unsigned expected = 1;
+  for (const unsigned byte : bytes.to_host()) sum += byte;
+  for (const unsigned factor : products.to_host()) product *= factor;
+  for (unsigned i = 0; i < updates; ++i) expected *= 15;
+  CHECK(floats.to_host()[0] == updates);
+  CHECK(sum % 256 == 3 * updates % 256);
+  CHECK(product == expected);
 }
 
 GPU_TEST("the old values of combined lanes make one history") {

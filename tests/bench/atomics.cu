@@ -52,8 +52,8 @@ struct equal_cells {
 
 /// Each call starts from zeroed cells. With `comparable`, both ways must leave the same cells.
 template <class T, class Make, class Ours, class Theirs>
-void compare(report& results, const std::string& name, const cell& shape, Make make, bool comparable,
-             Ours ours, Theirs theirs) {
+void compare(report& results, const std::string& name, const cell& shape, Make make,
+             bool comparable, Ours ours, Theirs theirs) {
   const cuprim::gpu gpu;
   cuprim::device_buffer<int> indices(gpu, shape.elements);
   cuprim::device_buffer<T> terms(gpu, shape.elements);
@@ -63,8 +63,9 @@ void compare(report& results, const std::string& name, const cell& shape, Make m
   const auto time = [&](auto update) {
     return seconds(gpu, [&] {
       cuprim::fill(gpu, cells, T{});
-      plain_kernel(gpu, shape.elements,
-                   apply_update<T, decltype(update)>{indices.data(), terms.data(), cells.data(), update});
+      plain_kernel(
+          gpu, shape.elements,
+          apply_update<T, decltype(update)>{indices.data(), terms.data(), cells.data(), update});
     });
   };
   // Both use the same cells, since the speed of a contended address depends on where it is.
@@ -80,19 +81,20 @@ template <class T, class Ours, class Theirs>
 void both_ways(report& results, const std::string& name, unsigned bits, bool comparable, Ours ours,
                Theirs theirs) {
   const operands<T> make{values::random};
-  for (const cell& shape : {cell{pattern::uniform, 1, std::size_t{1} << bits},
-                            cell{pattern::uniform, 256, std::size_t{1} << (bits + 2)},
-                            cell{pattern::uniform, 1 << 22, 1 << 22},
-                            cell{pattern::sorted, 1 << 24, 1 << 24}}) {
+  for (const cell& shape :
+       {cell{pattern::uniform, 1, std::size_t{1} << bits},
+        cell{pattern::uniform, 256, std::size_t{1} << (bits + 2)},
+        cell{pattern::uniform, 1 << 22, 1 << 22}, cell{pattern::sorted, 1 << 24, 1 << 24}}) {
     compare<T>(results, name, shape, make, comparable, ours, theirs);
   }
 }
 
 // The two bodies see the cell as `p` and the operand as `v`.
-#define COMPARE(T, name, bits, comparable, ours, theirs)                              \
-  both_ways<T>(results, name, bits, comparable,                                       \
-               [] __device__(type_of<T> * p, [[maybe_unused]] T v) { cuprim::ours; }, \
-               [] __device__(type_of<T> * p, [[maybe_unused]] T v) { theirs; })
+#define COMPARE(T, name, bits, comparable, ours, theirs)                     \
+  both_ways<T>(                                                              \
+      results, name, bits, comparable,                                       \
+      [] __device__(type_of<T> * p, [[maybe_unused]] T v) { cuprim::ours; }, \
+      [] __device__(type_of<T> * p, [[maybe_unused]] T v) { theirs; })
 
 template <class T>
 using type_of = T;
@@ -116,7 +118,8 @@ void parity(report& results) {
   COMPARE(std::uint8_t, "u8 or", 13, true, atomic_or(p, v), ref(p).fetch_or(v, relaxed));
   COMPARE(std::int16_t, "i16 max", 13, true, atomic_max(p, v), ref(p).fetch_max(v, relaxed));
   COMPARE(std::uint16_t, "u16 cas", 13, false, atomic_cas(p, 0, v), atomicCAS(p, 0, v));
-  COMPARE(std::uint16_t, "u16 exchange", 13, false, atomic_exchange(p, v), ref(p).exchange(v, relaxed));
+  COMPARE(std::uint16_t, "u16 exchange", 13, false, atomic_exchange(p, v),
+          ref(p).exchange(v, relaxed));
   results.at_least("least speed-up over the peer", results.least_speedup({"peer"}), 1 / 1.05);
 }
 
@@ -140,7 +143,8 @@ void float_max(report& results) {
 /// The worst case for reading first: every update wins.
 void float_max_rising(report& results) {
   for (const std::size_t cells : {1, 256, 4096, 1 << 20}) {
-    compare<float>(results, "rising max", {pattern::uniform, cells, cells < 4096 ? 1U << 18U : 1U << 24U},
+    compare<float>(results, "rising max",
+                   {pattern::uniform, cells, cells < 4096 ? 1U << 18U : 1U << 24U},
                    operands<float>{values::rising}, true, our_max{}, their_max{});
   }
   results.note("least speed-up over atomic_ref", results.least_speedup({"peer"}));
@@ -157,11 +161,15 @@ void byte_add(report& results) {
 
 void warp_add(report& results) {
   const auto run = [&](const cell& shape, auto ours, auto theirs) {
-    compare<float>(results, "float add", shape, operands<float>{values::random}, true, ours, theirs);
+    compare<float>(results, "float add", shape, operands<float>{values::random}, true, ours,
+                   theirs);
   };
-  const auto ours = [] __device__(float* p, float v) { cuprim::warp_atomic(p, v, cuprim::op::add{}); };
+  const auto ours = [] __device__(float* p, float v) {
+    cuprim::warp_atomic(p, v, cuprim::op::add{});
+  };
   const auto theirs = [] __device__(float* p, float v) { atomicAdd(p, v); };
-  for (const std::size_t cells : {1, 256, 4096}) run({pattern::sorted, cells, 1 << 24}, ours, theirs);
+  for (const std::size_t cells : {1, 256, 4096})
+    run({pattern::sorted, cells, 1 << 24}, ours, theirs);
   results.at_least("least speed-up over atomicAdd", results.least_speedup({"peer"}), 25);
   run({pattern::uniform, 1 << 20, 1 << 24}, ours, theirs);
 }

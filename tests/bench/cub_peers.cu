@@ -1,5 +1,3 @@
-#include "cub_peers.hpp"
-
 #include <thrust/device_vector.h>
 
 #include <cstdint>
@@ -11,6 +9,7 @@
 #include <cuprim/runtime.hpp>
 #include <limits>
 
+#include "cub_peers.hpp"
 #include "report.hpp"
 
 namespace bench {
@@ -46,8 +45,9 @@ double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int
   cuprim::device_buffer<float> sorted(gpu, indices.size());
   cuprim::device_buffer<float> sums(gpu, bins);
   const double sort = with_storage(gpu, [&](void* storage, std::size_t& size) {
-    return cub::DeviceRadixSort::SortPairs(storage, size, indices.data(), keys.data(), values.data(),
-                                           sorted.data(), count, 0, bits, gpu.stream());
+    return cub::DeviceRadixSort::SortPairs(storage, size, indices.data(), keys.data(),
+                                           values.data(), sorted.data(), count, 0, bits,
+                                           gpu.stream());
   });
   return sort + with_storage(gpu, [&](void* storage, std::size_t& size) {
            return cub::DeviceReduce::ReduceByKey(storage, size, keys.data(), unique.data(),

@@ -53,7 +53,8 @@ void run(const std::vector<std::string>& filters, const std::string& json_path) 
     std::printf("%s\n", suite.name);
     bench::report report;
     suite.run(report);
-    results += std::string(results.empty() ? "" : ",") + "\n  \"" + suite.name + "\": " + report.json();
+    results +=
+        std::string(results.empty() ? "" : ",") + "\n  \"" + suite.name + "\": " + report.json();
   }
   if (json_path.empty()) return;
   std::ofstream json(json_path);

@@ -5,7 +5,8 @@
 
 float doubled() {
   thrust::device_vector<float> items(1000, 1);
-  thrust::transform(items.begin(), items.end(), items.begin(), [] __device__(float x) { return 2 * x; });
+  thrust::transform(items.begin(), items.end(), items.begin(),
+                    [] __device__(float x) { return 2 * x; });
   return items[0];
 }
 #else

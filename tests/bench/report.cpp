@@ -13,7 +13,8 @@ namespace bench {
 double row::best(const std::vector<std::string>& names) const {
   double least = std::numeric_limits<double>::infinity();
   for (const timing& peer : peers) {
-    if (std::count(names.begin(), names.end(), peer.name) != 0) least = std::min(least, peer.seconds);
+    if (std::count(names.begin(), names.end(), peer.name) != 0)
+      least = std::min(least, peer.seconds);
   }
   if (std::isinf(least)) throw std::logic_error("no such peer in " + name);
   return least;

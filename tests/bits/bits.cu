@@ -77,7 +77,8 @@ CPU_TEST("bit_cast and the words of known values") {
 EXECUTOR_TEST("ordered bits ascend with their values, and convert back") {
   check_order<std::uint32_t>(ex, ascending_floats<float>());
   check_order<std::uint64_t>(ex, ascending_floats<double>());
-  check_order<std::uint16_t>(ex, std::vector<__half>{-INFINITY, -1.0F, -0.0F, 0.0F, 6e-8F, 65504.0F});
+  check_order<std::uint16_t>(ex,
+                             std::vector<__half>{-INFINITY, -1.0F, -0.0F, 0.0F, 6e-8F, 65504.0F});
   check_order<std::uint8_t>(ex, std::vector<std::int8_t>{-128, -1, 0, 1, 127});
   check_order<std::uint64_t>(ex, std::vector<std::uint64_t>{0, 1, 1ULL << 63U, UINT64_MAX});
 }

@@ -60,7 +60,8 @@ void keep(const void** kernels) {
   constexpr bool aligned = alignof(type) == sizeof(type);
   if constexpr (rule::template accepts<type> &&
                 (split || (aligned && (moves || sizeof(type) < 16 || SM >= 90)))) {
-    *kernels = reinterpret_cast<const void*>(probe<Op, Name, cuprim::is_native_atomic<Op, type, SM>>);
+    *kernels =
+        reinterpret_cast<const void*>(probe<Op, Name, cuprim::is_native_atomic<Op, type, SM>>);
   }
 }
 
@@ -71,9 +72,9 @@ void keep_ops(const void** kernels) {
 
 template <class... Names>
 void keep_types(const void** kernels) {
-  (keep_ops<Names, op::load, op::store, op::exchange, op::cas, op::update, op::add, op::sub, op::inc,
-            op::dec, op::mul, op::min, op::max, op::fmin, op::fmax, op::bit_and, op::bit_or,
-            op::bit_xor, op::inc_wrap, op::dec_wrap, op::add_sat, op::sub_sat>(kernels),
+  (keep_ops<Names, op::load, op::store, op::exchange, op::cas, op::update, op::add, op::sub,
+            op::inc, op::dec, op::mul, op::min, op::max, op::fmin, op::fmax, op::bit_and,
+            op::bit_or, op::bit_xor, op::inc_wrap, op::dec_wrap, op::add_sat, op::sub_sat>(kernels),
    ...);
 }
 

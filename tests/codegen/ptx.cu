@@ -25,7 +25,9 @@ extern "C" __global__ void acquire_block(int* p) {
 }
 
 // sequential has fence.sc.gpu.*atom.global.exch.*fence.acq_rel.gpu
-extern "C" __global__ void sequential(int* p) { cuprim::atomic_exchange(p, 1, cuprim::order::seq_cst); }
+extern "C" __global__ void sequential(int* p) {
+  cuprim::atomic_exchange(p, 1, cuprim::order::seq_cst);
+}
 
 // 14scatter_kernel has ld.global.cs.v4
 // 14scatter_kernel has atom.shared

@@ -58,6 +58,7 @@ CPU_TEST("executors check what they are given") {
   CHECK(cuprim::cpu{0}.threads() == cuprim::cpu{}.threads());
   CHECK_THROWS_AS(cuprim::cpu{-1}, cuprim::argument_error);
   if (cuprim::gpu_count() == 0) {
-    CHECK_CONTAINS(test::message_of<cuprim::cuda_error>([] { return cuprim::gpu{}; }), "no usable GPU");
+    CHECK_CONTAINS(test::message_of<cuprim::cuda_error>([] { return cuprim::gpu{}; }),
+                   "no usable GPU");
   }
 }

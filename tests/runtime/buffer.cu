@@ -19,7 +19,8 @@ void check_buffer() {
     CHECK_SAME(Buffer<double>(gpu, size, 0.1).to_host(), std::vector<double>(size, 0.1));
     CHECK_SAME(Buffer<int>(gpu, size, -1).to_host(), std::vector<int>(size, -1));
     using triple = std::array<char, 3>;
-    CHECK_SAME(Buffer<triple>(gpu, size, {1, 1, 2}).to_host(), std::vector<triple>(size, {1, 1, 2}));
+    CHECK_SAME(Buffer<triple>(gpu, size, {1, 1, 2}).to_host(),
+               std::vector<triple>(size, {1, 1, 2}));
   }
   CHECK(Buffer<bool>(gpu, {true, false}).to_host() == std::vector<bool>{true, false});
 

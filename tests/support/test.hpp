@@ -25,24 +25,24 @@
 #define GPU_TEST(name) TEST_CASE(name* doctest::test_suite("gpu"))
 
 #ifdef __CUDACC__
-#define TEST_DETAIL_ON_GPU(name, body)    \
-  GPU_TEST(name) {                        \
-    const cuprim::stream stream;          \
-    const cuprim::gpu gpu{stream};        \
-    body(gpu);                            \
-    gpu.sync();                           \
+#define TEST_DETAIL_ON_GPU(name, body)        \
+  GPU_TEST(name " on gpu") {                  \
+    const cuprim::stream stream;              \
+    const cuprim::gpu gpu{stream};            \
+    body(gpu);                                \
+    gpu.sync();                               \
     CHECK(cudaGetLastError() == cudaSuccess); \
   }
 #else
 #define TEST_DETAIL_ON_GPU(name, body)
 #endif
 
-#define TEST_DETAIL_ON_BOTH(name, body)     \
-  template <class Executor>                 \
-  static void body(const Executor& ex);     \
-  CPU_TEST(name) { body(cuprim::cpu{4}); }  \
-  TEST_DETAIL_ON_GPU(name, body)            \
-  template <class Executor>                 \
+#define TEST_DETAIL_ON_BOTH(name, body)              \
+  template <class Executor>                          \
+  static void body(const Executor& ex);              \
+  CPU_TEST(name " on cpu") { body(cuprim::cpu{4}); } \
+  TEST_DETAIL_ON_GPU(name, body)                     \
+  template <class Executor>                          \
   static void body(const Executor& ex)
 
 /// The body that follows runs once with a `cpu` and once with a `gpu`, as `ex`.
@@ -133,8 +133,8 @@ inline bool has_free_memory(std::size_t bytes) {
 }  // namespace test
 
 #define CHECK_SAME(got, ...) CHECK(test::mismatch(got, __VA_ARGS__) == -1)
-#define CHECK_CONTAINS(text, wanted)                        \
-  do {                                                      \
-    const std::string actual = (text);                      \
+#define CHECK_CONTAINS(text, wanted)                       \
+  do {                                                     \
+    const std::string actual = (text);                     \
     CHECK_MESSAGE(test::contains(actual, wanted), actual); \
   } while (false)

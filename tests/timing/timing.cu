@@ -39,10 +39,11 @@ CPU_TEST("measure reports the time of one call") {
 
 CPU_TEST("sampling doubles its batches, then stops when they agree") {
   std::vector<std::size_t> batches;
-  const auto result = cuprim::detail::sample({1e-3, 0.01, 1e9, false}, true, [&](std::size_t calls) {
-    batches.push_back(calls);
-    return 0x1p-12 * static_cast<double>(calls);
-  });
+  const auto result =
+      cuprim::detail::sample({1e-3, 0.01, 1e9, false}, true, [&](std::size_t calls) {
+        batches.push_back(calls);
+        return 0x1p-12 * static_cast<double>(calls);
+      });
   CHECK_SAME(batches, {1, 1, 2, 4, 8, 8, 8, 8, 8});
   CHECK(result.seconds == 0x1p-12);
   CHECK(result.count == 5);
@@ -51,7 +52,8 @@ CPU_TEST("sampling doubles its batches, then stops when they agree") {
 GPU_TEST("measure times work on the GPU, with and without a flush") {
   const cuprim::gpu gpu;
   for (const bool flush : {false, true}) {
-    const auto result = cuprim::measure(gpu, [&] { test::keep_busy(gpu); }, {1e-3, 0.01, 0.1, flush});
+    const auto result =
+        cuprim::measure(gpu, [&] { test::keep_busy(gpu); }, {1e-3, 0.01, 0.1, flush});
     CHECK(result.minimum > 0.01);
     CHECK(result.count >= 1);
   }

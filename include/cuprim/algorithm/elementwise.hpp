@@ -73,8 +73,9 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// of the inputs. Throws `argument_error` if sizes differ or `out` partly overlaps an input.
 template <class Executor, class... Arguments, class = decltype(Executor::memory_space)>
 void transform(const Executor& executor, Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) >= 3,
-                "cuprim: transform takes an executor, one or more inputs, an output and a function");
+  static_assert(
+      sizeof...(Arguments) >= 3,
+      "cuprim: transform takes an executor, one or more inputs, an output and a function");
   detail::transform_unpacked(executor, std::tie(arguments...),
                              std::make_index_sequence<sizeof...(Arguments) - 2>{});
 }

@@ -60,8 +60,8 @@ void reduce_views(const Executor& executor, const Indices& indices, const Values
     scratch<wide, Executor> cells(executor, places.size());
     cuprim::fill(executor, cells, op::add::identity<wide>());
     const placed_bins<wide> sums{cells.data(), places.directory()};
-    run_scatter(executor, reduce_target<value, Op, placed_bins<wide>>{sums, op}, indices,
-                values, out.size(), all, reporter);
+    run_scatter(executor, reduce_target<value, Op, placed_bins<wide>>{sums, op}, indices, values,
+                out.size(), all, reporter);
     run_for_each(executor, places.size(), round_into<value, wide>{out.items, sums});
   } else {
     run_scatter(executor, reduce_target<value, Op>{{out.items}, op}, indices, values, out.size(),

@@ -1,5 +1,5 @@
-// Atomic arithmetic, on the host and in kernels. Each function returns the old value. `T` comes from
-// the pointer alone, and an `order::` and a `scope::` tag may follow the operands.
+// Atomic arithmetic, on the host and in kernels. Each function returns the old value. `T` comes
+// from the pointer alone, and an `order::` and a `scope::` tag may follow the operands.
 #pragma once
 
 #include <cuprim/atomic/detail/dispatch.hpp>

@@ -18,9 +18,9 @@ template <class T, class Op, class... Tags>
 __device__ T warp_atomic(T* p, detail::non_deduced<T> value, Op op, Tags...) {
   static_assert(detail::semantics<Tags...>::order == detail::ordering::relaxed,
                 "cuprim: warp_atomic is relaxed, because one lane acts for the others");
-  static_assert(detail::is_user_op<Op> || detail::has_typed_identity<Op, T> ||
-                    std::is_same_v<Op, op::sub>,
-                "cuprim: warp_atomic needs an associative, commutative operation");
+  static_assert(
+      detail::is_user_op<Op> || detail::has_typed_identity<Op, T> || std::is_same_v<Op, op::sub>,
+      "cuprim: warp_atomic needs an associative, commutative operation");
   const auto join = [&](T a, T b) {
     if constexpr (std::is_same_v<Op, op::sub>) {
       return op::add{}(a, b);

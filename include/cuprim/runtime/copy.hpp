@@ -17,9 +17,9 @@ void copy(const gpu& executor, const From& from, To&& to) {
   const auto source = detail::view_of(from);
   const auto target = detail::view_of(to);
   using value = typename decltype(target)::value_type;
-  static_assert(std::is_pointer_v<decltype(source.items)> &&
-                    std::is_same_v<decltype(target.items), value*>,
-                "cuprim: copy needs contiguous ranges, and a destination that is not const");
+  static_assert(
+      std::is_pointer_v<decltype(source.items)> && std::is_same_v<decltype(target.items), value*>,
+      "cuprim: copy needs contiguous ranges, and a destination that is not const");
   static_assert(std::is_same_v<typename decltype(source)::value_type, value>,
                 "cuprim: copy needs ranges of the same element type; transform converts");
   static_assert(detail::is_plain_data<value>, "cuprim: copy needs a trivially copyable type");

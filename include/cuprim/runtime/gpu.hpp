@@ -31,7 +31,8 @@ class gpu {
 
   /// On the default stream.
   gpu() : gpu(cudaStream_t{}) {}
-  explicit gpu(cudaStream_t stream) : gpu(stream, detail::device_state::of(detail::current_device())) {}
+  explicit gpu(cudaStream_t stream)
+      : gpu(stream, detail::device_state::of(detail::current_device())) {}
   /// Buffers and scratch memory come from `resource` in place of the default pool.
   gpu(cudaStream_t stream, resource_ref resource)
       : device_(&detail::device_state::of(detail::current_device())),

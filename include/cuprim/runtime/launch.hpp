@@ -85,7 +85,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `sure_shared_bytes` is how much dynamic shared memory the kernel is known to get unasked.
 template <class... Params>
-void launch_converted(const gpu& executor, const launch_config& config, std::size_t sure_shared_bytes, void (*kernel)(Params...),
+void launch_converted(const gpu& executor, const launch_config& config,
+                      std::size_t sure_shared_bytes, void (*kernel)(Params...),
                       non_deduced<Params>... arguments) {
   if (config.grid.x == 0 || config.grid.y == 0 || config.grid.z == 0) return;
   const device_guard guard(executor.device());
@@ -93,7 +94,8 @@ void launch_converted(const gpu& executor, const launch_config& config, std::siz
   void* pointers[] = {static_cast<void*>(&arguments)..., nullptr};
   // The status comes from the calls themselves: cudaGetLastError might hold someone else's.
   cudaError_t status = cudaSuccess;
-  if (config.shared_bytes > sure_shared_bytes) status = allow_shared_bytes(executor, entry, config.shared_bytes);
+  if (config.shared_bytes > sure_shared_bytes)
+    status = allow_shared_bytes(executor, entry, config.shared_bytes);
   if (status == cudaSuccess) {
     status = cudaLaunchKernel(entry, config.grid, config.block, pointers, config.shared_bytes,
                               executor.stream());

@@ -40,7 +40,8 @@ class resource_ref {
     } catch (const std::bad_alloc& failure) {
       reason = std::string(": ") + failure.what();
     }
-    throw out_of_memory("the resource cannot allocate " + std::to_string(bytes) + " bytes" + reason);
+    throw out_of_memory("the resource cannot allocate " + std::to_string(bytes) + " bytes" +
+                        reason);
   }
 
   void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) const noexcept try {

@@ -3,7 +3,8 @@
 #include <cuprim/cuprim.hpp>
 #include <vector>
 
-void count(const cuprim::gpu& gpu, cuprim::device_span<const int> indices, cuprim::device_span<int> out);
+void count(const cuprim::gpu& gpu, cuprim::device_span<const int> indices,
+           cuprim::device_span<int> out);
 void twice(const cuprim::gpu& gpu, cuprim::device_span<int> items);
 
 int main() try {

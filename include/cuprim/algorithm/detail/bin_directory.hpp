@@ -42,7 +42,9 @@ struct placed_bins {
   T* cells;
   bin_directory directory;
 
-  CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const { return cells + directory.place_of(bin); }
+  CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const {
+    return cells + directory.place_of(bin);
+  }
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {

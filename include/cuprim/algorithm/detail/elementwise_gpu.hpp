@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/runtime/launch.hpp>
-
 #include <utility>
 
 namespace cuprim::detail {
@@ -34,7 +33,8 @@ __device__ array<T, sizeof...(I)> map_pack(Function& function,
 template <int N, int Packs, class T, class Function, class... Items>
 __global__ void __launch_bounds__(elementwise_threads)
     transform_kernel(T* out, pack_layout layout, Function function, Items... in) {
-  const std::size_t first_pack = std::size_t{blockIdx.x} * Packs * elementwise_threads + threadIdx.x;
+  const std::size_t first_pack =
+      std::size_t{blockIdx.x} * Packs * elementwise_threads + threadIdx.x;
   if (first_pack < layout.packs) {
     // Packs beyond the end are loaded as the first one again, and not used.
     const auto exists = [&](int p) { return first_pack + p * elementwise_threads < layout.packs; };
@@ -74,7 +74,7 @@ void launch_transform(const gpu& executor, T* out, std::size_t count, Function f
   const pack_layout layout = layout_for<N>(out, count);
   const std::size_t blocks = greater(ceil_div(layout.packs, Packs * elementwise_threads), 1);
   launch_own(executor, {blocks, elementwise_threads},
-                   transform_kernel<N, Packs, T, Function, Items...>, out, layout, function, in...);
+             transform_kernel<N, Packs, T, Function, Items...>, out, layout, function, in...);
 }
 #endif
 
@@ -101,9 +101,8 @@ void run_for_each([[maybe_unused]] const gpu& executor, [[maybe_unused]] std::si
 #ifdef __CUDACC__
   // Long-lived blocks save the cost of starting them; many of them even out the load.
   const std::size_t most = std::size_t{256} * executor.multiprocessors();
-  launch_own(executor,
-                   {lesser(ceil_div(count, elementwise_threads), most), elementwise_threads},
-                   for_each_kernel<Function>, count, function);
+  launch_own(executor, {lesser(ceil_div(count, elementwise_threads), most), elementwise_threads},
+             for_each_kernel<Function>, count, function);
 #endif
 }
 

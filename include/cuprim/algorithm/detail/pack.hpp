@@ -52,9 +52,9 @@ pack_layout layout_for(const Lead& lead, std::size_t count) {
 }
 
 template <std::size_t Bytes>
-using memory_word = std::conditional_t<
-    (Bytes >= 16), uint4,
-    std::conditional_t<Bytes == 8, unsigned long long, unsigned_of_size<Bytes>>>;
+using memory_word =
+    std::conditional_t<(Bytes >= 16), uint4,
+                       std::conditional_t<Bytes == 8, unsigned long long, unsigned_of_size<Bytes>>>;
 
 /// `streaming` marks data as read once, so that it does not push an output out of the L2 cache.
 enum class reading { cached, streaming };

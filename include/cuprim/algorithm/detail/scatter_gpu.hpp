@@ -215,10 +215,10 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
   const scatter_plan plan = plan_scatter<Target>(
       gpu_internals::device(executor), layout_for<scatter_pack>(indices.items, indices.size()),
       item_bytes<decltype(indices.items)> + item_bytes<decltype(values.items)>, bins, window);
-  launch_own(executor,
-                   {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>()},
-                   plan.is_short ? short_scatter_kernel<Target, Indices, Values>
- : scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
+  launch_own(executor, {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>()},
+             plan.is_short ? short_scatter_kernel<Target, Indices, Values>
+                           : scatter_kernel<Target, Indices, Values>,
+             target, indices, values, plan, reporter);
 #endif
 }
 

@@ -78,8 +78,8 @@ scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
   // One block a multiprocessor makes the largest tables, and the fewest to flush. A table larger
   // than its block's input costs more to clear and flush than it can save.
   plan.threads = scatter_max_threads;
-  plan.blocks = static_cast<unsigned>(
-      greater(ceil_div(layout.count, max_per_block), device.multiprocessors));
+  plan.blocks =
+      static_cast<unsigned>(greater(ceil_div(layout.count, max_per_block), device.multiprocessors));
   std::size_t table_bytes = 3 * per_multiprocessor;
   if (plan.is_short && per_multiprocessor <= scatter_max_threads) {
     plan.threads = 256;

@@ -18,7 +18,8 @@ class host_buffer {
   static constexpr space memory_space = space::host;
 
   host_buffer(const cpu& /*executor*/, std::size_t size)
-      : data_(static_cast<T*>(::operator new(checked_product(size, sizeof(T)), line, std::nothrow))),
+      : data_(
+            static_cast<T*>(::operator new(checked_product(size, sizeof(T)), line, std::nothrow))),
         size_(size) {
     if (!data_) {
       throw out_of_memory("cannot allocate " + std::to_string(size * sizeof(T)) +

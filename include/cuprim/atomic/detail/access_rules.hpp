@@ -9,7 +9,8 @@ namespace cuprim::detail {
 
 /// Whether all of a `T` can be read or replaced in one access.
 template <class T>
-inline constexpr bool is_atomic_unit = is_plain_data<T> && sizeof(T) <= 16 && alignof(T) == sizeof(T);
+inline constexpr bool is_atomic_unit =
+    is_plain_data<T> && sizeof(T) <= 16 && alignof(T) == sizeof(T);
 
 /// update, and the base of the others.
 struct whole_value_rule : rule {

@@ -124,7 +124,9 @@ class combiner {
   __device__ void update(const item& update) {
     const unsigned lanes = __activemask();
     pass_on(hold(update), lanes);
-    __syncwarp(lanes);  // lanes that came together leave together, to merge again next time
+    // A whole warp leaves together, to merge again next time. A partial mask must not be used here:
+    // after the table's retry loops it can deadlock on sm_90.
+    if (lanes == full_warp) __syncwarp();
   }
 
   /// Commits everything to the output. The whole block calls it, and meets at a barrier before it

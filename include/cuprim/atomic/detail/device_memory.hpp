@@ -15,12 +15,12 @@
   (Scope == reach::block    ? name##_block(__VA_ARGS__) \
    : Scope == reach::device ? name(__VA_ARGS__)         \
                             : name##_system(__VA_ARGS__))
-#define CUPRIM_DETAIL_PTX(before, after, ...)                  \
-  if constexpr (Scope == reach::block) {                       \
+#define CUPRIM_DETAIL_PTX(before, after, ...)                   \
+  if constexpr (Scope == reach::block) {                        \
     asm volatile(before ".cta" after : __VA_ARGS__ : "memory"); \
-  } else if constexpr (Scope == reach::device) {               \
+  } else if constexpr (Scope == reach::device) {                \
     asm volatile(before ".gpu" after : __VA_ARGS__ : "memory"); \
-  } else {                                                     \
+  } else {                                                      \
     asm volatile(before ".sys" after : __VA_ARGS__ : "memory"); \
   }
 
@@ -84,8 +84,8 @@ struct device_memory {
   __device__ static void store(T* p, T value) {
     if constexpr (sizeof(T) == 16) {
       const auto v = cuprim::bit_cast<array<std::uint64_t, 2>>(value);
-      CUPRIM_DETAIL_PTX("{.reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed", ".b128 [%0], v;}",
-                        : "l"(p), "l"(v[0]), "l"(v[1]))
+      CUPRIM_DETAIL_PTX("{.reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed",
+                        ".b128 [%0], v;}", : "l"(p), "l"(v[0]), "l"(v[1]))
     } else if constexpr (sizeof(T) == 8) {
       CUPRIM_DETAIL_PTX("st.relaxed", ".b64 [%0], %1;", : "l"(p), "l"(to_bits(value)))
     } else {

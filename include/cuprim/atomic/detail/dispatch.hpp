@@ -72,7 +72,8 @@ CUPRIM_HOST_DEVICE T modify_unfenced(T* p, T operand, Op op) {
     auto parts = split(operand);
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < component_count<T>; ++i) {
-      parts[i] = modify_unfenced<Semantics>(reinterpret_cast<component_of<T>*>(p) + i, parts[i], op);
+      parts[i] =
+          modify_unfenced<Semantics>(reinterpret_cast<component_of<T>*>(p) + i, parts[i], op);
     }
     return cuprim::bit_cast<T>(parts);
   } else {

@@ -37,7 +37,9 @@ struct reduce_target {
     return form::encode(convert<T>(value));
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return identity_of<partial>(form::operation(op)); }
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const {
+    return identity_of<partial>(form::operation(op));
+  }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& value) const {
     return to_bits(value) == to_bits(identity());

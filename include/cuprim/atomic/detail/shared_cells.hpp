@@ -128,7 +128,8 @@ class retried_cells {
   [[nodiscard]] __device__ T read(unsigned slot) const {
     array<bits_of<part>, parts> values;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < parts; ++i) values[i] = static_cast<bits_of<part>>(cells_[i * slots_ + slot]);
+    for (int i = 0; i < parts; ++i)
+      values[i] = static_cast<bits_of<part>>(cells_[i * slots_ + slot]);
     return cuprim::bit_cast<T>(values);
   }
 

@@ -53,6 +53,7 @@ __device__ inline unsigned hash_below(unsigned key, unsigned range) {
 template <class Visit>
 __device__ void for_each_replica(unsigned replicas, Visit visit) {
   const unsigned start = replicas < warp_lanes ? 0 : lane_id();
+#pragma unroll 4
   for (unsigned i = start; i < start + replicas; ++i) visit(i < replicas ? i : i - replicas);
 }
 

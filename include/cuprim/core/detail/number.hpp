@@ -91,10 +91,9 @@ using components_of = array<component_of<T>, component_count<T>>;
 template <std::size_t Bytes>
 using unsigned_of_size = std::conditional_t<
     Bytes == 1, std::uint8_t,
-    std::conditional_t<
-        Bytes == 2, std::uint16_t,
-        std::conditional_t<Bytes == 4, std::uint32_t,
-                           std::conditional_t<Bytes == 8, std::uint64_t, uint128>>>>;
+    std::conditional_t<Bytes == 2, std::uint16_t,
+                       std::conditional_t<Bytes == 4, std::uint32_t,
+                                          std::conditional_t<Bytes == 8, std::uint64_t, uint128>>>>;
 
 /// The unsigned integer as wide as `T`.
 template <class T>

@@ -45,7 +45,8 @@ __device__ inline void report(const index_reporter& reporter, const bad_index& f
   record->fault = fault;
   // Not atomic_store: a fence anywhere in a kernel stops ptxas from turning its atomics into the
   // faster reductions, which send back no value.
-  asm volatile("st.release.sys.b64 [%0], %1;" ::"l"(&record->state), "l"(std::uint64_t{error_record::written})
+  asm volatile("st.release.sys.b64 [%0], %1;" ::"l"(&record->state),
+               "l"(std::uint64_t{error_record::written})
                : "memory");
 }
 #endif
