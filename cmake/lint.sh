@@ -7,10 +7,14 @@ mapfile -t sources < <(find include examples tests -type f \
   \( -name '*.hpp' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp' \) | sort)
 clang-format-22 --dry-run --Werror "${sources[@]}"
 shellcheck --external-sources --check-sourced cmake/dev.sh .ci/run tests/*/*.sh
+ruff check --quiet tests
+ruff format --quiet --check tests
+mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" tests/bench/*.py
 
 cuda=$(dirname "$(dirname "$(readlink -f "$(type -P "${CUDACXX:-nvcc}")")")")
 common=(-std=c++17 -Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""')
+for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
 as_cuda=(-x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
 
 # Usage: tidy EXTENSION FLAG... Headers are checked through the files that include them.

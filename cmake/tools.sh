@@ -94,8 +94,12 @@ need_test_tools() {
     "doctest is missing; install it, as with: apt install doctest-dev"
 }
 
-# The checks of machine code are skipped without these, so only CI asks for them.
-need_disassembler() {
+have_mpi() { have mpicxx && have mpiexec; }
+
+# The tests that use these are skipped without them, so only lint, which reads every file, asks.
+need_optional_tools() {
+  need have_mpi "libopenmpi-dev openmpi-bin" "" \
+    "Open MPI is missing; install it, as with: apt install libopenmpi-dev openmpi-bin"
   need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
     "cuobjdump is missing; it comes with the CUDA Toolkit"
 }
@@ -106,6 +110,9 @@ need_lint_tools() {
   for tool in clang-format clang-tidy; do
     need "have $tool-22" "$tool-22" "" "$tool-22 is missing; install it, as with: apt install $tool-22"
   done
+  need_optional_tools
+  need "have ruff" "" ruff "ruff is missing; install it, as with: pipx install ruff"
+  need "have mypy" "" mypy "mypy is missing; install it, as with: pipx install mypy"
   need "have shellcheck" shellcheck shellcheck \
     "shellcheck is missing; install it, as with: apt install shellcheck"
 }

@@ -1,4 +1,5 @@
-foreach(example byte_pairs compaction countdown deposit double_words matrix_multiply vector_add)
+foreach(example byte_pairs compaction countdown deposit double_words matrix_multiply
+                reproducible_sum vector_add)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE cuprim::cuprim)
   cuprim_add_test(example.${example} ${example})

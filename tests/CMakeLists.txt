@@ -18,8 +18,9 @@ add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
-set(on_both algorithm/elementwise algorithm/invalid_index algorithm/scatter algorithm/scatter_types
-            atomic/cases atomic/floats atomic/integers bits/bits timing/timing)
+set(on_both algorithm/elementwise algorithm/exact algorithm/exact_sums algorithm/histogram
+            algorithm/invalid_index algorithm/rows algorithm/scatter algorithm/scatter_types
+            algorithm/statistics atomic/cases atomic/floats atomic/integers bits/bits timing/timing)
 set(on_cpu ${on_both} core/core)
 set(on_gpu ${on_both} atomic/block_combiner atomic/warp runtime/buffer runtime/launch)
 
@@ -55,6 +56,18 @@ set_target_properties(tsan_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
 cuprim_add_test(thread_sanitizer setarch --addr-no-randomize $<TARGET_FILE:tsan_tests>
                 --test-suite=cpu "--test-case-exclude=heavy: long*,heavy: outputs*")
 
+find_program(CUPRIM_PYTHON python3)
+if(CUPRIM_PYTHON)
+  add_library(numpy_bridge MODULE algorithm/numpy_bridge.cu)
+  target_link_libraries(numpy_bridge PRIVATE cuprim::cuprim)
+  foreach(suite cpu gpu)
+    cuprim_add_test(algorithm/against_numpy.${suite} "${CUPRIM_PYTHON}"
+                    "${CMAKE_CURRENT_SOURCE_DIR}/algorithm/against_numpy.py"
+                    $<TARGET_FILE:numpy_bridge> ${suite})
+  endforeach()
+endif()
+
 add_subdirectory(codegen)
 add_subdirectory(compile)
 add_subdirectory(consume)
+add_subdirectory(interop)

@@ -2,4 +2,9 @@
 #pragma once
 
 #include <cuprim/algorithm/elementwise.hpp>
+#include <cuprim/algorithm/exact_sums.hpp>
+#include <cuprim/algorithm/gather.hpp>
+#include <cuprim/algorithm/histogram.hpp>
+#include <cuprim/algorithm/rows.hpp>
 #include <cuprim/algorithm/scatter.hpp>
+#include <cuprim/algorithm/scatter_statistics.hpp>

@@ -50,6 +50,7 @@ EXECUTOR_TEST("an invalid index is never written, and all valid ones are") {
 EXECUTOR_TEST("heavy: invalid indices in long inputs") {
   check_invalid<int>(ex, 100, 2'500'003, 100);
   check_invalid<int>(ex, -1, 2'500'003, 1'000'000);
+  check_invalid<int>(ex, 60'001, 10'000'001, 60'001);
   check_invalid<std::int64_t>(ex, (std::int64_t{1} << 32) + 1, 2'500'003, 100);
 }
 

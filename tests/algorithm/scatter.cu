@@ -66,6 +66,7 @@ EXECUTOR_TEST("heavy: long inputs") {
 EXECUTOR_TEST("heavy: outputs that take several passes") {
   check_all_three(ex, test::pattern::uniform, 10'000'001, 66'000);
   check_all_three(ex, test::pattern::uniform, 10'000'001, 12'000'017);
+  check_all_three(ex, test::pattern::uniform, 20'000'001, 19'000'013);
 }
 
 EXECUTOR_TEST("indices, values and output at different odd offsets") {

@@ -59,7 +59,7 @@ double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int
 template <class Sample>
 double cub_histogram_seconds(const cuprim::gpu& gpu, cuprim::device_span<const Sample> samples,
                              Sample low, Sample high, std::size_t bins) {
-  // CUB keeps a copy of the bins for each block, and from here its offsets into them overflow.
+  // CUB keeps a copy of the bins for each block, which from here takes many gigabytes.
   if (bins > (std::size_t{1} << 20U)) return std::numeric_limits<double>::infinity();
   cuprim::device_buffer<unsigned> counts(gpu, bins);
   return with_storage(gpu, [&](void* storage, std::size_t& size) {
@@ -71,6 +71,9 @@ double cub_histogram_seconds(const cuprim::gpu& gpu, cuprim::device_span<const S
 
 template double cub_histogram_seconds(const cuprim::gpu&, cuprim::device_span<const int>, int, int,
                                       std::size_t);
+
+template double cub_histogram_seconds(const cuprim::gpu&, cuprim::device_span<const float>, float,
+                                      float, std::size_t);
 
 template <class T>
 double cub_transform_seconds(const cuprim::gpu& gpu, const T* a, const T* b, T* out,

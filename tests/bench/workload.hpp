@@ -31,6 +31,16 @@ struct normal_values {
   }
 };
 
+/// Exponents spread evenly over nearly all of `T`'s, short of those whose sums would overflow.
+template <class T>
+struct whole_range_values {
+  CUPRIM_HOST_DEVICE double operator()(std::size_t i) const {
+    const int reach = sizeof(T) == 8 ? 1000 : 110;
+    return ldexp(normal_values{}(i),
+                 static_cast<int>(random_bits(i, 4) % (2 * reach)) - reach - 10);
+  }
+};
+
 enum class pattern { uniform, skewed, sorted };
 
 /// The indices of one workload.

@@ -7,10 +7,9 @@
 #include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/access.hpp>
+#include <cuprim/core/detail/index.hpp>
 
 namespace cuprim::detail {
-
-inline constexpr std::size_t no_bin = SIZE_MAX;
 
 struct bin_directory {
   std::size_t* owners;  // of each place; null if each bin's place is its own number
@@ -35,15 +34,20 @@ struct bin_directory {
   }
 };
 
-/// Bins that are cells of a temporary array, found through a directory.
+/// Bins that are cells of a temporary array, which holds `count` places from `first`.
 template <class T>
 struct placed_bins {
   using stored = T;
+  static constexpr bool may_drop = true;
+
   T* cells;
   bin_directory directory;
+  std::size_t first;
+  std::size_t count;
 
   CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const {
-    return cells + directory.place_of(bin);
+    const std::size_t i = directory.place_of(bin) - first;
+    return i < count ? cells + i : nullptr;
   }
 };
 
@@ -58,12 +62,18 @@ class bin_places {
       : hash_bits_(bits_for(updates, bins)),
         size_(hash_bits_ == 0 ? bins : std::size_t{1} << hash_bits_),
         owners_(executor, hash_bits_ == 0 ? 0 : size_) {
-    cuprim::fill(executor, owners_, no_bin);
+    cuprim::fill(executor, owners_, std::size_t{no_bin});
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bin_directory directory() {
     return {hash_bits_ == 0 ? nullptr : owners_.data(), hash_bits_};
+  }
+
+  /// `cells` has an element for each place.
+  template <class Cells>
+  [[nodiscard]] auto in(Cells& cells) {
+    return placed_bins<value_of<Cells>>{cells.data(), directory(), 0, size_};
   }
 
  private:

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cuprim/bits/shuffle.hpp>
+#include <cuprim/core/detail/index.hpp>
+#include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/detail/bad_index.hpp>
 #include <cuprim/runtime/gpu.hpp>
@@ -28,36 +30,47 @@ constexpr bool reports_invalid() {
   return std::is_same_v<Policy, report_invalid_t>;
 }
 
-/// Where the host's threads leave an invalid index.
-class host_reporter {
- public:
-  void report(const bad_index& fault) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!fault_ || fault.position < fault_->position) fault_ = fault;
-  }
+/// The host's counterpart of `index_reporter`.
+struct host_reporter {
+  struct first_fault {
+    std::mutex mutex;
+    std::optional<bad_index> fault;
+  };
 
-  void throw_if_reported() const {
-    if (fault_) fault_->raise();
-  }
-
- private:
-  std::mutex mutex_;
-  std::optional<bad_index> fault_;
+  first_fault* record = nullptr;
+  std::size_t first_position = 0;
 };
+
+inline void report(const host_reporter& reporter, bad_index fault) {
+  if (reporter.record == nullptr) return;
+  fault.position += reporter.first_position;
+  const std::lock_guard<std::mutex> lock(reporter.record->mutex);
+  std::optional<bad_index>& first = reporter.record->fault;
+  if (!first || fault.position < first->position) first = fault;
+}
 
 /// Calls `work(reporter)` with the executor's kind of reporter.
 template <class Policy, class Work>
 void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {
-  host_reporter reporter;
-  work(reporter);
-  if (reports_invalid<Policy>()) reporter.throw_if_reported();
+  host_reporter::first_fault record;
+  work(host_reporter{reports_invalid<Policy>() ? &record : nullptr});
+  if (record.fault) record.fault->raise();
 }
 
 template <class Policy, class Work>
 void with_index_check(const gpu& executor, Policy /*policy*/, const Work& work) {
-  index_reporter reporter =
-      reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{};
-  work(reporter);
+  work(reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{});
+}
+
+/// Index `i` as a bin, or `no_bin` once it has been reported.
+CUPRIM_DETAIL_CALLS_USER
+template <class Indices, class Reporter>
+CUPRIM_HOST_DEVICE std::size_t checked_bin(const Indices& indices, std::size_t i, std::size_t bins,
+                                           const Reporter& reporter) {
+  const auto index = element(indices, i);
+  if (is_below(index, bins)) return static_cast<std::size_t>(index);
+  report(reporter, bad_index::of(i, index, bins));
+  return no_bin;
 }
 
 #ifdef __CUDACC__
@@ -68,8 +81,7 @@ __device__ void report_first_lane(const index_reporter& reporter, const Indices&
                                   std::size_t position, std::size_t bins) {
   const unsigned offenders = __ballot_sync(full_warp, position < indices.size());
   if (static_cast<int>(lane_id()) != __ffs(static_cast<int>(offenders)) - 1) return;
-  const typename Indices::value_type index = indices.items[position];
-  report(reporter, bad_index::of(position, index, bins));
+  checked_bin(indices, position, bins, reporter);
 }
 #endif
 

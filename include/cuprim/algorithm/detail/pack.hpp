@@ -5,11 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/bits/bit_cast.hpp>
+#include <cuprim/core/detail/view_of.hpp>
 #include <type_traits>
+#include <utility>
 
-#ifdef __CUDACC__
 namespace cuprim::detail {
 
+/// `streaming` marks data as read once, so that it does not push an output out of the L2 cache.
+enum class reading { cached, streaming };
+
+#ifdef __CUDACC__
 template <class T>
 inline constexpr bool is_packable =
     is_plain_data<T> && sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
@@ -23,6 +28,9 @@ template <class Items>
 inline constexpr std::size_t item_bytes = 0;
 template <class T>
 inline constexpr std::size_t item_bytes<T*> = sizeof(T);
+template <class Source, class Map>
+inline constexpr std::size_t item_bytes<mapped_items<Source, Map>> =
+    item_bytes<decltype(Source::items)>;
 
 /// Splits [0, count) into a head, whole packs and a tail. The head and tail, together the edge,
 /// are a few elements that are handled one by one.
@@ -51,13 +59,15 @@ pack_layout layout_for(const Lead& lead, std::size_t count) {
   return {count, packs, static_cast<unsigned>(head), static_cast<unsigned>(count - packs * N)};
 }
 
+template <int N, class Source, class Map>
+pack_layout layout_for(const mapped_items<Source, Map>& lead, std::size_t count) {
+  return layout_for<N>(lead.source.items, count);
+}
+
 template <std::size_t Bytes>
 using memory_word =
     std::conditional_t<(Bytes >= 16), uint4,
                        std::conditional_t<Bytes == 8, unsigned long long, unsigned_of_size<Bytes>>>;
-
-/// `streaming` marks data as read once, so that it does not push an output out of the L2 cache.
-enum class reading { cached, streaming };
 
 template <class Word, int Count, reading Reading>
 __device__ array<Word, Count> load_words(const void* p) {
@@ -139,5 +149,42 @@ __device__ void store_pack(T* p, const array<T, N>& pack) {
   }
 }
 
-}  // namespace cuprim::detail
 #endif
+
+template <class View, int... I>
+CUPRIM_HOST_DEVICE array<typename View::value_type, sizeof...(I)> fetch_each(
+    const View& range, std::size_t first, std::integer_sequence<int, I...> /*offsets*/) {
+  return {{element(range, first + I)...}};
+}
+
+/// As `load_pack`, but for a view, on either side, and with every read started now.
+template <int N, reading Reading = reading::streaming, class T, class Items, space Space>
+CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, Items, Space>& range, std::size_t first) {
+#ifdef __CUDA_ARCH__
+  if constexpr (is_packable_pointer<Items>) {
+    return load_pack<N, Reading>(range.items, first);
+  } else
+#endif
+  {
+    return fetch_each(range, first, std::make_integer_sequence<int, N>{});
+  }
+}
+
+/// The map is put off until an element is used, so that it does not wait for the read.
+template <class Pack, class Map>
+struct mapped_pack {
+  Pack source;
+  const Map* map;
+
+  CUPRIM_HOST_DEVICE auto operator[](int i) const { return (*map)(source[i]); }
+};
+
+template <int N, reading Reading = reading::streaming, class T, class Source, class Map,
+          space Space>
+CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, mapped_items<Source, Map>, Space>& range,
+                                   std::size_t first) {
+  auto source = fetch_pack<N, Reading>(range.items.source, first);
+  return mapped_pack<decltype(source), Map>{source, &range.items.map};
+}
+
+}  // namespace cuprim::detail

@@ -9,6 +9,7 @@
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
 #include <memory>
+#include <utility>
 
 namespace cuprim::detail {
 
@@ -22,15 +23,11 @@ struct host_scatter {
   Indices indices;
   Values values;
   std::size_t bins;
-  host_reporter& reporter;
+  host_reporter reporter;
 
-  [[nodiscard]] word word_at(std::size_t i) const {
-    return static_cast<word>(static_cast<index>(indices.items[i]));
-  }
+  [[nodiscard]] word word_at(std::size_t i) const { return static_cast<word>(element(indices, i)); }
 
-  [[nodiscard]] partial value_at(std::size_t i) const {
-    return Target::lift(static_cast<typename Values::value_type>(values.items[i]));
-  }
+  [[nodiscard]] partial value_at(std::size_t i) const { return Target::lift(element(values, i)); }
 
   /// Calls `apply(bin, value)` for each valid index in `part`, and reports the first invalid one.
   template <class Apply>
@@ -45,8 +42,7 @@ struct host_scatter {
         invalid = lesser(invalid, i);
       }
     }
-    if (invalid == part.end) return;
-    reporter.report(bad_index::of<index>(invalid, indices.items[invalid], bins));
+    if (invalid != part.end) checked_bin(indices, invalid, bins, reporter);
   }
 
   /// Each worker sums a slice of the input into its own table. Only for the whole output.
@@ -60,7 +56,7 @@ struct host_scatter {
                 [table, to = target](std::size_t bin, const partial& value) {
                   [[maybe_unused]] const bool absorbed = to.absorb(table[bin], value);
                   if constexpr (Target::may_refuse) {
-                    if (!absorbed) to.commit(bin, value);
+                    if (!absorbed) to.commit(bin, std::exchange(table[bin], value));
                   }
                 });
     });
@@ -76,20 +72,65 @@ struct host_scatter {
     });
   }
 
-  /// Reads all the indices, and applies those in `owned`. A batch is sifted into a bit mask by
-  /// loops that vectorise, which costs far less than a branch for each index.
-  void into_owned(slice owned, slice to_check) const {
-    constexpr unsigned batch = 64;
+  /// Each worker owns part of `window`, and applies the updates to it in the input's order. A first
+  /// pass notes the range of each chunk, so that in sorted input a worker reads only its own.
+  void through_owners(const cpu& executor, unsigned workers, slice window) const {
+    const std::size_t chunk = greater(ceil_div(indices.size(), 4096 * batch), 16) * batch;
+    const host_buffer<bounds> chunks(executor, ceil_div(indices.size(), chunk));
+    const auto positions = [&](std::size_t c) {
+      return slice{c * chunk, lesser((c + 1) * chunk, indices.size())};
+    };
+    run_workers(workers, [&](unsigned worker) {
+      const slice mine = slice_of(chunks.size(), workers, worker);
+      for (std::size_t c = mine.begin; c < mine.end; ++c) chunks.data()[c] = survey(positions(c));
+    });
+
+    const auto owners = static_cast<unsigned>(lesser(window.end - window.begin, workers));
+    run_workers(owners, [&](unsigned owner) {
+      const slice part = slice_of(window.end - window.begin, owners, owner);
+      const bounds owned{static_cast<word>(window.begin + part.begin),
+                         static_cast<word>(window.begin + part.end - 1)};
+      for (std::size_t c = 0; c < chunks.size(); ++c) {
+        const bounds& found = chunks.data()[c];
+        if (found.first <= owned.last && owned.first <= found.last) sift(positions(c), owned);
+      }
+    });
+  }
+
+ private:
+  static constexpr std::size_t batch = 64;
+
+  struct bounds {
+    word first;
+    word last;
+  };
+
+  /// Also reports an invalid index.
+  [[nodiscard]] bounds survey(slice part) const {
+    bounds found{static_cast<word>(-1), 0};
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      const word bin = word_at(i);
+      found = {lesser(found.first, bin), greater(found.last, bin)};
+    }
+    if (reporter.record != nullptr && found.last >= reachable<index>(bins)) {
+      for_valid(part, [](std::size_t, const partial&) {});
+    }
+    return found;
+  }
+
+  /// Applies the updates in `part` that are `owned`. A batch is sifted into a bit mask by loops
+  /// that vectorise, which costs far less than a branch for each index.
+  void sift(slice part, bounds owned) const {
     const host_scatter self = *this;
-    const auto first = static_cast<word>(owned.begin);
-    const auto last = static_cast<word>(owned.end - owned.begin - 1);
-    const auto is_owned = [&](std::size_t i) { return self.word_at(i) - first <= last; };
+    const auto is_owned = [&](std::size_t i) {
+      return self.word_at(i) - owned.first <= owned.last - owned.first;
+    };
     const auto apply = [&](std::size_t i) {
       self.target.apply(static_cast<std::size_t>(self.word_at(i)), self.value_at(i));
     };
 
-    std::size_t start = 0;
-    for (; start + batch <= indices.size(); start += batch) {
+    std::size_t start = part.begin;
+    for (; start + batch <= part.end; start += batch) {
       array<std::uint8_t, batch> flags;
       for (std::size_t i = 0; i < batch; ++i) flags.items[i] = is_owned(start + i) ? 1 : 0;
       std::uint64_t mask = 0;
@@ -97,25 +138,14 @@ struct host_scatter {
         mask = mask >> 8U | (eight * 0x0102040810204080U & 0xff00000000000000U);
       }
       if (mask == UINT64_MAX) {
-        for (unsigned i = 0; i < batch; ++i) apply(start + i);
+        for (std::size_t i = 0; i < batch; ++i) apply(start + i);
       } else {
         for (; mask != 0; mask &= mask - 1) apply(start + __builtin_ctzll(mask));
       }
     }
-    for (; start < indices.size(); ++start) {
+    for (; start < part.end; ++start) {
       if (is_owned(start)) apply(start);
     }
-    check(to_check);
-  }
-
-  void check(slice part) const {
-    const host_scatter self = *this;
-    const auto last = static_cast<word>(reachable<index>(bins) - 1);
-    unsigned any_invalid = 0;
-    for (std::size_t i = part.begin; i < part.end; ++i) {
-      any_invalid |= self.word_at(i) > last ? 1 : 0;
-    }
-    if (any_invalid != 0) for_valid(part, [](std::size_t, const partial&) {});
   }
 };
 
@@ -124,7 +154,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// Updates the bins in `window`, and reports an index that is not below `bins`.
 template <class Target, class Indices, class Values>
 void run_scatter(const cpu& executor, const Target& target, const Indices& indices,
-                 const Values& values, std::size_t bins, slice window, host_reporter& reporter) {
+                 const Values& values, std::size_t bins, slice window,
+                 const host_reporter& reporter) {
   const host_scatter<Target, Indices, Values> job{target, indices, values, bins, reporter};
   const std::size_t count = indices.size();
   const unsigned workers = workers_for(executor, count);
@@ -140,13 +171,7 @@ void run_scatter(const cpu& executor, const Target& target, const Indices& indic
     // The copies together are at most half as long as the input.
     job.through_copies(executor, static_cast<unsigned>(lesser(count / 2 / bins, workers)));
   } else {
-    const std::size_t width = window.end - window.begin;
-    const auto owners = static_cast<unsigned>(lesser(width, workers));
-    run_workers(owners, [&](unsigned owner) {
-      const slice owned = slice_of(width, owners, owner);
-      job.into_owned({window.begin + owned.begin, window.begin + owned.end},
-                     slice_of(count, owners, owner));
-    });
+    job.through_owners(executor, workers, window);
   }
 }
 

@@ -14,11 +14,29 @@ namespace cuprim::detail {
 inline constexpr int scatter_pack = 4;
 inline constexpr unsigned scatter_max_threads = 1024;
 
+/// Wide partial sums need the registers of two threads.
+template <class Target>
+inline constexpr unsigned scatter_threads =
+    sizeof(typename Target::partial) > 16 ? scatter_max_threads / 2 : scatter_max_threads;
+
+inline constexpr std::size_t max_short_input = 16384;  // elements for each multiprocessor
+
+/// A block counts its elements, and a table its bins, in 32 bits.
+inline constexpr std::size_t max_per_block = std::size_t{1} << 31U;
+
+/// A byte for each element of a block's step; see `scatter_block::sift`.
+inline constexpr unsigned sieve_bytes = scatter_pack * scatter_max_threads;
+
+/// The L1 cache holds the loads in flight, and has what the table leaves of their common memory.
+inline unsigned max_table_bytes(const device_state& device) {
+  return lesser(device.max_shared_bytes, 195 * 1024) - sieve_bytes;
+}
+
 /// More passes over the input, each for a smaller part of the output, trade reading for misses.
 /// Only a block can tell whether that pays, since it depends on the indices.
 struct pass_option {
   unsigned passes;
-  unsigned min_misses;  // among `scatter_max_threads` sampled updates, for it to pay
+  unsigned min_misses;  // among one sampled update a thread, for it to pay
   unsigned near;        // a miss this few bins from its neighbour is cheap, and does not count
 };
 
@@ -40,22 +58,25 @@ struct scatter_plan {
 };
 
 /// Costs are in bytes that could be read in the same time, as measured on Hopper.
-inline pass_option consider_passes(const device_state& device, const table_shape& shape,
-                                   std::size_t count, std::size_t element_bytes, std::size_t width,
-                                   std::size_t bytes_per_bin) {
+template <class Target>
+pass_option consider_passes(const device_state& device, const table_shape& shape, std::size_t count,
+                            std::size_t element_bytes, std::size_t width) {
   const auto option = [&](std::size_t passes, std::size_t miss_cost, unsigned near) {
     const std::size_t cost = passes * greater(element_bytes, 6);
+    miss_cost *= Target::atomics_per_update;
     if (cost >= miss_cost) return pass_option{};
     return pass_option{static_cast<unsigned>(passes),
-                       static_cast<unsigned>(scatter_max_threads * cost / miss_cost), near};
+                       static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), near};
   };
   if (shape.tagged_slots == 0) return {};
   // Parts that fit the table save an atomic in the L2 cache.
   if (shape.direct_keys != 0) return option(ceil_div(width, shape.direct_keys), 44, 32);
   // Parts that fit the L2 cache save a trip to memory, if each sector is due several updates.
-  const std::size_t output_bytes = width * bytes_per_bin;
+  const std::size_t output_bytes = width * Target::bytes_per_bin;
   if (count < output_bytes / 8) return {};
-  return option(ceil_div(output_bytes, device.l2_bytes / 5 * 3), 128, 1U << 16U);
+  // Smaller parts miss less, but are not worth a third pass where two nearly do.
+  const std::size_t fifths = ceil_div(output_bytes, device.l2_bytes / 5);
+  return option(ceil_div(fifths, fifths <= 6 ? 3 : 2), 128, 1U << 16U);
 }
 
 /// `element_bytes` is what must be read for each update.
@@ -63,8 +84,6 @@ template <class Target>
 scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
                           std::size_t element_bytes, std::size_t bins, slice window) {
   using cells = typename Target::cells;
-  // A block counts its elements, and a table its bins, in 32 bits.
-  constexpr std::size_t max_per_block = std::size_t{1} << 31U;
   const std::size_t width = window.end - window.begin;
   const std::size_t per_multiprocessor = ceil_div(layout.count, device.multiprocessors);
 
@@ -73,11 +92,11 @@ scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
   plan.bins = bins;
   plan.window = window;
   plan.passes = static_cast<unsigned>(greater(ceil_div(width, max_per_block), 1));
-  plan.is_short = per_multiprocessor <= 16384 && plan.passes == 1;
+  plan.is_short = per_multiprocessor <= max_short_input && plan.passes == 1;
 
   // One block a multiprocessor makes the largest tables, and the fewest to flush. A table larger
   // than its block's input costs more to clear and flush than it can save.
-  plan.threads = scatter_max_threads;
+  plan.threads = scatter_threads<Target>;
   plan.blocks =
       static_cast<unsigned>(greater(ceil_div(layout.count, max_per_block), device.multiprocessors));
   std::size_t table_bytes = 3 * per_multiprocessor;
@@ -88,13 +107,11 @@ scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
   } else if (plan.is_short && width > per_multiprocessor) {
     table_bytes = 0;  // it can only catch the hottest keys
   }
-  // The L1 cache holds the loads in flight, and has what the table leaves of their common memory.
-  const unsigned most = lesser(device.max_shared_bytes, 195 * 1024);
+  const unsigned most = max_table_bytes(device);
   const unsigned least = greater(min_table_bytes<cells>, 4096);
   plan.shape =
       shape_for<cells>(width, static_cast<unsigned>(lesser(greater(table_bytes, least), most)));
-  plan.option = consider_passes(device, plan.shape, layout.count, element_bytes, width,
-                                Target::bytes_per_bin);
+  plan.option = consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
   return plan;
 }
 

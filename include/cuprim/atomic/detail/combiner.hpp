@@ -84,16 +84,20 @@ class combiner {
     bool absorbed = true;
     CUPRIM_DETAIL_UNROLL
     for (unsigned step = 1; step < warp_lanes; step *= 2) {
-      const partial other = cuprim::shuffle_down(sum, step);
+      const partial other = Target::shuffle_down(sum, step);
       if (step <= ahead) absorbed = target_.absorb(sum, other) && absorbed;
     }
     if (Target::may_refuse && !__all_sync(full_warp, absorbed)) return update;
     return {follows ? no_key : update.key, sum};
   }
 
+  /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
+  /// after a loop around an atomic, and apart they run several times slower.
+  template <bool WholeWarp>
   [[nodiscard]] __device__ item store(item update) {
     const unsigned slot = find(update.key);
     if (slot != no_key && cells_.add(slot, update.value)) update.key = no_key;
+    if constexpr (WholeWarp) __syncwarp();
     return update;
   }
 
@@ -155,7 +159,7 @@ class combiner {
 
   /// Steps 2 to 4. Only a whole warp merges; the table copes with the rest.
   __device__ void pass_on(const item& update, unsigned lanes) {
-    const item left = store(lanes == full_warp ? merge_lanes(update) : update);
+    const item left = store<false>(lanes == full_warp ? merge_lanes(update) : update);
     if (left.key != no_key) target_.commit(first_bin_ + left.key, left.value);
   }
 

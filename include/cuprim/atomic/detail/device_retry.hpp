@@ -51,7 +51,7 @@ __device__ T device_retry(T* p, Function function) {
   const auto step = [&](word whole) { return field.write(whole, function(field.read(whole))); };
 
   word seen = memory::load(field.address());
-  while (true) {
+  for (int failures = 0;;) {
     const word wanted = step(seen);
     if (!WriteAlways && wanted == seen) break;
     const word found = memory::cas(field.address(), seen, wanted);
@@ -59,6 +59,8 @@ __device__ T device_retry(T* p, Function function) {
     seen = found;
     // A fence orders only its own thread's accesses, so ordered operations cannot delegate theirs.
     if constexpr (Order == ordering::relaxed) {
+      // Neighbours in one word are common, and settle faster by just trying again.
+      if (++failures < (sizeof(T) == 2 ? 2 : 1)) continue;
       seen = retry_together<Scope, WriteAlways>(field.address(), seen, step);
       break;
     }

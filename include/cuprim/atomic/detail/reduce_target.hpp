@@ -13,17 +13,19 @@ namespace cuprim::detail {
 template <class T>
 struct array_bins {
   using stored = T;
+  static constexpr bool may_drop = false;  // whether a bin can have a null cell
   T* cells;
 
   CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const { return cells + bin; }
 };
 
 /// Values become `T`s, are combined by `Op`, and end in the cells that `Bins` finds.
-template <class T, class Op, class Bins = array_bins<T>>
+template <class T, class Op, class Bins = array_bins<T>, class Form = form_for<T, Op>>
 struct reduce_target {
-  using form = form_for<T, Op>;
+  using form = Form;
   using partial = typename form::type;
   using stored = typename Bins::stored;
+  static constexpr std::size_t atomics_per_update = 1;
   static constexpr std::size_t bytes_per_bin = sizeof(stored);
   static constexpr bool may_refuse = false;  // whether `absorb` can fail
   static_assert(rule_of<Op>::template accepts<T>,
@@ -54,13 +56,16 @@ struct reduce_target {
 
   /// Updates a bin atomically.
   CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& value) const {
-    modify(bins(bin), form::template decode<stored>(value), op);
+    stored* const cell = bins(bin);
+    if (!Bins::may_drop || cell != nullptr) modify(cell, form::template decode<stored>(value), op);
   }
 
   /// Updates a bin that no other thread is updating.
-  void apply(std::size_t bin, const partial& value) const {
-    stored& cell = *bins(bin);
-    cell = convert<stored>(op(cell, form::template decode<stored>(value)));
+  CUPRIM_DETAIL_CALLS_USER
+  CUPRIM_HOST_DEVICE void apply(std::size_t bin, const partial& value) const {
+    stored* const cell = bins(bin);
+    if (Bins::may_drop && cell == nullptr) return;
+    *cell = convert<stored>(op(*cell, form::template decode<stored>(value)));
   }
 
 #ifdef __CUDACC__
@@ -70,8 +75,13 @@ struct reduce_target {
     return cells(storage, shape, form::operation(op));
   }
 
+  __device__ static partial shuffle_down(const partial& value, unsigned lanes) {
+    return cuprim::shuffle_down(value, lanes);
+  }
+
   /// Most updates of an extremum lose, and a read finds that out for less than an atomic costs.
-  static constexpr bool screens = rule_of<Op>::may_skip_write && !is_vector<stored>;
+  static constexpr bool screens =
+      rule_of<Op>::may_skip_write && !is_vector<stored> && !Bins::may_drop;
 
   [[nodiscard]] __device__ stored look(std::size_t bin) const {
     return device_memory<reach::device>::load(bins(bin));

@@ -161,10 +161,9 @@ class retried_cells {
     const bool claimed = claim(spill_owners() + spill, cell);
     const unsigned second = claimed ? first_spill() + spill : cell;
     seen = peek(cells_ + second);
-    while (!attempt(second, seen, value)) {
-      if (!claimed) return false;
-    }
-    return true;
+    if (attempt(second, seen, value)) return true;
+    if (claimed) insist(second, value);
+    return claimed;
   }
 
   word* cells_;

@@ -36,7 +36,7 @@ struct table_shape {
 /// The least storage that `shape_for` can divide.
 template <class Cells>
 inline constexpr unsigned min_table_bytes =
-    64 * Cells::spill_bytes + 4 * key_group * (Cells::slot_bytes + 4);
+    64 * Cells::spill_bytes + (2 * key_group + 1) * (Cells::slot_bytes + 4);
 
 /// The best use of `bytes` for an output of `bins`. The shares shift by degrees as bins grow, so
 /// that one more bin never costs much more time.

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/detail/number.hpp>
 
 namespace cuprim::detail {
+
+inline constexpr std::size_t no_bin = SIZE_MAX;
 
 template <class Index>
 CUPRIM_HOST_DEVICE constexpr bool is_below(Index index, std::size_t size) {

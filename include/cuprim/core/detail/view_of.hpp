@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cuprim/core/detail/items.hpp>
 #include <cuprim/core/range.hpp>
 #include <cuprim/core/span.hpp>
 #include <iterator>

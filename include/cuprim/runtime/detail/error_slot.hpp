@@ -30,6 +30,7 @@ struct index_reporter {
   error_record* record = nullptr;
   std::uint64_t ticket = 0;
   std::uint64_t call = 0;
+  std::size_t first_position = 0;  // of the batch that the kernel was given
 };
 
 #ifdef __CUDACC__
@@ -43,6 +44,7 @@ __device__ inline void report(const index_reporter& reporter, const bad_index& f
   record->ticket = ticket;
   record->call = reporter.call;
   record->fault = fault;
+  record->fault.position += reporter.first_position;
   // Not atomic_store: a fence anywhere in a kernel stops ptxas from turning its atomics into the
   // faster reductions, which send back no value.
   asm volatile("st.release.sys.b64 [%0], %1;" ::"l"(&record->state),
@@ -113,11 +115,10 @@ class error_slot {
 
   /// For one call of an algorithm on `stream`. A captured call runs many times, so has no number.
   index_reporter reporter(cudaStream_t stream) {
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    CUPRIM_CHECK(cudaStreamIsCapturing(stream, &capture));
+    const bool captured = is_capturing(stream);
     const std::lock_guard<std::mutex> lock(mutex_);
     if (owner_.record == nullptr) owner_ = pool_.acquire();
-    return {owner_.record, owner_.ticket, capture == cudaStreamCaptureStatusNone ? ++calls_ : 0};
+    return {owner_.record, owner_.ticket, captured ? 0 : ++calls_};
   }
 
   void throw_if_reported() {

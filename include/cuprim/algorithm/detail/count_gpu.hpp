@@ -1,0 +1,118 @@
+// Counting into bins that fit in shared memory, or nearly. An increment there is one instruction
+// however many lanes share its address, so nothing needs merging, and counting keeps up with
+// memory.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/pack.hpp>
+#include <cuprim/algorithm/detail/scatter_plan.hpp>
+#include <cuprim/atomic/detail/shared_tools.hpp>
+#include <cuprim/runtime/launch.hpp>
+#include <type_traits>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Enough bits to tell an index's bin. A histogram's indices are 64-bit, but with this few bins
+/// their low words say everything.
+template <class Indices>
+using count_word = std::conditional_t<is_mapped<decltype(Indices::items)>, unsigned,
+                                      index_word<typename Indices::value_type>>;
+
+/// Calls `visit(index)` for each of this thread's indices.
+template <class Indices, class Visit>
+__device__ void stream_indices(const Indices& indices, const pack_layout& layout, Visit visit) {
+  const std::size_t first = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
+  const std::size_t step = std::size_t{gridDim.x} * scatter_max_threads;
+  const auto fetch = [&](std::size_t pack) {
+    return fetch_pack<scatter_pack>(indices,
+                                    layout.head + scatter_pack * lesser(pack, layout.packs - 1));
+  };
+  decltype(fetch(0)) ahead[] = {fetch(first), fetch(first + step), fetch(first + 2 * step)};
+  for (std::size_t pack = first; pack < layout.packs;) {
+    CUPRIM_DETAIL_UNROLL
+    for (auto& next : ahead) {
+      if (pack < layout.packs) {
+        CUPRIM_DETAIL_UNROLL
+        for (int i = 0; i < scatter_pack; ++i) visit(next[i]);
+      }
+      next = fetch(pack + 3 * step);
+      pack += step;
+    }
+  }
+  if (first < layout.edge) visit(element(indices, layout.edge_position(threadIdx.x)));
+}
+
+/// Counts `width` bins in each pass over the input.
+template <class Target, class Indices>
+__global__ void __launch_bounds__(scatter_max_threads, 1)
+    count_kernel(Target target, Indices indices, pack_layout layout, unsigned bins, unsigned width,
+                 index_reporter reporter) {
+  using index = typename Indices::value_type;
+  extern __shared__ uint4 scatter_storage[];
+  auto* const counts = reinterpret_cast<unsigned*>(scatter_storage);
+  unsigned& uncounted = counts[width + 1];
+
+  for (unsigned first = 0; first < bins; first += width) {
+    // Indices outside this pass are counted in one more bin, which saves a branch.
+    const unsigned others = lesser(width, bins - first);
+    block_team{threadIdx.x, scatter_max_threads}.fill(counts, others + 1, 0U);
+    __syncthreads();
+    stream_indices(indices, layout, [&](index bin) {
+      atomicAdd(counts + lesser(static_cast<count_word<Indices>>(bin) - first, others), 1U);
+    });
+    __syncthreads();
+
+    unsigned counted = 0;
+    for (unsigned i = threadIdx.x; i < others; i += scatter_max_threads) {
+      if (counts[i] != 0) target.commit(first + i, counts[i]);
+      counted += counts[i];
+    }
+    if (first != 0) {
+      atomicSub(&uncounted, counted);
+    } else if (threadIdx.x == 0) {
+      uncounted = counts[others];
+    }
+    __syncthreads();
+  }
+
+  // What no pass counted is invalid. Only then does the block look for where.
+  if (reporter.record == nullptr || uncounted == 0) return;
+  std::size_t invalid = indices.size();
+  const auto look = [&](std::size_t i) {
+    invalid = is_below(element(indices, i), bins) ? invalid : i;
+  };
+  const std::size_t mine = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
+  if (mine < layout.edge) look(layout.edge_position(threadIdx.x));
+  for (std::size_t pack = mine; pack < layout.packs; pack += gridDim.x * scatter_max_threads) {
+    for (int i = 0; i < scatter_pack; ++i) look(layout.head + scatter_pack * pack + i);
+  }
+  report_first_lane(reporter, indices, invalid, bins);
+}
+
+/// Returns false, having done nothing, if the general kernel should count.
+template <class Target, class Indices>
+bool try_count(const gpu& executor, const Target& target, const Indices& indices, std::size_t bins,
+               const index_reporter& reporter) {
+  constexpr std::size_t max_passes = 3;
+  const device_state& device = gpu_internals::device(executor);
+  const std::size_t each = indices.size() / device.multiprocessors;
+  const std::size_t passes = ceil_div(bins, max_table_bytes(device) / sizeof(unsigned));
+  if (each <= max_short_input || each > max_per_block || bins == 0 || bins > each ||
+      passes > max_passes) {
+    return false;
+  }
+  const auto width = static_cast<unsigned>(ceil_div(bins, passes));
+  launch_own(executor,
+             {device.multiprocessors, scatter_max_threads, (width + 2) * sizeof(unsigned)},
+             count_kernel<Target, Indices>, target, indices,
+             layout_for<scatter_pack>(indices.items, indices.size()), static_cast<unsigned>(bins),
+             width, reporter);
+  return true;
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail
+#endif

@@ -1,0 +1,190 @@
+// Which of a histogram's even bins a sample falls in.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/bits/detail/float_format.hpp>
+#include <cuprim/core/error.hpp>
+#include <string>
+
+namespace cuprim::detail {
+
+/// The edges are NumPy's: `i * step + low`, each operation rounded, and `high` for the last. The
+/// edge nearest to a sample is found by scaling, and one comparison with it settles the bin.
+class float_bins {
+ public:
+  float_bins() = default;
+  float_bins(double low, double high, std::size_t count)
+      : low_(low),
+        high_(high),
+        step_((high - low) / static_cast<double>(count)),
+        scale_(static_cast<double>(count) / (high - low)),
+        last_(static_cast<std::int64_t>(count) - 1) {}
+
+  /// Whether doubles can tell the edges apart.
+  [[nodiscard]] bool is_usable() const {
+    const double far = std::fmax(std::fabs(low_), std::fabs(high_));
+    return is_finite(step_) && is_finite(scale_) && step_ >= far - std::nextafter(far, 0.0);
+  }
+
+  CUPRIM_HOST_DEVICE static bool is_finite(double x) {
+    return (to_bits(x) & float_format<double>::magnitude) < float_format<double>::infinity;
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE double high() const { return high_; }
+
+  /// -1 for NaN and for a sample outside the range.
+  CUPRIM_HOST_DEVICE std::int64_t operator()(double x) const {
+#ifdef __CUDA_ARCH__
+    // Adding 2^52 rounds to a whole number faster than a conversion there and back.
+    const double shifted = __fma_rn(x - low_, scale_, 0x1p52);
+    const auto edge = static_cast<std::int64_t>(to_bits(shifted) & float_format<double>::fraction);
+    const double place = __dadd_rn(__dmul_rn(shifted - 0x1p52, step_), low_);
+    return x >= low_ && x <= high_ ? lesser(x < place ? edge - 1 : edge, last_) : -1;
+#else
+    if (is_nan(x) || x < low_ || x > high_) return -1;
+    const auto edge = static_cast<std::int64_t>((x - low_) * scale_ + 0.5);  // NOLINT: not negative
+    // Volatile, so that no compiler flag fuses or reorders the two roundings.
+    const volatile double offset = static_cast<double>(edge) * step_;
+    const volatile double place = offset + low_;
+    return lesser(x < place ? edge - 1 : edge, last_);
+#endif
+  }
+
+ private:
+  double low_ = 0;
+  double high_ = 0;
+  double step_ = 0;
+  double scale_ = 0;
+  std::int64_t last_ = 0;
+};
+
+/// A first try in single precision, which is sure of every sample but those close to an edge.
+class quick_bins {
+ public:
+  quick_bins() = default;
+  quick_bins(double low, double high, std::size_t count) {
+    const auto bins = static_cast<double>(count);
+    const double scale = bins / (high - low);
+    const double far = std::fmax(std::fabs(low), std::fabs(high));
+    if (far > 0x1p100 || scale > 0x1p100 || scale < 0x1p-100 || bins > 0x1p19) return;
+    low_ = static_cast<float>(low);
+    scale_ = static_cast<float>(scale);
+    // In bins: the rounding of `low`, of the edges and of the arithmetic, and flushed subnormals.
+    const double error =
+        (std::fabs(low - low_) + far * 0x1p-50 + 0x1p-124) * scale + (bins + 2) * 0x1p-22;
+    sure_within_ = static_cast<float>(0.5 - std::fmin(error, 1.0));
+  }
+
+#ifdef __CUDACC__
+  /// If it is sure, sets `bin`: outside the histogram if the sample is.
+  __device__ bool operator()(float x, int& bin) const {
+    constexpr float rounder = 0x1.8p23F;
+    const float from_centre = __fmaf_rn(__fsub_rn(x, low_), scale_, -0.5F);
+    const float rounded = __fadd_rn(from_centre, rounder);
+    bin = static_cast<int>(to_bits(rounded) - to_bits(rounder));
+    return fabsf(__fsub_rn(from_centre, __fsub_rn(rounded, rounder))) < sure_within_;
+  }
+#endif
+
+ private:
+  float low_ = 0;
+  float scale_ = 0;
+  float sure_within_ = -1;  // of a bin's centre
+};
+
+/// For whole bounds: the bin is floor((x - low) * count / (high - low)), with no rounding.
+struct integer_bins {
+  int128 low;
+  int128 range;
+  std::int64_t count;
+  double scale;
+
+  CUPRIM_HOST_DEVICE std::int64_t operator()(int128 x) const {
+    const int128 offset = x - low;
+    if (offset < 0 || offset > range) return -1;
+    const double estimate = 2 * static_cast<double>(static_cast<std::uint64_t>(offset / 2)) +
+                            static_cast<double>(static_cast<int>(offset % 2));
+    const auto edge = static_cast<std::int64_t>(estimate * scale + 0.5);  // NOLINT: not negative
+    return lesser(offset * count < edge * range ? edge - 1 : edge, count - 1);
+  }
+};
+
+/// Maps a sample to its bin, or to an index outside the histogram.
+template <class Sample>
+class even_bins {
+  static_assert(is_number<Sample> && sizeof(Sample) <= 8,
+                "cuprim: samples must be floats, or integers of up to 64 bits");
+  static constexpr bool exceeds_double = is_integer<Sample> && sizeof(Sample) == 8;
+
+ public:
+  /// Throws `argument_error` if there is no such histogram.
+  template <class Low, class High>
+  even_bins(const char* function, Low low, High high, std::size_t count) {
+    const auto from = convert<double>(low);
+    const auto to = convert<double>(high);
+    const auto require = [&](bool holds, const char* fault) {
+      if (holds) return;
+      throw argument_error(std::string(function) + ": " + fault + ": " + std::to_string(count) +
+                           " bins from " + std::to_string(from) + " to " + std::to_string(to));
+    };
+    require(count != 0, "there are no bins");
+    require(float_bins::is_finite(from) && float_bins::is_finite(to), "the range is not finite");
+    if (exceeds_double && is_whole(from) && is_whole(to)) {
+      const int128 range = whole(high) - whole(low);
+      require(range > 0, "the range is empty or reversed");
+      integers_ = {whole(low), range, static_cast<std::int64_t>(count),
+                   static_cast<double>(count) / static_cast<double>(range)};
+    } else {
+      require(from < to, "the range is empty or reversed");
+      floats_ = float_bins(from, to, count);
+      require(floats_.is_usable(), "the width of a bin is beyond what doubles can hold");
+      quick_ = quick_bins(from, to, count);
+    }
+  }
+
+  CUPRIM_HOST_DEVICE std::int64_t operator()(Sample sample) const {
+    if constexpr (exceeds_double) {
+      if (integers_.count != 0) return integers_(sample);
+      // Rounded down, a sample compares with the edges as it did, unless it lands on `high`.
+      auto below = static_cast<double>(sample);
+      if (static_cast<int128>(below) > sample) below = nextafter(below, -0x1p64);
+      return below == floats_.high() && static_cast<int128>(below) != sample ? -1 : floats_(below);
+    } else if constexpr (is_float<Sample> && sizeof(Sample) < 8) {
+#ifdef __CUDA_ARCH__
+      if (int bin = 0; quick_(convert<float>(sample), bin)) return bin;
+#endif
+      return floats_(widened(convert<float>(sample)));
+    } else {
+      return floats_(static_cast<double>(sample));
+    }
+  }
+
+ private:
+  static bool is_whole(double x) { return x == std::floor(x) && x >= -0x1p63 && x <= 0x1p64; }
+
+  template <class Bound>
+  static int128 whole(Bound bound) {
+    if constexpr (is_integer<Bound>) {
+      return bound;
+    } else {
+      return static_cast<int128>(convert<double>(bound));
+    }
+  }
+
+  /// A cast would flush subnormals under --use_fast_math.
+  CUPRIM_HOST_DEVICE static double widened(float x) {
+    double wide = x;
+#ifdef __CUDA_ARCH__
+    asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
+#endif
+    return wide;
+  }
+
+  float_bins floats_;
+  quick_bins quick_;
+  integer_bins integers_{};
+};
+
+}  // namespace cuprim::detail

@@ -1,0 +1,194 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/scatter.hpp>
+#include <cuprim/atomic/exact_sums_view.hpp>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim {
+namespace detail {
+
+struct exact_sums_internals;
+
+inline bool is_capturing(const cpu& /*executor*/) { return false; }
+inline bool is_capturing(const gpu& executor) { return is_capturing(executor.stream()); }
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+/// As a default template argument, it keeps apart the members that differ by compiler.
+struct this_compiler {
+#ifdef __CUDACC__
+  static constexpr bool launches = true;
+#else
+  static constexpr bool launches = false;
+#endif
+};
+}  // namespace CUPRIM_DETAIL_COMPILER
+
+template <class T, class Out>
+struct round_bin {
+  const std::int64_t* words;
+  Out out;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
+    T sum = from_bits<T>(0);
+    add_rounded(words + bin, out.size(), sum);
+    out.items[bin] = sum;
+  }
+};
+
+}  // namespace detail
+
+/// Float sums that are held exactly, and rounded only when asked. The result depends on the terms
+/// alone: not on their order, their batches, the executor or the chip. Move-only.
+///
+/// It lives in the memory of the executor that it is made with, and its members run there. Data in
+/// the other kind of memory is an `argument_error`.
+template <class T>
+class exact_sums {
+ public:
+  /// All zero. Each bin takes 24 bytes for half, 80 for bf16 and float, and 536 for double.
+  exact_sums(const gpu& executor, std::size_t bins) : bins_(bins) {
+    const auto owned = std::make_shared<device_buffer<std::int64_t>>(executor, word_count(), 0);
+    gpu_ = &owned->executor();
+    words_ = {owned, owned->data()};
+  }
+
+  exact_sums(const cpu& executor, std::size_t bins) : cpu_(executor), bins_(bins) {
+    const auto owned = std::make_shared<detail::host_buffer<std::int64_t>>(executor, word_count());
+    std::uninitialized_fill_n(owned->data(), owned->size(), 0);
+    words_ = {owned, owned->data()};
+  }
+
+  exact_sums(exact_sums&& other) noexcept { *this = std::move(other); }
+  exact_sums& operator=(exact_sums&& other) noexcept {
+    cpu_ = other.cpu_;
+    gpu_ = std::exchange(other.gpu_, nullptr);
+    words_ = std::exchange(other.words_, nullptr);
+    bins_ = std::exchange(other.bins_, 0);
+    unnormalized_ = other.unnormalized_;
+    return *this;
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return bins_; }
+
+  /// For kernels on the executor's stream or, on `cpu`, for host threads.
+  [[nodiscard]] exact_sums_view<T> view() noexcept { return exact_sums_view<T>(target()); }
+
+  /// Adds `values[i]` to bin `indices[i]` for every i. Errors are those of `scatter_add`.
+  template <class Indices, class Values, class Policy = detail::report_invalid_t,
+            class Compiler = detail::this_compiler>
+  void add(const Indices& indices, const Values& values, Policy policy = {}) {
+    with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
+      using executor_type = std::decay_t<decltype(executor)>;
+      const auto keys = detail::input_of<executor_type>(indices);
+      const auto terms = detail::input_of<executor_type>(values);
+      detail::require_same_size("exact_sums::add", "indices", keys.size(), "values", terms.size());
+      // A graph may replay any number of times, so cannot be counted.
+      if (unnormalized_ + keys.size() > max_unnormalized || detail::is_capturing(executor)) {
+        normalize<Compiler>();
+      }
+      unnormalized_ += keys.size();
+      detail::with_index_check(executor, policy, [&](auto reporter) {
+        detail::scatter_in_batches(executor, target(), keys, terms, bins_, {0, bins_}, reporter);
+      });
+    });
+  }
+
+  /// Adds the sums of `other`, which has as many bins in the same kind of memory. Work on its
+  /// stream must be ordered before this one's.
+  template <class Compiler = detail::this_compiler>
+  void merge(const exact_sums& other) {
+    detail::require_same_size("exact_sums::merge", "this", bins_, "the other", other.bins_);
+    if ((gpu_ == nullptr) != (other.gpu_ == nullptr)) {
+      throw argument_error("exact_sums::merge: one is on the gpu and the other on the cpu");
+    }
+    normalize<Compiler>();
+    with_executor<Compiler>([&](const auto& executor) {
+      const std::int64_t* const mine = words_.get();
+      const std::int64_t* const theirs = other.words_.get();
+      detail::run_transform(executor, words_.get(), word_count(), op::add{}, mine, theirs);
+    });
+    normalize<Compiler>();
+  }
+
+  /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. The sums stay.
+  template <class Out, class Compiler = detail::this_compiler>
+  void round_to(Out&& out) const {
+    static_assert(std::is_same_v<detail::value_of<Out>, T>,
+                  "cuprim: round_to needs an output of the sums' own type");
+    with_executor<Compiler, std::remove_reference_t<Out>>([&](const auto& executor) {
+      auto cells = detail::output_of<std::decay_t<decltype(executor)>>(out);
+      detail::require_same_size("exact_sums::round_to", "this", bins_, "the output", cells.size());
+      detail::run_for_each(executor, bins_,
+                           detail::round_bin<T, decltype(cells)>{words_.get(), cells});
+    });
+  }
+
+  /// Makes room for another `exact_sums_view<T>::max_adds` adds to each bin through views. The sums
+  /// do not change. The other members do this for themselves.
+  template <class Compiler = detail::this_compiler>
+  void normalize() {
+    with_executor<Compiler>([&](const auto& executor) {
+      detail::run_for_each(executor, bins_, detail::normalize_bin<T>{words_.get(), bins_});
+    });
+    unnormalized_ = 0;
+  }
+
+ private:
+  friend struct detail::exact_sums_internals;
+
+  /// Views may use half of a limb's room, and `add` a quarter beyond its last batch.
+  static constexpr std::size_t max_unnormalized = detail::max_exact_adds / 4;
+
+  [[nodiscard]] std::size_t word_count() const {
+    return detail::checked_product(bins_, detail::exact_stage<T>::words);
+  }
+  [[nodiscard]] detail::exact_target<T> target() const { return {{words_.get()}, bins_}; }
+
+  /// Calls `work(executor)`. It is compiled only for the executors that can read all of `Ranges`.
+  template <class Compiler, class... Ranges, class Work>
+  void with_executor(const Work& work) const {
+    using detail::space;
+    constexpr bool on_host = (detail::readable_from(detail::space_of<Ranges>, space::host) && ...);
+    constexpr bool on_device =
+        (detail::readable_from(detail::space_of<Ranges>, space::device) && ...);
+    if constexpr (on_host) {
+      if (gpu_ == nullptr) return work(cpu_);
+    }
+    // Device data in a .cpp file, or a mixture, goes on to the usual compile error.
+    if constexpr (!on_host || (on_device && Compiler::launches)) {
+      if (gpu_ != nullptr) return work(*gpu_);
+    }
+    throw argument_error(gpu_ == nullptr ? "exact_sums: device data was given to sums on the cpu"
+                         : on_device     ? "exact_sums: sums on the gpu need a .cu file for this"
+                                         : "exact_sums: host data was given to sums on the gpu");
+  }
+
+  cpu cpu_;
+  const gpu* gpu_ = nullptr;  // within the owner of `words_`; null on the cpu
+  std::shared_ptr<std::int64_t>
+      words_;  // hides its owner's type, so that cpu needs no CUDA library
+  std::size_t bins_ = 0;
+  std::size_t unnormalized_ = 0;  // terms that `add` has taken since the last normalisation
+};
+
+namespace detail {
+
+/// For the all-reduces. Once normalised, the words of several sums can be added as plain integers.
+struct exact_sums_internals {
+  template <class T>
+  static universal_span<std::int64_t> words(exact_sums<T>& sums) {
+    return {sums.words_.get(), sums.word_count()};
+  }
+
+  template <class T>
+  static const gpu* gpu_of(const exact_sums<T>& sums) {
+    return sums.gpu_;
+  }
+};
+
+}  // namespace detail
+}  // namespace cuprim

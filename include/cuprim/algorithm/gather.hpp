@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/pack.hpp>
+#include <cuprim/algorithm/elementwise.hpp>
+#include <cuprim/algorithm/rows.hpp>
+
+namespace cuprim {
+namespace detail {
+
+/// Copies `N` columns of one row.
+template <int N, class Indices, class Table, class Out, class Reporter>
+struct gather_columns {
+  Indices indices;
+  Table table;
+  Out out;
+  Reporter reporter;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
+    const std::size_t lanes = out.width / N;
+    const std::size_t row = lanes == 1 ? i : i / lanes;
+    const std::size_t column = (i - row * lanes) * N;
+    const std::size_t bin = checked_bin(indices, row, table.size(), reporter);
+    if (bin == no_bin) return;
+    const auto fetched =
+        fetch_pack<N, reading::cached>(table.elements, bin * table.stride + column);
+    CUPRIM_DETAIL_UNROLL
+    for (int c = 0; c < N; ++c) {
+      out.elements.items[row * out.stride + column + c] =
+          convert<typename Out::value_type>(fetched[c]);
+    }
+  }
+};
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <int N, class Executor, class Indices, class Table, class Out, class Policy>
+void gather_rows(const Executor& executor, const Indices& indices, const Table& table,
+                 const Out& out, Policy policy) {
+  require_same_size("gather", "indices", indices.size(), "the output", out.size());
+  require_apart("gather", "the indices", indices, out.elements);
+  with_index_check(executor, policy, [&](auto reporter) {
+    using columns = gather_columns<N, Indices, Table, Out, decltype(reporter)>;
+    run_for_each(executor, out.size() * (out.width / N), columns{indices, table, out, reporter});
+  });
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// `out[i] = table[indices[i]]` for every i; `table` and `out` may both be `rows`. An index outside
+/// the table leaves its output as it was, and is reported as by the scatter family.
+template <class Executor, class Indices, class Table, class Out,
+          class Policy = detail::report_invalid_t>
+void gather(const Executor& executor, const Indices& indices, const Table& table, Out&& out,
+            Policy policy = {}) {
+  const auto keys = detail::input_of<Executor>(indices);
+  if constexpr (detail::is_rows<Table> || detail::is_rows<std::decay_t<Out>>) {
+    const auto [from, to] = detail::matched_rows<Executor>("gather", "the table", table, out);
+    if (to.width % 4 == 0) return detail::gather_rows<4>(executor, keys, from, to, policy);
+    detail::gather_rows<1>(executor, keys, from, to, policy);
+  } else {
+    const auto out_rows = cuprim::rows(out, 1);
+    const auto [from, to] =
+        detail::matched_rows<Executor>("gather", "the table", cuprim::rows(table, 1), out_rows);
+    detail::gather_rows<1>(executor, keys, from, to, policy);
+  }
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

@@ -1,0 +1,58 @@
+// Histograms with even bins, one for each element of the output, from `low` to `high`.
+//
+// Samples are binned as numpy.histogram bins them as doubles: the last bin includes `high`, and NaN
+// and outliers are not counted. 64-bit integers are never rounded. No bins, or a range that is
+// empty, reversed or not finite, is an `argument_error`.
+#pragma once
+
+#include <cstdint>
+#include <cuprim/algorithm/detail/even_bins.hpp>
+#include <cuprim/algorithm/scatter.hpp>
+
+namespace cuprim {
+namespace detail {
+
+/// The samples, seen as the indices of their bins.
+template <class Executor, class Samples, class Low, class High, class Out>
+auto binned(const char* function, const Samples& samples, Low low, High high, Out& out) {
+  const auto all = input_of<Executor>(samples);
+  const auto bins = output_of<Executor>(out);
+  require_apart(function, "the samples", all, bins);
+  using map = even_bins<typename decltype(all)::value_type>;
+  using items = mapped_items<std::decay_t<decltype(all)>, map>;
+  return view<std::int64_t, items, Executor::memory_space>{
+      {all, map(function, low, high, bins.size())}, all.size()};
+}
+
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Adds the number of samples in each bin to `counts`.
+template <class Executor, class Samples, class Low, class High, class Counts>
+void histogram(const Executor& executor, const Samples& samples, Low low, High high,
+               Counts&& counts) {
+  cuprim::bincount(executor, detail::binned<Executor>("histogram", samples, low, high, counts),
+                   counts, skip_invalid);
+}
+
+/// Adds each sample's weight to its bin of `sums`, as `scatter_add` does.
+template <class Executor, class Samples, class Weights, class Low, class High, class Sums>
+void weighted_histogram(const Executor& executor, const Samples& samples, const Weights& weights,
+                        Low low, High high, Sums&& sums) {
+  const char* const name = "weighted_histogram";
+  detail::scatter_ranges(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
+                         weights, sums, op::add{}, skip_invalid);
+}
+
+/// Adds each sample's weight to its bin of `sums`, as `scatter_add_exact` does.
+template <class Executor, class Samples, class Weights, class Low, class High, class Sums>
+void weighted_histogram_exact(const Executor& executor, const Samples& samples,
+                              const Weights& weights, Low low, High high, Sums&& sums) {
+  const char* const name = "weighted_histogram_exact";
+  detail::scatter_ranges(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
+                         weights, sums, detail::exact_add{}, skip_invalid);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/core/detail/view_of.hpp>
+#include <cuprim/core/error.hpp>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim {
+namespace detail {
+
+template <class View>
+struct rows_view {
+  using value_type = typename View::value_type;
+
+  View elements;
+  std::size_t count;
+  std::size_t width;
+  std::size_t stride;
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return count; }
+};
+
+template <class Range>
+inline constexpr bool is_rows = false;
+template <class View>
+inline constexpr bool is_rows<rows_view<View>> = true;
+template <class View>
+inline constexpr bool is_rows<const rows_view<View>> = true;
+
+/// As `input_of` and `output_of`, for two ranges of rows that must match.
+template <class Executor, class In, class Out>
+auto matched_rows(const char* function, const char* in_name, const In& in, Out& out) {
+  static_assert(is_rows<In> && is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
+  require_same_size(function, (std::string("a row of ") + in_name).c_str(), in.width,
+                    "a row of the output", out.width);
+  const auto source = input_of<Executor>(in.elements);
+  const auto target = output_of<Executor>(out.elements);
+  require_apart(function, in_name, source, target);
+  return std::pair{
+      rows_view<std::decay_t<decltype(source)>>{source, in.count, in.width, in.stride},
+      rows_view<std::decay_t<decltype(target)>>{target, out.count, out.width, out.stride}};
+}
+
+}  // namespace detail
+
+/// Views `range` as rows of `width` elements that start `stride` apart, so that each index of a
+/// scatter or gather moves a row. The last row needs no padding. Throws `argument_error` if `width`
+/// is 0 or above `stride`, or if the range ends inside a row.
+template <class Range>
+auto rows(Range&& range, std::size_t width, std::size_t stride) {
+  const auto elements = detail::view_of(range);
+  const bool possible = width != 0 && width <= stride && stride <= PTRDIFF_MAX;
+  const std::size_t rest = possible ? elements.size() % stride : 0;
+  if (!possible || (rest != 0 && rest < width)) {
+    throw argument_error("rows: " + std::to_string(elements.size()) +
+                         " elements are not rows of width " + std::to_string(width) +
+                         " and stride " + std::to_string(stride));
+  }
+  return detail::rows_view<std::decay_t<decltype(elements)>>{
+      elements, detail::ceil_div(elements.size(), stride), width, stride};
+}
+
+template <class Range>
+auto rows(Range&& range, std::size_t width) {
+  return cuprim::rows(range, width, width);
+}
+
+}  // namespace cuprim

@@ -1,0 +1,117 @@
+// Floats as integers. Every finite `T` is a whole number of its smallest subnormal, so a sum of
+// them is an integer sum: exact, and the same in any order. No floating-point instruction is used,
+// so no compiler flag can change a result.
+#pragma once
+
+#include <cstdint>
+#include <cuprim/bits/detail/float_format.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// A sum is `limbs` signed 64-bit words, limb k counting 2^(32k) subnormals. Adds go in as signed
+/// 32-bit digits, which leaves each limb room for 2^31 of them before its carry must be passed on.
+/// One more word counts infinities.
+template <class T>
+struct exact_format : float_format<T> {
+  static constexpr int precision = float_format<T>::fraction_bits + 1;
+  static constexpr int max_exponent = float_format<T>::infinity >> (precision - 1);
+  static constexpr int limbs = (max_exponent - 2 + precision + 31) / 32;
+  static constexpr int words = limbs + 1;
+};
+
+inline constexpr std::size_t max_exact_adds = std::size_t{1} << 31U;
+
+// In the word for infinities. A NaN counts as one of each, which is how IEEE 754 makes one.
+inline constexpr std::int64_t plus_infinity = 1;
+inline constexpr std::int64_t minus_infinity = std::int64_t{1} << 32U;
+
+/// `x` times 2^`bits`, wrapping.
+template <class Integer>
+CUPRIM_HOST_DEVICE Integer scaled_up(Integer x, int bits) {
+  return static_cast<Integer>(static_cast<bits_of<Integer>>(x) << bits);
+}
+
+/// Whether `x` would still fit its type were it `bits` longer.
+template <class Integer>
+CUPRIM_HOST_DEVICE bool has_room(Integer x, int bits) {
+  return scaled_up(x, bits) >> bits == x;
+}
+
+/// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first; it returns a
+/// carry into the next. Digits are signed so that a sum that changes sign borrows nothing.
+template <class Integer, class Add>
+CUPRIM_HOST_DEVICE void add_digits(Integer whole, unsigned shift, Add add) {
+  unsigned limb = shift / 32;
+  const unsigned offset = shift % 32;
+  auto digit = static_cast<std::int32_t>(static_cast<std::uint32_t>(whole) << offset);
+  Integer rest = ((whole - (digit >> offset)) >> (31 - offset) >> 1U) + add(limb, digit);
+  const auto step = [&] {
+    digit = static_cast<std::int32_t>(rest);
+    rest = ((rest - digit) >> 31U >> 1U) + add(++limb, digit);
+  };
+  // The usual digits come before the loop, which on the GPU would let the lanes drift apart.
+  if (rest != 0) step();
+  if (sizeof(Integer) > 4 && rest != 0) step();
+  while (rest != 0) step();
+}
+
+/// One value or the sum of a few: `whole` times 2^`shift` subnormals. A negative `shift` marks a
+/// value that is not finite.
+template <class T>
+struct exact_term {
+  using format = exact_format<T>;
+  using mantissa = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
+  using integer = std::conditional_t<sizeof(T) == 8, int128, std::int64_t>;
+  static constexpr int spare_bits = 2;  // at the top of `whole`, so that no step overflows
+
+  integer whole;
+  int shift;
+
+  /// Zero has the greatest shift, where it does not lengthen a sum.
+  CUPRIM_HOST_DEVICE static exact_term zero() { return {0, format::max_exponent - 2}; }
+
+  CUPRIM_HOST_DEVICE static exact_term of(T value) {
+    const auto size = static_cast<mantissa>(to_bits(value) & format::magnitude);
+    const auto exponent = static_cast<int>(size >> format::fraction_bits);
+    const int scale = greater(exponent - 1, 0);
+    // Of the exponent, this leaves just the mantissa's leading bit.
+    const mantissa digits = size - (static_cast<mantissa>(scale) << format::fraction_bits);
+    return {has_sign(value) ? -digits : digits, exponent == format::max_exponent ? -1
+                                                : size == 0                      ? zero().shift
+                                                                                 : scale};
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_finite() const { return shift >= 0; }
+
+  /// For a term that is not finite.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::int64_t infinities() const {
+    if ((whole & format::fraction) != 0) return plus_infinity + minus_infinity;
+    return whole < 0 ? minus_infinity : plus_infinity;
+  }
+
+  /// Adds `other` if the sum fits.
+  CUPRIM_HOST_DEVICE bool absorb(const exact_term& other) {
+    const integer high = shift > other.shift ? whole : other.whole;
+    const integer low = shift > other.shift ? other.whole : whole;
+    const int base = lesser(shift, other.shift);
+    const int gap =
+        lesser(greater(shift, other.shift) - base, 8 * sizeof(integer) - spare_bits - 1);
+    const auto sum = static_cast<integer>(to_bits(scaled_up(high, gap)) + to_bits(low));
+    if (base < 0 || !has_room(high, gap + spare_bits) || !has_room(sum, spare_bits)) return false;
+    *this = {sum, base};
+    return true;
+  }
+
+  /// See `add_digits`. A single value, by far the commonest term, takes half the arithmetic.
+  template <class Add>
+  CUPRIM_HOST_DEVICE void for_each_digit(Add add) const {
+    if (has_room(whole, 8 * sizeof(mantissa) + spare_bits)) {
+      add_digits(static_cast<mantissa>(whole), shift, add);
+    } else {
+      add_digits(whole, shift, add);
+    }
+  }
+};
+
+}  // namespace cuprim::detail

@@ -1,0 +1,56 @@
+// Reading views, and making views of views.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/range.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+CUPRIM_DETAIL_CALLS_USER
+template <class View>
+CUPRIM_HOST_DEVICE typename View::value_type element(const View& range, std::size_t i) {
+  return range.items[i];
+}
+
+/// The items of `Source`, each passed through `Map`. Unlike computed items, kernels can still load
+/// them in packs.
+template <class Source, class Map>
+struct mapped_items {
+  Source source;
+  Map map;
+
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return map(element(source, i)); }
+};
+
+template <class Items>
+inline constexpr bool is_mapped = false;
+template <class Source, class Map>
+inline constexpr bool is_mapped<mapped_items<Source, Map>> = true;
+
+template <class View>
+struct shifted_items {
+  View all;
+  std::size_t first;
+
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return element(all, first + i); }
+};
+
+/// `count` elements of a view, from `first`.
+template <class T, class Items, space Space>
+auto part_of(const view<T, Items, Space>& all, std::size_t first, std::size_t count) {
+  if constexpr (std::is_pointer_v<Items>) {
+    return view<T, Items, Space>{all.items + first, count};
+  } else {
+    return view<T, shifted_items<view<T, Items, Space>>, Space>{{all, first}, count};
+  }
+}
+
+template <class T, class Source, class Map, space Space>
+auto part_of(const view<T, mapped_items<Source, Map>, Space>& all, std::size_t first,
+             std::size_t count) {
+  auto source = part_of(all.items.source, first, count);
+  return view<T, mapped_items<decltype(source), Map>, Space>{{source, all.items.map}, count};
+}
+
+}  // namespace cuprim::detail

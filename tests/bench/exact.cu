@@ -1,0 +1,60 @@
+// scatter_add_exact on the scatter grid.
+#include <algorithm>
+
+#include "cub_peers.hpp"
+#include "problem.cuh"
+
+namespace bench {
+namespace {
+
+template <class T>
+double checked_exact_seconds(problem<int, T>& p) {
+  const auto run = [&] { cuprim::scatter_add_exact(p.gpu, p.indices, p.values, p.out); };
+  p.require_sums(sizeof(T) == 8 ? 1e-12 : 1e-7, run);
+  return seconds(p.gpu, run);
+}
+
+template <class T>
+double whole_range_seconds(problem<int, T>& p) {
+  cuprim::generate(p.gpu, p.values, whole_range_values<T>{});
+  return checked_exact_seconds(p);
+}
+
+double whole_range_cost(const row& each) { return each.best({"whole range"}) / each.seconds; }
+
+void exact_float(report& results) {
+  const cuprim::gpu gpu;
+  const double floor = read_floor_seconds(gpu, grid_elements * 8);
+  double worst_small = 0;
+  for (const cell& shape : scatter_grid()) {
+    problem<int, float> p(gpu, shape);
+    const double time = checked_exact_seconds(p);
+    if (shape.bins <= 4096) worst_small = std::max(worst_small, time / floor);
+    results.add({shape.name(),
+                 time,
+                 {{"atomicAdd", p.atomic_add_seconds()},
+                  {"CUB sort", sort_reduce_seconds(gpu, p.indices, p.values, shape.bins)},
+                  {"whole range", whole_range_seconds(p)}}});
+  }
+  results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 8);
+  results.at_most("most time over the floor, up to 4096 bins", worst_small, 3);
+  results.at_most("most time over CUB's", 1 / results.least_speedup({"CUB sort"}), 1.25);
+  results.at_most("most cost of whole-range data", results.greatest(whole_range_cost), 4);
+}
+
+void exact_double(report& results) {
+  const cuprim::gpu gpu;
+  for (const cell& shape : scatter_grid()) {
+    problem<int, double> p(gpu, shape);
+    results.add({shape.name(),
+                 checked_exact_seconds(p),
+                 {{"atomicAdd", p.atomic_add_seconds()}, {"whole range", whole_range_seconds(p)}}});
+  }
+  results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 3);
+  results.at_most("most cost of whole-range data", results.greatest(whole_range_cost), 4);
+}
+
+const registration added{{"exact.float", true, exact_float}, {"exact.double", true, exact_double}};
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,38 @@
+// One set of terms, shared out among ranks.
+#pragma once
+
+#include <vector>
+
+#include "support/exact_reference.hpp"
+#include "support/indices.hpp"
+
+namespace test {
+
+/// Adds this rank's share, calls `all_reduce(sums)`, and checks for the sum of all the shares.
+template <class Executor, class AllReduce>
+void check_all_reduce(const Executor& ex, std::size_t rank, std::size_t ranks,
+                      AllReduce all_reduce) {
+  constexpr std::size_t count = 30'000;
+  constexpr std::size_t bins = 500;
+  const auto indices = make_indices(pattern::skewed, count, bins - 2);
+  const auto values = any_finite<double>(count);
+  auto keys = put(ex, indices);
+  auto terms = put(ex, values);
+  const std::size_t first = rank * count / ranks;
+  const std::size_t share = (rank + 1) * count / ranks - first;
+
+  cuprim::exact_sums<double> sums(ex, bins);
+  sums.add(part(keys, first, share), part(terms, first, share));
+  sums.add(put<int>(ex, {bins - 2, bins - 1}), put<double>(ex, {HUGE_VAL, HUGE_VAL}));
+  if (rank == ranks - 1) sums.add(put<int>(ex, {bins - 1}), put<double>(ex, {-HUGE_VAL}));
+  all_reduce(sums);
+
+  auto out = put(ex, std::vector<double>(bins));
+  sums.round_to(out);
+  auto expected = exact_scatter(std::vector<double>(bins), indices, values);
+  expected[bins - 2] = HUGE_VAL;
+  expected[bins - 1] = NAN;
+  CHECK_SAME(get(out), expected);
+}
+
+}  // namespace test
