@@ -17,6 +17,11 @@ common=(-std=c++17 -Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/in
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
 as_cuda=(-x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
 
+if [[ ! -f $cuda/include/nccl.h && ! -f /usr/include/nccl.h ]]; then
+  echo "NCCL is missing, so clang-tidy skips the files that use it."
+  mapfile -t sources < <(printf '%s\n' "${sources[@]}" | grep -v nccl)
+fi
+
 # Usage: tidy EXTENSION FLAG... Headers are checked through the files that include them.
 tidy() {
   printf '%s\n' "${sources[@]}" | grep "\\.$1\$" |

@@ -71,8 +71,9 @@ void count_pairs(const Executor& executor, const Bytes& bytes, Counts& counts) {
 void print_commonest(const std::vector<count>& counts, std::size_t total) {
   std::vector<unsigned> order(pair_kinds);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](unsigned a, unsigned b) { return counts[a] > counts[b]; });
+  std::sort(order.begin(), order.end(), [&](unsigned a, unsigned b) {
+    return counts[a] != counts[b] ? counts[a] > counts[b] : a < b;
+  });
   const auto shown = [](unsigned byte) { return byte >= ' ' && byte <= '~' ? byte : '.'; };
   std::printf("\nbytes  text        count   share\n");
   for (std::size_t rank = 0; rank < 10 && counts[order[rank]] != 0; ++rank) {

@@ -98,6 +98,8 @@ EXECUTOR_TEST("transform rejects bad ranges and changes nothing") {
       "an input has 2 elements, the output has 3");
   CHECK_THROWS_AS(cuprim::transform(ex, test::part(a, 0, 2), b, test::part(a, 1, 2), mix{}),
                   cuprim::argument_error);
+  CHECK_THROWS_AS(cuprim::fill(ex, decltype(test::part(a, 0, 0)){a.data(), -1}, 0),
+                  cuprim::argument_error);
   CHECK_SAME(test::get(a), {1, 2, 3});
 }
 

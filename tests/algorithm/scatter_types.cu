@@ -67,16 +67,15 @@ void check_extremum(const Executor& ex, Op op, const std::vector<float>& expecte
 }  // namespace
 
 EXECUTOR_TEST("integers") {
-  namespace op = cuprim::op;
-  check_op<std::uint64_t>(ex, op::add{}, 1, any_bits, std::plus<>{});
-  check_op<std::int8_t>(ex, op::add{}, 1, any_bits, std::plus<>{});
-  check_op<std::int16_t>(ex, op::min{}, 100, any_bits, least);
-  check_op<long long>(ex, op::min{}, 100, any_bits, least);
-  check_op<unsigned>(ex, op::mul{}, 3, [](auto x) { return x | 1U; }, std::multiplies<>{});
-  check_op<unsigned>(ex, op::bit_xor{}, 3, any_bits, std::bit_xor<>{});
-  check_op<std::uint8_t>(ex, op::bit_and{}, 0xf7, any_bits, std::bit_and<>{});
+  check_op<std::uint64_t>(ex, cuprim::op::add{}, 1, any_bits, std::plus<>{});
+  check_op<std::int8_t>(ex, cuprim::op::add{}, 1, any_bits, std::plus<>{});
+  check_op<std::int16_t>(ex, cuprim::op::min{}, 100, any_bits, least);
+  check_op<long long>(ex, cuprim::op::min{}, 100, any_bits, least);
+  check_op<unsigned>(ex, cuprim::op::mul{}, 3, [](auto x) { return x | 1U; }, std::multiplies<>{});
+  check_op<unsigned>(ex, cuprim::op::bit_xor{}, 3, any_bits, std::bit_xor<>{});
+  check_op<std::uint8_t>(ex, cuprim::op::bit_and{}, 0xf7, any_bits, std::bit_and<>{});
   if constexpr (test::has_wide_cas<Executor>) {
-    check_op<__uint128_t>(ex, op::add{}, 1, any_bits, std::plus<>{});
+    check_op<__uint128_t>(ex, cuprim::op::add{}, 1, any_bits, std::plus<>{});
   }
 }
 

@@ -129,7 +129,7 @@ template <class Subject>
 void run_updates(const cuprim::gpu& ex, memory where, updates<Subject> job, std::size_t count) {
   using type = typename Subject::type;
   const auto run_in = [&](auto cells, auto operands) {
-    updates<Subject> moved{job.what, where > memory::shared, cells.data(), job.cell_count,
+    updates<Subject> moved{job.what, where == memory::managed, cells.data(), job.cell_count,
                            operands.data()};
     if (where == memory::shared) {
       cuprim::launch(ex, {(job.cell_count + 255) / 256, 256}, update_shared<Subject>, moved, count);

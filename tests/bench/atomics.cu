@@ -90,14 +90,9 @@ void both_ways(report& results, const std::string& name, unsigned bits, bool com
 }
 
 // The two bodies see the cell as `p` and the operand as `v`.
-#define COMPARE(T, name, bits, comparable, ours, theirs)                     \
-  both_ways<T>(                                                              \
-      results, name, bits, comparable,                                       \
-      [] __device__(type_of<T> * p, [[maybe_unused]] T v) { cuprim::ours; }, \
-      [] __device__(type_of<T> * p, [[maybe_unused]] T v) { theirs; })
-
-template <class T>
-using type_of = T;
+#define UPDATE(T, body) [] __device__(std::add_pointer_t<T> p, T v) { static_cast<void>(v), body; }
+#define COMPARE(T, name, bits, comparable, ours, theirs) \
+  both_ways<T>(results, name, bits, comparable, UPDATE(T, cuprim::ours), UPDATE(T, theirs))
 
 void parity(report& results) {
   COMPARE(unsigned, "u32 add", 20, true, atomic_add(p, v), atomicAdd(p, v));

@@ -12,13 +12,6 @@
 
 namespace {
 
-std::string card_name() {
-  if (cuprim::gpu_count() == 0) return "no GPU";
-  cudaDeviceProp card{};
-  CUPRIM_CHECK(cudaGetDeviceProperties(&card, 0));
-  return card.name;
-}
-
 std::vector<bench::suite> select(const std::vector<std::string>& filters) {
   std::vector<bench::suite> chosen;
   std::string names;
@@ -43,7 +36,7 @@ void run(const std::vector<std::string>& filters, const std::string& json_path) 
     throw std::runtime_error("cannot write " + json_path);
   }
   std::printf("%s. Each line: cuprim's time | a peer's time in ms, and its ratio to cuprim's.\n",
-              card_name().c_str());
+              bench::card_name().c_str());
   std::string results;
   for (const bench::suite& suite : chosen) {
     if (suite.needs_gpu && cuprim::gpu_count() == 0) {
@@ -58,7 +51,7 @@ void run(const std::vector<std::string>& filters, const std::string& json_path) 
   }
   if (json_path.empty()) return;
   std::ofstream json(json_path);
-  json << R"({"card": ")" << card_name() << R"(", "suites": {)" << results << "\n}}\n";
+  json << R"({"card": ")" << bench::card_name() << R"(", "suites": {)" << results << "\n}}\n";
   if (!json.flush()) throw std::runtime_error("cannot write " + json_path);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cuprim/runtime/gpu.hpp>
 #include <limits>
 #include <sstream>
 #include <stdexcept>
@@ -103,6 +104,13 @@ std::string report::json() const {
 std::vector<suite>& suites() {
   static std::vector<suite> all;
   return all;
+}
+
+std::string card_name() {
+  if (cuprim::gpu_count() == 0) return "no GPU";
+  cudaDeviceProp card{};
+  CUPRIM_CHECK(cudaGetDeviceProperties(&card, 0));
+  return card.name;
 }
 
 void require(bool correct, const std::string& what) {

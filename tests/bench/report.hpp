@@ -71,6 +71,8 @@ struct registration {
   }
 };
 
+std::string card_name();
+
 /// Throws unless `correct`, so that no time is reported for a wrong result.
 void require(bool correct, const std::string& what);
 

@@ -108,13 +108,7 @@ GPU_TEST("buffers come from the resource, padded to a word") {
 }
 
 GPU_TEST("a buffer freed on another thread is freed on its own device") {
-  struct : test::counting_resource {
-    void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) {
-      CUPRIM_CHECK(cudaGetDevice(&freed_on));
-      counting_resource::deallocate(memory, bytes, stream);
-    }
-    int freed_on = -1;
-  } resource;
+  test::counting_resource resource;
   const cuprim::gpu gpu{nullptr, resource};
   const int other = cuprim::gpu_count() - 1;
   int current_after = -1;

@@ -59,6 +59,7 @@ struct counting_resource {
 
   void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) {
     CHECK(live.at(memory) == bytes);
+    CUPRIM_CHECK(cudaGetDevice(&freed_on));
     live.erase(memory);
     held -= bytes;
     CUPRIM_CHECK(cudaFreeAsync(memory, stream));
@@ -68,6 +69,7 @@ struct counting_resource {
   std::size_t held = 0;
   std::size_t peak = 0;
   std::size_t allowed = SIZE_MAX;
+  int freed_on = -1;  // the device that was current
 };
 
 }  // namespace test

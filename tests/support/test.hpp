@@ -21,8 +21,8 @@
 #define CUPRIM_TEST_OLDEST_CHIP 0
 #endif
 
-#define CPU_TEST(name) TEST_CASE(name* doctest::test_suite("cpu"))
-#define GPU_TEST(name) TEST_CASE(name* doctest::test_suite("gpu"))
+#define CPU_TEST(name) TEST_CASE((name) * doctest::test_suite("cpu"))
+#define GPU_TEST(name) TEST_CASE((name) * doctest::test_suite("gpu"))
 
 #ifdef __CUDACC__
 #define TEST_DETAIL_ON_GPU(name, body)        \

@@ -133,14 +133,14 @@ class exact_sums {
   void normalize() {
     with_executor<Compiler>([&](const auto& executor) {
       detail::run_for_each(executor, bins_, detail::normalize_bin<T>{words_.get(), bins_});
+      if (!detail::is_capturing(executor)) unnormalized_ = 0;  // a graph might never run
     });
-    unnormalized_ = 0;
   }
 
  private:
   friend struct detail::exact_sums_internals;
 
-  /// Views may use half of a limb's room, and `add` a quarter beyond its last batch.
+  /// Of a limb's room, views may use half, `add` a quarter, and a graph's last batch the rest.
   static constexpr std::size_t max_unnormalized = detail::max_exact_adds / 4;
 
   [[nodiscard]] std::size_t word_count() const {

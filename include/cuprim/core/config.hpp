@@ -13,7 +13,7 @@
 #endif
 
 // Precedes a host-device template that calls a user's function, which may exist on one side only.
-#ifdef __NVCC__
+#if defined(__CUDACC__) && defined(__NVCC__)
 #define CUPRIM_DETAIL_CALLS_USER _Pragma("nv_exec_check_disable")
 #else
 #define CUPRIM_DETAIL_CALLS_USER
@@ -28,7 +28,7 @@
 
 // The inline namespace of everything that launches a kernel. It is named for the compiler and the
 // target chips, so that the linker never swaps one build's kernels for another's.
-#ifdef __CUDA_ARCH_LIST__
+#if defined(__CUDACC__) && defined(__CUDA_ARCH_LIST__)
 #define CUPRIM_DETAIL_PASTE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
   cuda_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
 #define CUPRIM_DETAIL_NAME(...) CUPRIM_DETAIL_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )

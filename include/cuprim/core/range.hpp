@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>
 #include <iterator>
+#include <type_traits>
 
 namespace cuprim {
 namespace detail {
@@ -33,13 +35,15 @@ struct computed_items {
 
 template <class Iterator, space Space>
 struct iterator_view : view<typename std::iterator_traits<Iterator>::value_type, Iterator, Space> {
-  iterator_view(Iterator first, std::size_t size) : iterator_view::view{first, size} {}
-
-  /// Throws `argument_error` if `last` lies before `first`.
-  template <class Last, std::enable_if_t<std::is_same_v<Last, Iterator>, int> = 0>
-  iterator_view(Iterator first, Last last)
-      : iterator_view(first, static_cast<std::size_t>(last - first)) {
-    if (last - first < 0) throw argument_error("range: the last iterator lies before the first");
+  /// `end` is an iterator or a size. Throws `argument_error` if it lies before `first`.
+  template <class End>
+  iterator_view(Iterator first, End end) : iterator_view::view{first, 0} {
+    if constexpr (std::is_integral_v<End>) {
+      this->count = static_cast<std::size_t>(end);
+    } else {
+      this->count = static_cast<std::size_t>(end - first);
+    }
+    if (this->count > PTRDIFF_MAX) throw argument_error("range: the end lies before the start");
   }
 };
 

@@ -24,7 +24,9 @@ class basic_span {
   static constexpr space memory_space = Space;
 
   constexpr basic_span() = default;
-  CUPRIM_HOST_DEVICE constexpr basic_span(T* data, std::size_t size) : data_(data), size_(size) {}
+  template <class Size, std::enable_if_t<std::is_integral_v<Size>, int> = 0>
+  CUPRIM_HOST_DEVICE constexpr basic_span(T* data, Size size)
+      : data_(data), size_(static_cast<std::size_t>(size)) {}
 
   /// Adds const, or narrows a universal span to one side.
   template <template <class> class Other, class U, space From,
@@ -80,11 +82,11 @@ struct universal_span : detail::basic_span<universal_span, T, detail::space::uni
   using detail::basic_span<cuprim::universal_span, T, detail::space::universal>::basic_span;
 };
 
-template <class T>
-device_span(T*, std::size_t) -> device_span<T>;
-template <class T>
-host_span(T*, std::size_t) -> host_span<T>;
-template <class T>
-universal_span(T*, std::size_t) -> universal_span<T>;
+template <class T, class Size>
+device_span(T*, Size) -> device_span<T>;
+template <class T, class Size>
+host_span(T*, Size) -> host_span<T>;
+template <class T, class Size>
+universal_span(T*, Size) -> universal_span<T>;
 
 }  // namespace cuprim

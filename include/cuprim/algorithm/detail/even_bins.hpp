@@ -104,8 +104,8 @@ struct integer_bins {
   CUPRIM_HOST_DEVICE std::int64_t operator()(int128 x) const {
     const int128 offset = x - low;
     if (offset < 0 || offset > range) return -1;
-    const double estimate = 2 * static_cast<double>(static_cast<std::uint64_t>(offset / 2)) +
-                            static_cast<double>(static_cast<int>(offset % 2));
+    const double estimate = 2 * static_cast<double>(static_cast<std::uint64_t>(offset >> 1U)) +
+                            static_cast<double>(static_cast<int>(offset & 1));
     const auto edge = static_cast<std::int64_t>(estimate * scale + 0.5);  // NOLINT: not negative
     return lesser(offset * count < edge * range ? edge - 1 : edge, count - 1);
   }
@@ -148,9 +148,11 @@ class even_bins {
     if constexpr (exceeds_double) {
       if (integers_.count != 0) return integers_(sample);
       // Rounded down, a sample compares with the edges as it did, unless it lands on `high`.
-      auto below = static_cast<double>(sample);
-      if (static_cast<int128>(below) > sample) below = nextafter(below, -0x1p64);
-      return below == floats_.high() && static_cast<int128>(below) != sample ? -1 : floats_(below);
+      const auto rounded = static_cast<double>(sample);
+      const bool went_up = rounded == (is_signed_integer<Sample> ? 0x1p63 : 0x1p64) ||
+                           static_cast<Sample>(rounded) > sample;
+      const double below = went_up ? nextafter(rounded, -0x1p64) : rounded;
+      return below == floats_.high() && static_cast<Sample>(below) != sample ? -1 : floats_(below);
     } else if constexpr (is_float<Sample> && sizeof(Sample) < 8) {
 #ifdef __CUDA_ARCH__
       if (int bin = 0; quick_(convert<float>(sample), bin)) return bin;

@@ -193,7 +193,7 @@ class scatter_block {
       each = table_.template store<true>(each);
       left = left || each.key != no_key;
     }
-    if (left) table_.commit(items);
+    if (__any_sync(full_warp, left)) table_.commit(items);
   }
 
   combiner<Target> table_;

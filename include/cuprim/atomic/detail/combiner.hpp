@@ -77,7 +77,7 @@ class combiner {
     const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
     const bool follows = key_below == update.key && lane != 0 && update.key != no_key;
     const unsigned followers = __ballot_sync(full_warp, follows);
-    if (__popc(followers) < warp_lanes / 4) return update;  // cheaper to let them collide
+    if (__popc(followers) < 8) return update;  // cheaper to let them collide
 
     const unsigned ahead = __ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1;
     partial sum = update.value;
@@ -101,7 +101,7 @@ class combiner {
     return update;
   }
 
-  /// Taking several at once lets the reads that screen them overlap.
+  /// The whole warp calls it. Taking several at once lets the reads that screen them overlap.
   template <int N>
   __device__ void commit(const array<item, N>& updates) const {
     array<bool, N> needed;
@@ -121,6 +121,7 @@ class combiner {
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < N; ++i) {
       if (needed[i]) target_.commit(first_bin_ + updates[i].key, updates[i].value);
+      __syncwarp();
     }
   }
 

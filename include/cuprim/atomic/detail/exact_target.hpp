@@ -102,7 +102,8 @@ struct exact_target {
       std::int64_t sum = 0;
       for_each_replica(replicas, [&](unsigned each) { sum += table.read(first + each, digit); });
       if (sum == 0) continue;
-      if (words == nullptr && (words = bins(bin)) == nullptr) return;
+      if (words == nullptr) words = bins(bin);
+      if (words == nullptr) return;
       add_digit<true>(words, digit, sum);
     }
   }

@@ -61,8 +61,8 @@ struct extremum_rule : rule {
       }
       if (is_nan(value)) value = from_ordered_bits<T>(static_cast<bits_of<T>>(Larger ? -1 : 0));
       // As signed integers, positive floats ascend; as unsigned ones, negative floats descend.
-      return has_sign(value) ? memory::template keep<!Larger, false>(p, value)
-                             : memory::template keep<Larger, true>(p, value);
+      if (has_sign(value)) return memory::template keep<!Larger, false>(p, value);
+      return memory::template keep<Larger, true>(p, value);
     }
   }
 #endif

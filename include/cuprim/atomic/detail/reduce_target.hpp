@@ -30,6 +30,8 @@ struct reduce_target {
   static constexpr bool may_refuse = false;  // whether `absorb` can fail
   static_assert(rule_of<Op>::template accepts<T>,
                 "cuprim: this operation does not apply to the output's type");
+  static_assert(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>),
+                "cuprim: a scatter needs a trivially copyable type of 1, 2, 4, 8 or 16 bytes");
 
   Bins bins;
   Op op;

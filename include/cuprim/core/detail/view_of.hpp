@@ -58,6 +58,7 @@ using value_of = typename decltype(view_of(std::declval<Range&>()))::value_type;
 template <space Reader, class Range>
 auto readable_view(Range& range) {
   auto all = view_of(range);
+  if (all.count > PTRDIFF_MAX) throw argument_error("a range has a negative or impossible size");
   constexpr bool readable = readable_from(decltype(all)::memory_space, Reader);
   static_assert(readable || Reader != space::device,
                 "cuprim: host data was given to the gpu executor. Copy it into a device_buffer, "

@@ -38,9 +38,8 @@ __device__ inline void report(const index_reporter& reporter, const bad_index& f
   error_record* const record = reporter.record;
   const std::uint64_t ticket = reporter.ticket;
   if (record == nullptr || cuprim::atomic_load(&record->state, scope::system) != ticket) return;
-  if (cuprim::atomic_cas(&record->state, ticket, error_record::writing, scope::system) != ticket) {
-    return;
-  }
+  // Device scope, since not every bus carries atomics. Only this GPU's threads compete.
+  if (cuprim::atomic_cas(&record->state, ticket, error_record::writing) != ticket) return;
   record->ticket = ticket;
   record->call = reporter.call;
   record->fault = fault;
