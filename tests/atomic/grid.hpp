@@ -64,7 +64,7 @@ struct subject {
     if constexpr (swaps) {
       if (what == action::update) return atomic_update(p, replace{v}, tags...);
     }
-    const T old = atomic_load(p, tags...);
+    T old = atomic_load(p, tags...);
     if (what == action::store) atomic_store(p, v, tags...);
     if constexpr (swaps) {
       if (what == action::cas_hit || what == action::cas_miss) {
@@ -183,7 +183,8 @@ std::vector<Part> run_parts(const Executor& ex, memory where, action what, std::
   std::vector<type> whole_cells(cells.size() / Subject::parts);
   std::vector<type> whole_operands(operands.size() / Subject::parts);
   const auto copy_bytes = [](auto& to, const auto& from) {
-    std::memcpy(static_cast<void*>(to.data()), from.data(), from.size() * sizeof(from[0]));
+    const void* const source = from.data();
+    std::memcpy(static_cast<void*>(to.data()), source, from.size() * sizeof(from[0]));
   };
   copy_bytes(whole_cells, cells);
   copy_bytes(whole_operands, operands);
