@@ -24,6 +24,11 @@ set(CMAKE_CUDA_EXTENSIONS OFF)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+# These depend on the optimiser, and GCC raises them wrongly inside std::vector.
+foreach(warning array-bounds stringop-overflow stringop-overread)
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-${warning}>"
+                      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wno-${warning}>")
+endforeach()
 
 # Registers a test that is reported as skipped when it exits with 77, as it does with no GPU.
 function(cuprim_add_test name)

@@ -111,8 +111,9 @@ need_lint_tools() {
     need "have $tool-22" "$tool-22" "" "$tool-22 is missing; install it, as with: apt install $tool-22"
   done
   need_optional_tools
-  need "have ruff" "" ruff "ruff is missing; install it, as with: pipx install ruff"
-  need "have mypy" "" mypy "mypy is missing; install it, as with: pipx install mypy"
+  # Together, so that conda picks a Python that suits both.
+  need "have ruff" "" "ruff mypy" "ruff is missing; install it, as with: pipx install ruff"
+  need "have mypy" mypy mypy "mypy is missing; install it, as with: pipx install mypy"
   need "have shellcheck" shellcheck shellcheck \
     "shellcheck is missing; install it, as with: apt install shellcheck"
 }

@@ -55,7 +55,7 @@ CUPRIM_HOST_DEVICE T atomic_cas(T* p, detail::non_deduced<T> expected,
   detail::require_atomic_unit<T>();
   [[maybe_unused]] const detail::fenced<asked> fences{};
 #ifdef __CUDA_ARCH__
-  if constexpr (sizeof(T) < 4) {
+  if constexpr (sizeof(T) == 1) {
     const auto swap = [&](T old) {
       return detail::to_bits(old) == detail::to_bits(expected) ? desired : old;
     };

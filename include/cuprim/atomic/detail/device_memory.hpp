@@ -111,6 +111,11 @@ struct device_memory {
                         ".cas.b128 e, [%2], e, d; mov.b128 {%0, %1}, e;}", "+l"(e[0]),
                         "+l"(e[1]) : "l"(p), "l"(d[0]), "l"(d[1]))
       return cuprim::bit_cast<T>(e);
+    } else if constexpr (sizeof(T) == 2) {
+      std::uint16_t e = to_bits(expected);  // ptxas makes a loop of this
+      CUPRIM_DETAIL_PTX("atom", ".cas.b16 %0, [%1], %0, %2;", "+h"(e) : "l"(p),
+                        "h"(to_bits(desired)))
+      return from_bits<T>(e);
     } else {
       return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicCAS, word(p), bits(expected), bits(desired)));
     }
