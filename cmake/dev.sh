@@ -37,7 +37,7 @@ run_tests() {
   need_test_tools
   make_targets all
   local log=$build/test.log status=0
-  ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error \
+  ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 600 \
     --tests-regex "${1:-.}" | tee "$log" || status=$?
   # ctest counts a skipped test as passed.
   local all passed skipped

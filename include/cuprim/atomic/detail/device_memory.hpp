@@ -139,13 +139,22 @@ struct device_memory {
   __device__ static T add(T* p, T v) {
     if constexpr (is_integer<T>) {
       return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicAdd, word(p), bits(v)));
-    } else if constexpr (std::is_same_v<T, __half2>) {
+    } else if constexpr (is_half_pair<T>) {
+      // The generic form carries a loop for shared memory, which the compiler does not remove.
       std::uint32_t pair = to_bits(v);
-      CUPRIM_DETAIL_PTX("atom", ".add.noftz.f16x2 %0, [%1], %0;", "+r"(pair) : "l"(p))
-      return from_bits<T>(pair);
-    } else if constexpr (std::is_same_v<T, __nv_bfloat162>) {
-      std::uint32_t pair = to_bits(v);
-      CUPRIM_DETAIL_PTX("atom", ".add.noftz.bf16x2 %0, [%1], %0;", "+r"(pair) : "l"(p))
+      const bool global = __isGlobal(p);
+      const std::size_t address = __cvta_generic_to_global(p);
+      if (std::is_same_v<T, __half2> && global) {
+        CUPRIM_DETAIL_PTX("atom", ".global.add.noftz.f16x2 %0, [%1], %0;",
+                          "+r"(pair) : "l"(address))
+      } else if constexpr (std::is_same_v<T, __half2>) {
+        CUPRIM_DETAIL_PTX("atom", ".add.noftz.f16x2 %0, [%1], %0;", "+r"(pair) : "l"(p))
+      } else if (global) {
+        CUPRIM_DETAIL_PTX("atom", ".global.add.noftz.bf16x2 %0, [%1], %0;",
+                          "+r"(pair) : "l"(address))
+      } else {
+        CUPRIM_DETAIL_PTX("atom", ".add.noftz.bf16x2 %0, [%1], %0;", "+r"(pair) : "l"(p))
+      }
       return from_bits<T>(pair);
     } else if constexpr (is_vector<T>) {
       auto f = split(v);
