@@ -35,3 +35,8 @@ function(cuprim_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+
+# Stands in for a test whose tools are missing.
+function(cuprim_skip_test name reason)
+  cuprim_add_test(${name} bash -c "echo '${reason}: skipped.' && exit 77")
+endfunction()

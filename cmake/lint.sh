@@ -11,7 +11,6 @@ ruff check --quiet tests
 ruff format --quiet --check tests
 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" tests/bench/*.py
 
-cuda=$(dirname "$(dirname "$(readlink -f "$(type -P "${CUDACXX:-nvcc}")")")")
 common=(-std=c++17 -Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""')
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done

@@ -78,6 +78,15 @@ need_nvcc() {
     "nvcc is missing; install the CUDA Toolkit 13 (https://developer.nvidia.com/cuda-downloads) and put nvcc on PATH, or install micromamba and run this again"
 }
 
+# Sets `cuda` to the toolkit's folder. nvcc's path does not tell, when it is a wrapper script or
+# comes from conda.
+need_toolkit() {
+  need_nvcc
+  cuda=$("${CUDACXX:-nvcc}" --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p') || true
+  [[ -f $cuda/include/cuda_runtime_api.h ]] ||
+    fail "${CUDACXX:-nvcc} gives its toolkit as '$cuda', which has no include/cuda_runtime_api.h"
+}
+
 need_build_tools() {
   need_nvcc
   need have_make ninja-build ninja "make is missing; install it, as with: apt install make"
@@ -96,16 +105,30 @@ need_test_tools() {
 
 have_mpi() { have mpicxx && have mpiexec; }
 
+have_numpy() {
+  local python
+  while read -r python; do
+    "$python" -c 'import numpy' 2>/dev/null && return
+  done < <(type -aP python3)
+  return 1
+}
+
 # The tests that use these are skipped without them, so only lint, which reads every file, asks.
+# NCCL is not among them: conda-forge's does not link with Debian 12's libstdc++.
 need_optional_tools() {
   need have_mpi "libopenmpi-dev openmpi-bin" "" \
     "Open MPI is missing; install it, as with: apt install libopenmpi-dev openmpi-bin"
   need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
     "cuobjdump is missing; it comes with the CUDA Toolkit"
+  need have_numpy python3-numpy numpy \
+    "NumPy is missing; install it, as with: apt install python3-numpy"
 }
 
 need_lint_tools() {
   need_test_tools
+  need_toolkit
+  [[ -f $cuda/include/curand_mtgp32_kernel.h ]] ||
+    fail "clang-tidy needs cuRAND's headers in $cuda/include; conda-forge has them in libcurand-dev"
   local tool
   for tool in clang-format clang-tidy; do
     need "have $tool-22" "$tool-22" "" "$tool-22 is missing; install it, as with: apt install $tool-22"

@@ -4,11 +4,7 @@ import ctypes
 import os
 import sys
 
-try:
-    import numpy as np
-except ImportError:
-    print("NumPy is missing: skipped.")
-    sys.exit(77)
+import numpy as np
 
 bridge = ctypes.CDLL(sys.argv[1])
 on_gpu = sys.argv[2] == "gpu"
