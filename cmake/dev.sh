@@ -23,6 +23,11 @@ END
 make_targets() {
   need_build_tools
   mkdir -p "$build"
+  # Naming the host compiler keeps conda's nvcc from using conda's own.
+  local cmake_options
+  cmake_options=("-DCMAKE_CUDA_COMPILER=$(type -P "${CUDACXX:-nvcc}")"
+    "-DCMAKE_CUDA_HOST_COMPILER=$(type -P "${CUDAHOSTCXX:-${CXX:-g++}}")"
+    "-DCUPRIM_TOOLS_PREFIX=$prefix")
   local generator=()
   if [[ ! -f $build/CMakeCache.txt ]] && have ninja; then generator=(-G Ninja); fi
   if ! cmake -S "$root" -B "$build" "${generator[@]}" "${cmake_options[@]}" \

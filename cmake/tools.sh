@@ -3,7 +3,6 @@
 # password, else from conda-forge into the build folder. With nothing missing it uses no network.
 
 prefix=$build/tools
-cmake_options=()
 PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:$prefix/bin
 
 have() { command -v "$1" >/dev/null; }
@@ -91,10 +90,6 @@ need_build_tools() {
   need_nvcc
   need have_make ninja-build ninja "make is missing; install it, as with: apt install make"
   need recent_cmake cmake cmake "CMake 3.25 or later is missing; get it from https://cmake.org/download/"
-  # Naming the host compiler keeps conda's nvcc from using conda's own.
-  cmake_options=("-DCMAKE_CUDA_COMPILER=$(type -P "${CUDACXX:-nvcc}")"
-    "-DCMAKE_CUDA_HOST_COMPILER=$(type -P "${CUDAHOSTCXX:-${CXX:-g++}}")"
-    "-DCUPRIM_TOOLS_PREFIX=$prefix")
 }
 
 need_test_tools() {
@@ -105,6 +100,11 @@ need_test_tools() {
 
 have_mpi() { have mpicxx && have mpiexec; }
 
+need_mpi() {
+  need have_mpi "libopenmpi-dev openmpi-bin" "" \
+    "Open MPI is missing; install it, as with: apt install libopenmpi-dev openmpi-bin"
+}
+
 have_numpy() {
   local python
   while read -r python; do
@@ -113,11 +113,10 @@ have_numpy() {
   return 1
 }
 
-# The tests that use these are skipped without them, so only lint, which reads every file, asks.
+# The tests that use these are skipped without them, so only CI asks for them.
 # NCCL is not among them: conda-forge's does not link with Debian 12's libstdc++.
 need_optional_tools() {
-  need have_mpi "libopenmpi-dev openmpi-bin" "" \
-    "Open MPI is missing; install it, as with: apt install libopenmpi-dev openmpi-bin"
+  need_mpi
   need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
     "cuobjdump is missing; it comes with the CUDA Toolkit"
   need have_numpy python3-numpy numpy \
@@ -133,7 +132,7 @@ need_lint_tools() {
   for tool in clang-format clang-tidy; do
     need "have $tool-22" "$tool-22" "" "$tool-22 is missing; install it, as with: apt install $tool-22"
   done
-  need_optional_tools
+  need_mpi
   # Together, so that conda picks a Python that suits both.
   need "have ruff" "" "ruff mypy" "ruff is missing; install it, as with: pipx install ruff"
   need "have mypy" mypy mypy "mypy is missing; install it, as with: pipx install mypy"
