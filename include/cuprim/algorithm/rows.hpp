@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/core/error.hpp>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -34,8 +33,10 @@ inline constexpr bool is_rows<const rows_view<View>> = true;
 template <class Executor, class In, class Out>
 auto matched_rows(const char* function, const char* in_name, const In& in, Out& out) {
   static_assert(is_rows<In> && is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
-  require_same_size(function, (std::string("a row of ") + in_name).c_str(), in.width,
-                    "a row of the output", out.width);
+  if (in.width != out.width) {
+    require_same_size(function, message({"a row of ", in_name}).c_str(), in.width,
+                      "a row of the output", out.width);
+  }
   const auto source = input_of<Executor>(in.elements);
   const auto target = output_of<Executor>(out.elements);
   require_apart(function, in_name, source, target);
@@ -55,9 +56,8 @@ auto rows(Range&& range, std::size_t width, std::size_t stride) {
   const bool possible = width != 0 && width <= stride && stride <= PTRDIFF_MAX;
   const std::size_t rest = possible ? elements.size() % stride : 0;
   if (!possible || (rest != 0 && rest < width)) {
-    throw argument_error("rows: " + std::to_string(elements.size()) +
-                         " elements are not rows of width " + std::to_string(width) +
-                         " and stride " + std::to_string(stride));
+    detail::throw_argument_error({"rows: ", elements.size(), " elements are not rows of width ",
+                                  width, " and stride ", stride});
   }
   return detail::rows_view<std::decay_t<decltype(elements)>>{
       elements, detail::ceil_div(elements.size(), stride), width, stride};

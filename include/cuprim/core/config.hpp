@@ -65,6 +65,12 @@ CUPRIM_HOST_DEVICE constexpr T greater(T a, non_deduced<T> b) {
   return a < b ? b : a;
 }
 
+template <class T, class... Others>
+CUPRIM_HOST_DEVICE constexpr T greatest(T first, Others... others) {
+  ((first = greater(first, others)), ...);
+  return first;
+}
+
 template <class T>
 CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, non_deduced<T> b) {
   return a / b + (a % b != 0 ? 1 : 0);

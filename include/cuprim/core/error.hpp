@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/core/detail/message.hpp>
 #include <stdexcept>
 #include <string>
 
@@ -60,17 +61,22 @@ class index_error : public error {
 
 namespace detail {
 
-[[noreturn]] inline void throw_cuda_error(cudaError_t code, const std::string& context) {
+[[noreturn, gnu::cold]] inline void throw_argument_error(
+    std::initializer_list<message_part> cause) {
+  throw argument_error(message(cause));
+}
+
+[[noreturn, gnu::cold]] inline void throw_cuda_error(cudaError_t code,
+                                                     std::initializer_list<message_part> context) {
   static_cast<void>(cudaGetLastError());  // or the user's next launch check would see it again
-  const std::string message =
-      context + ": " + cudaGetErrorName(code) + " (" + cudaGetErrorString(code) + ")";
-  if (code == cudaErrorMemoryAllocation) throw out_of_memory(message);
-  throw cuda_error(code, message);
+  const std::string text = message(
+      {message(context), ": ", cudaGetErrorName(code), " (", cudaGetErrorString(code), ")"});
+  if (code == cudaErrorMemoryAllocation) throw out_of_memory(text);
+  throw cuda_error(code, text);
 }
 
 inline void check(cudaError_t code, const char* call, const char* file, int line) {
-  if (code == cudaSuccess) return;
-  throw_cuda_error(code, std::string(call) + " failed at " + file + ":" + std::to_string(line));
+  if (code != cudaSuccess) throw_cuda_error(code, {call, " failed at ", file, ":", line});
 }
 
 /// For destructors, which have no one to report to.
@@ -81,15 +87,14 @@ inline void discard(cudaError_t code) noexcept {
 inline void require_same_size(const char* function, const char* a_name, std::size_t a,
                               const char* b_name, std::size_t b) {
   if (a == b) return;
-  throw argument_error(std::string(function) + ": sizes disagree: " + a_name + " has " +
-                       std::to_string(a) + " elements, " + b_name + " has " + std::to_string(b));
+  throw_argument_error(
+      {function, ": sizes disagree: ", a_name, " has ", a, " elements, ", b_name, " has ", b});
 }
 
 /// `count * each`, if that many bytes could exist. A negative count arrives here as a huge one.
 inline std::size_t checked_product(std::size_t count, std::size_t each) {
   if (each == 0 || count <= static_cast<std::size_t>(PTRDIFF_MAX) / each) return count * each;
-  throw argument_error("size overflows: " + std::to_string(count) + " times " +
-                       std::to_string(each));
+  throw_argument_error({"size overflows: ", count, " times ", each});
 }
 
 }  // namespace detail

@@ -7,8 +7,8 @@
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>
-#include <iterator>
 #include <type_traits>
+#include <vector>  // for std::iterator_traits; <iterator> would bring in the streams
 
 namespace cuprim {
 namespace detail {
@@ -43,7 +43,7 @@ struct iterator_view : view<typename std::iterator_traits<Iterator>::value_type,
     } else {
       this->count = static_cast<std::size_t>(end - first);
     }
-    if (this->count > PTRDIFF_MAX) throw argument_error("range: the end lies before the start");
+    if (this->count > PTRDIFF_MAX) throw_argument_error({"range: the end lies before the start"});
   }
 };
 

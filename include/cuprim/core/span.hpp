@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/error.hpp>
-#include <string>
 #include <type_traits>
 
 namespace cuprim {
@@ -46,8 +45,8 @@ class basic_span {
   [[nodiscard]] CUPRIM_HOST_DEVICE Span<T> subspan(std::size_t offset, std::size_t count) const {
 #ifndef __CUDA_ARCH__
     if (offset > size_ || count > size_ - offset) {
-      throw argument_error("subspan: " + std::to_string(count) + " elements at offset " +
-                           std::to_string(offset) + " do not fit in " + std::to_string(size_));
+      throw_argument_error(
+          {"subspan: ", count, " elements at offset ", offset, " do not fit in ", size_});
     }
 #endif
     return {data_ + offset, count};

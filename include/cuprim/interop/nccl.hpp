@@ -4,7 +4,6 @@
 #include <nccl.h>
 
 #include <cuprim/algorithm/exact_sums.hpp>
-#include <string>
 
 namespace cuprim::nccl {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -23,7 +22,7 @@ void all_reduce(exact_sums<T>& sums, ncclComm_t ranks) {
   const ncclResult_t status = ncclAllReduce(words.data(), words.data(), words.size(), ncclInt64,
                                             ncclSum, ranks, executor->stream());
   if (status != ncclSuccess) {
-    throw error(std::string("ncclAllReduce failed: ") + ncclGetErrorString(status));
+    throw error(detail::message({"ncclAllReduce failed: ", ncclGetErrorString(status)}));
   }
   sums.normalize();
 }

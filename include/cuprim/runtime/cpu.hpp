@@ -3,7 +3,6 @@
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>
-#include <string>
 #include <thread>
 #include <type_traits>
 
@@ -24,7 +23,7 @@ class cpu {
   explicit cpu(Count threads)
       : threads_(threads == 0 ? hardware_threads() : static_cast<unsigned>(threads)) {
     if (static_cast<unsigned long long>(threads) > 65536) {
-      throw argument_error("cpu: cannot use " + std::to_string(threads) + " threads");
+      detail::throw_argument_error({"cpu: cannot use ", threads, " threads"});
     }
   }
 

@@ -30,7 +30,7 @@ class event {
   [[nodiscard]] bool done() const {
     const cudaError_t status = cudaEventQuery(get());
     if (status != cudaSuccess && status != cudaErrorNotReady) {
-      detail::throw_cuda_error(status, "cudaEventQuery failed");
+      detail::throw_cuda_error(status, {"cudaEventQuery failed"});
     }
     return status == cudaSuccess;
   }

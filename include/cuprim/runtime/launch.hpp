@@ -8,7 +8,6 @@
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/runtime/gpu.hpp>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -23,9 +22,6 @@ struct extent {
   extent(dim3 size) : x(size.x), y(size.y), z(size.z) {}
 
   operator dim3() const { return {x, y, z}; }
-  [[nodiscard]] std::string text() const {
-    return std::to_string(x) + " x " + std::to_string(y) + " x " + std::to_string(z);
-  }
 
   unsigned x, y, z;
 
@@ -33,7 +29,8 @@ struct extent {
   template <class Count>
   static unsigned narrow(Count count) {
     if (static_cast<std::size_t>(count) <= INT_MAX) return static_cast<unsigned>(count);
-    throw argument_error("launch: " + std::to_string(count) + " is not a possible dimension");
+    throw_argument_error(
+        {"launch: ", static_cast<long long>(count), " is not a possible dimension"});
   }
 };
 
@@ -52,19 +49,19 @@ struct launch_config {
 
 namespace detail {
 
-[[noreturn]] inline void throw_launch_error(cudaError_t code, const gpu& executor,
-                                            const launch_config& config) {
+[[noreturn, gnu::cold]] inline void throw_launch_error(cudaError_t code, const gpu& executor,
+                                                       const launch_config& config) {
   cudaDeviceProp card{};
   if (code == cudaErrorNoKernelImageForDevice &&
       cudaGetDeviceProperties(&card, executor.device()) == cudaSuccess) {
-    const std::string sm = std::to_string(10 * card.major + card.minor);
-    throw_cuda_error(code, std::string("this program has no code for the ") + card.name +
-                               "; compile it with -arch=sm_" + sm + ", or add " + sm +
-                               " to CMAKE_CUDA_ARCHITECTURES");
+    throw_cuda_error(code, {"this program has no code for the ", card.name,
+                            "; compile it with -arch=sm_", card.major, card.minor, ", or add ",
+                            card.major, card.minor, " to CMAKE_CUDA_ARCHITECTURES"});
   }
-  throw_cuda_error(code, "cannot launch " + config.grid.text() + " blocks of " +
-                             config.block.text() + " threads with " +
-                             std::to_string(config.shared_bytes) + " bytes of shared memory");
+  const auto& [grid, block, shared_bytes] = config;
+  throw_cuda_error(
+      code, {"cannot launch ", grid.x, " x ", grid.y, " x ", grid.z, " blocks of ", block.x, " x ",
+             block.y, " x ", block.z, " threads with ", shared_bytes, " bytes of shared memory"});
 }
 
 /// Kernels must ask for more than 48 KiB of shared memory. Asking for all there is keeps threads

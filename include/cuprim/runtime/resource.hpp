@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cuprim/core/error.hpp>
 #include <new>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -34,14 +33,13 @@ class resource_ref {
 
   /// Throws `out_of_memory` for null and for std::bad_alloc. Other exceptions pass through.
   [[nodiscard]] void* allocate(std::size_t bytes, cudaStream_t stream) const {
-    std::string reason;
+    const char* const failed = "the resource cannot allocate ";
     try {
       if (void* const memory = allocate_(resource_, bytes, stream)) return memory;
-    } catch (const std::bad_alloc& failure) {
-      reason = std::string(": ") + failure.what();
+    } catch (const std::bad_alloc& reason) {
+      throw out_of_memory(detail::message({failed, bytes, " bytes: ", reason.what()}));
     }
-    throw out_of_memory("the resource cannot allocate " + std::to_string(bytes) + " bytes" +
-                        reason);
+    throw out_of_memory(detail::message({failed, bytes, " bytes"}));
   }
 
   void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) const noexcept try {

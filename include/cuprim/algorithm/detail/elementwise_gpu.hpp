@@ -1,7 +1,6 @@
 // The two kernels behind the elementwise algorithms.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/runtime/launch.hpp>
@@ -85,7 +84,7 @@ void run_transform([[maybe_unused]] const gpu& executor, [[maybe_unused]] T* out
   require_cuda_compiler<T>();
   if (count == 0) return;
 #ifdef __CUDACC__
-  constexpr std::size_t widest = std::max({sizeof(T), item_bytes<Items>...});
+  constexpr std::size_t widest = greatest(sizeof(T), item_bytes<Items>...);
   constexpr int n = widest == 1 ? 16 : widest == 2 ? 8 : widest <= 4 ? 4 : widest <= 8 ? 2 : 1;
   // Enough packs that each thread has 32 bytes of loads in flight.
   constexpr std::size_t loaded = n * (0 + ... + item_bytes<Items>);

@@ -126,8 +126,8 @@ class even_bins {
     const auto to = convert<double>(high);
     const auto require = [&](bool holds, const char* fault) {
       if (holds) return;
-      throw argument_error(std::string(function) + ": " + fault + ": " + std::to_string(count) +
-                           " bins from " + std::to_string(from) + " to " + std::to_string(to));
+      throw_argument_error({function, ": ", fault, ": ", count, " bins from ", std::to_string(from),
+                            " to ", std::to_string(to)});
     };
     require(count != 0, "there are no bins");
     require(float_bins::is_finite(from) && float_bins::is_finite(to), "the range is not finite");

@@ -6,7 +6,6 @@
 #include <cuprim/runtime/cpu.hpp>
 #include <memory>
 #include <new>
-#include <string>
 #include <type_traits>
 
 namespace cuprim::detail {
@@ -22,8 +21,7 @@ class host_buffer {
             static_cast<T*>(::operator new(checked_product(size, sizeof(T)), line, std::nothrow))),
         size_(size) {
     if (!data_) {
-      throw out_of_memory("cannot allocate " + std::to_string(size * sizeof(T)) +
-                          " bytes on the host");
+      throw out_of_memory(message({"cannot allocate ", size * sizeof(T), " bytes on the host"}));
     }
   }
 

@@ -5,10 +5,9 @@
 #include <cuprim/core/detail/items.hpp>
 #include <cuprim/core/range.hpp>
 #include <cuprim/core/span.hpp>
-#include <iterator>
-#include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>  // for std::data and std::size
 
 namespace cuprim::detail {
 
@@ -58,7 +57,7 @@ using value_of = typename decltype(view_of(std::declval<Range&>()))::value_type;
 template <space Reader, class Range>
 auto readable_view(Range& range) {
   auto all = view_of(range);
-  if (all.count > PTRDIFF_MAX) throw argument_error("a range has a negative or impossible size");
+  if (all.count > PTRDIFF_MAX) throw_argument_error({"a range has a negative or impossible size"});
   constexpr bool readable = readable_from(decltype(all)::memory_space, Reader);
   static_assert(readable || Reader != space::device,
                 "cuprim: host data was given to the gpu executor. Copy it into a device_buffer, "
@@ -96,7 +95,7 @@ void require_apart(const char* function, const char* in_name, const In& in, cons
     const auto address = [](const void* p) { return reinterpret_cast<std::uintptr_t>(p); };
     if (greater(address(in.items), address(out.items)) <
         lesser(address(in.items + in.count), address(out.items + out.count))) {
-      throw argument_error(std::string(function) + ": the output overlaps " + in_name);
+      throw_argument_error({function, ": the output overlaps ", in_name});
     }
   }
 }

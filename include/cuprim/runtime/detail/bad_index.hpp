@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
-#include <string>
 
 namespace cuprim::detail {
 
@@ -20,12 +19,11 @@ struct bad_index {
     return {position, bins, static_cast<std::int64_t>(index), is_signed_integer<Index>};
   }
 
-  [[noreturn]] void raise() const {
-    const std::string value =
-        is_signed ? std::to_string(index) : std::to_string(static_cast<std::uint64_t>(index));
-    throw index_error(position, index,
-                      "index " + value + " at position " + std::to_string(position) +
-                          " is outside [0, " + std::to_string(bins) + ")");
+  [[noreturn, gnu::cold]] void raise() const {
+    const auto value = is_signed ? message_part(index) : static_cast<std::uint64_t>(index);
+    throw index_error(
+        position, index,
+        message({"index ", value, " at position ", position, " is outside [0, ", bins, ")"}));
   }
 };
 

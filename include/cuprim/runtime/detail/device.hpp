@@ -6,9 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/core/error.hpp>
-#include <map>
 #include <mutex>
-#include <string>
 
 namespace cuprim::detail {
 
@@ -51,7 +49,7 @@ inline bool is_capturing(cudaStream_t stream) {
 inline int current_device() {
   int device = 0;
   const cudaError_t status = cudaGetDevice(&device);
-  if (status != cudaSuccess) throw_cuda_error(status, "no usable GPU");
+  if (status != cudaSuccess) throw_cuda_error(status, {"no usable GPU"});
   return device;
 }
 
@@ -59,20 +57,21 @@ class device_state {
  public:
   /// States are never destroyed, so that buffers can be freed after main() returns.
   static device_state& of(int device) {
-    struct registry {
-      std::mutex mutex;
-      std::map<int, device_state> states;
-    };
-    static registry& all = *new registry;
-    const std::lock_guard<std::mutex> lock(all.mutex);
-    return all.states.try_emplace(device, device).first->second;
+    static std::mutex& mutex = *new std::mutex;
+    static device_state* first = nullptr;
+    const std::lock_guard<std::mutex> lock(mutex);
+    for (device_state* state = first; state != nullptr; state = state->next_) {
+      if (state->ordinal == device) return *state;
+    }
+    return *(first = new device_state(device, first));
   }
 
-  explicit device_state(int device)
+  [[gnu::cold]] device_state(int device, device_state* next)
       : ordinal(device),
         multiprocessors(attribute(cudaDevAttrMultiProcessorCount)),
         max_shared_bytes(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-        l2_bytes(attribute(cudaDevAttrL2CacheSize)) {
+        l2_bytes(attribute(cudaDevAttrL2CacheSize)),
+        next_(next) {
     const outside_capture relaxed;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -87,7 +86,7 @@ class device_state {
     void* memory = nullptr;
     const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, stream);
     if (status != cudaSuccess) {
-      throw_cuda_error(status, "cannot allocate " + std::to_string(bytes) + " bytes on the GPU");
+      throw_cuda_error(status, {"cannot allocate ", bytes, " bytes on the GPU"});
     }
     return memory;
   }
@@ -110,6 +109,7 @@ class device_state {
     return static_cast<unsigned>(value);
   }
 
+  device_state* const next_;
   cudaMemPool_t pool_ = nullptr;
 };
 

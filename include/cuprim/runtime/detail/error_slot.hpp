@@ -8,8 +8,8 @@
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/runtime/detail/bad_index.hpp>
 #include <cuprim/runtime/detail/device.hpp>
-#include <deque>
 #include <mutex>
+#include <vector>
 
 namespace cuprim::detail {
 
@@ -65,7 +65,7 @@ class record_pool {
     while (true) {
       if (free_.size() < page_records / 2) grow();
       error_record* const record = free_.front();
-      free_.pop_front();
+      free_.erase(free_.begin());
       const std::uint64_t state = cuprim::atomic_load(&record->state);
       if (state != error_record::writing &&
           cuprim::atomic_cas(&record->state, state, next_ticket_, order::acq_rel) == state) {
@@ -87,7 +87,7 @@ class record_pool {
 
   record_pool() { grow(); }
 
-  void grow() {
+  [[gnu::cold]] void grow() {
     const outside_capture relaxed;
     void* page = nullptr;
     CUPRIM_CHECK(cudaHostAlloc(&page, page_records * sizeof(error_record),
@@ -98,7 +98,7 @@ class record_pool {
   }
 
   std::mutex mutex_;
-  std::deque<error_record*> free_;
+  std::vector<error_record*> free_;  // longest free first
   std::uint64_t next_ticket_ = error_record::first_ticket;
 };
 

@@ -18,7 +18,7 @@ inline unsigned workers_for(const cpu& executor, std::size_t count) {
 template <class Work>
 void run_workers(unsigned workers, const Work& work) {
   if (workers == 1) return work(0U);
-  thread_pool::instance().run(workers, &work, [](const void* erased, unsigned worker) {
+  thread_pool<>::instance().run(workers, &work, [](const void* erased, unsigned worker) {
     (*static_cast<const Work*>(erased))(worker);
   });
 }

@@ -2,7 +2,6 @@
 // million elements of work, so they are kept, asleep, for the life of the process.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -10,7 +9,6 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #if __has_include(<pthread.h>)
 #include <pthread.h>
@@ -18,6 +16,8 @@
 
 namespace cuprim::detail {
 
+/// A template, so that files that never use it do not spend time compiling it.
+template <class = void>
 class thread_pool {
  public:
   using task = void (*)(const void* context, unsigned part);
@@ -41,7 +41,7 @@ class thread_pool {
     job mine{function, context, parts};
     std::unique_lock<std::mutex> lock(mutex_);
     grow_to(parts - 1);
-    open_jobs_.push_back(&mine);
+    *link_to(nullptr) = &mine;
     work_arrived_.notify_all();
     while (mine.started < parts) run_part(mine, lock);
     job_ended_.wait(lock, [&] { return mine.ended == parts; });
@@ -56,7 +56,14 @@ class thread_pool {
     unsigned started = 0;
     unsigned ended = 0;
     std::exception_ptr failure = nullptr;
+    job* next = nullptr;
   };
+
+  job** link_to(const job* work) {
+    job** link = &open_jobs_;
+    while (*link != work) link = &(*link)->next;
+    return link;
+  }
 
   void grow_to(unsigned threads) try {
     for (; threads_ < threads; ++threads_) std::thread([this] { serve(); }).detach();
@@ -66,16 +73,14 @@ class thread_pool {
   [[noreturn]] void serve() {
     std::unique_lock<std::mutex> lock(mutex_);
     while (true) {
-      work_arrived_.wait(lock, [&] { return !open_jobs_.empty(); });
-      run_part(*open_jobs_.front(), lock);
+      work_arrived_.wait(lock, [&] { return open_jobs_ != nullptr; });
+      run_part(*open_jobs_, lock);
     }
   }
 
   void run_part(job& work, std::unique_lock<std::mutex>& lock) {
     const unsigned part = work.started++;
-    if (work.started == work.parts) {
-      open_jobs_.erase(std::find(open_jobs_.begin(), open_jobs_.end(), &work));
-    }
+    if (work.started == work.parts) *link_to(&work) = work.next;
     lock.unlock();
     std::exception_ptr failure;
     try {
@@ -91,7 +96,7 @@ class thread_pool {
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::condition_variable job_ended_;
-  std::vector<job*> open_jobs_;  // those with parts not yet started
+  job* open_jobs_ = nullptr;  // those with parts not yet started, oldest first
   unsigned threads_ = 0;
 };
 
