@@ -13,7 +13,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   endif()
 endif()
 
-enable_language(CXX CUDA)
+enable_language(C CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 
 set(CMAKE_CXX_STANDARD 17 CACHE STRING "The C++ standard")
@@ -22,7 +22,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
 # These depend on the optimiser, and GCC raises them wrongly inside std::vector.
 foreach(warning array-bounds stringop-overflow stringop-overread)
@@ -40,3 +40,13 @@ endfunction()
 function(cuprim_skip_test name reason)
   cuprim_add_test(${name} bash -c "echo '${reason}: skipped.' && exit 77")
 endfunction()
+
+# The first python3 on PATH is often not the one that the system's NumPy was installed for.
+function(imports_numpy accepted python)
+  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${accepted} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_program(CUPRIM_PYTHON python3 VALIDATOR imports_numpy)

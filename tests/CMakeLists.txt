@@ -56,15 +56,6 @@ set_target_properties(tsan_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
 cuprim_add_test(thread_sanitizer setarch --addr-no-randomize $<TARGET_FILE:tsan_tests>
                 --test-suite=cpu "--test-case-exclude=heavy: long*,heavy: outputs*")
 
-# The first python3 on PATH is often not the one that the system's NumPy was installed for.
-function(imports_numpy accepted python)
-  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
-  if(failed)
-    set(${accepted} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-find_program(CUPRIM_PYTHON python3 VALIDATOR imports_numpy)
 if(CUPRIM_PYTHON)
   add_library(numpy_bridge MODULE algorithm/numpy_bridge.cu)
   target_link_libraries(numpy_bridge PRIVATE cuprim::cuprim)

@@ -8,4 +8,5 @@
 #include <cuprim/runtime/gpu.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <cuprim/runtime/resource.hpp>
+#include <cuprim/runtime/staged.hpp>
 #include <cuprim/runtime/stream.hpp>

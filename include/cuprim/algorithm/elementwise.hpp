@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/elementwise_cpu.hpp>
 #include <cuprim/algorithm/detail/elementwise_gpu.hpp>
+#include <cuprim/algorithm/detail/elementwise_staged.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <tuple>
@@ -13,11 +14,6 @@
 
 namespace cuprim {
 namespace detail {
-
-/// The input whose element i is i.
-struct positions {
-  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return i; }
-};
 
 template <class T>
 struct constant {

@@ -27,17 +27,52 @@ struct this_compiler {
 };
 }  // namespace CUPRIM_DETAIL_COMPILER
 
-template <class T, class Out>
+template <class T>
 struct round_bin {
   const std::int64_t* words;
-  Out out;
+  std::size_t stride;
+  T* out;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
     T sum = from_bits<T>(0);
-    add_rounded(words + bin, out.size(), sum);
-    out.items[bin] = sum;
+    add_rounded(words + bin, stride, sum);
+    out[bin] = sum;
   }
 };
+
+template <class Items>
+inline constexpr bool is_device_lambda = false;
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+template <class T, class Function>
+inline constexpr bool is_device_lambda<computed_items<T, Function>> =
+    __nv_is_extended_device_lambda_closure_type(Function);
+#endif
+
+template <class T, class View>
+struct converted_items {
+  View source;
+
+  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const { return convert<T>(element(source, i)); }
+};
+
+/// An `exact_sums` learns its executor at run time, so host data is compiled for `staged` even
+/// where only `cpu` is used. Whatever might not compile in a kernel is therefore read by the host,
+/// as `T`s.
+template <class T, class Executor, class Range>
+auto sums_input(const Range& range) {
+  if constexpr (!std::is_same_v<Executor, fed_gpu>) {
+    return input_of<Executor>(range);
+  } else {
+    const auto in = input_of<staged>(range);
+    using items = decltype(in.items);
+    if constexpr ((std::is_pointer_v<items> && is_number<value_of<const Range>>) ||
+                  is_device_lambda<items>) {
+      return in;
+    } else {
+      return view<T, converted_items<T, std::decay_t<decltype(in)>>, space::host>{{in}, in.size()};
+    }
+  }
+}
 
 }  // namespace detail
 
@@ -45,7 +80,8 @@ struct round_bin {
 /// alone: not on their order, their batches, the executor or the chip. Move-only.
 ///
 /// It lives in the memory of the executor that it is made with, and its members run there. Data in
-/// the other kind of memory is an `argument_error`.
+/// the other kind of memory is an `argument_error`. Made with `staged`, it lives on the GPU, takes
+/// host data, and its members wait.
 template <class T>
 class exact_sums {
  public:
@@ -54,6 +90,12 @@ class exact_sums {
     const auto owned = std::make_shared<device_buffer<std::int64_t>>(executor, word_count(), 0);
     gpu_ = &owned->executor();
     words_ = {owned, owned->data()};
+  }
+
+  exact_sums(const staged& executor, std::size_t bins)
+      : exact_sums(detail::fed_gpu(executor), bins) {
+    is_staged_ = true;
+    gpu_->sync();
   }
 
   exact_sums(const cpu& executor, std::size_t bins) : cpu_(executor), bins_(bins) {
@@ -66,6 +108,7 @@ class exact_sums {
   exact_sums& operator=(exact_sums&& other) noexcept {
     cpu_ = other.cpu_;
     gpu_ = std::exchange(other.gpu_, nullptr);
+    is_staged_ = std::exchange(other.is_staged_, false);
     words_ = std::exchange(other.words_, nullptr);
     bins_ = std::exchange(other.bins_, 0);
     unnormalized_ = other.unnormalized_;
@@ -83,11 +126,12 @@ class exact_sums {
   void add(const Indices& indices, const Values& values, Policy policy = {}) {
     with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
       using executor_type = std::decay_t<decltype(executor)>;
-      const auto keys = detail::input_of<executor_type>(indices);
-      const auto terms = detail::input_of<executor_type>(values);
+      const auto keys = detail::sums_input<detail::value_of<const Indices>, executor_type>(indices);
+      const auto terms = detail::sums_input<T, executor_type>(values);
       detail::require_same_size("exact_sums::add", "indices", keys.size(), "values", terms.size());
+      if (keys.size() == 0) return;
       // A graph may replay any number of times, so cannot be counted.
-      if (unnormalized_ + keys.size() > max_unnormalized || detail::is_capturing(executor)) {
+      if (unnormalized_ + keys.size() > detail::exact_batch || detail::is_capturing(executor)) {
         normalize<Compiler>();
       }
       unnormalized_ += keys.size();
@@ -120,15 +164,24 @@ class exact_sums {
     static_assert(std::is_same_v<detail::value_of<Out>, T>,
                   "cuprim: round_to needs an output of the sums' own type");
     with_executor<Compiler, std::remove_reference_t<Out>>([&](const auto& executor) {
-      auto cells = detail::output_of<std::decay_t<decltype(executor)>>(out);
+      using executor_type = std::decay_t<decltype(executor)>;
+      constexpr bool to_host = std::is_same_v<executor_type, detail::fed_gpu>;
+      const auto cells = detail::output_of<std::conditional_t<to_host, staged, executor_type>>(out);
       detail::require_same_size("exact_sums::round_to", "this", bins_, "the output", cells.size());
-      detail::run_for_each(executor, bins_,
-                           detail::round_bin<T, decltype(cells)>{words_.get(), cells});
+      const auto round = [&](const auto& runner, std::size_t first, std::size_t count, T* into) {
+        detail::run_for_each(runner, count,
+                             detail::round_bin<T>{words_.get() + first, bins_, into});
+      };
+      if constexpr (to_host) {
+        detail::produce(executor, cells.items, bins_, round);
+      } else {
+        round(executor, 0, bins_, cells.items);
+      }
     });
   }
 
   /// Makes room for another `exact_sums_view<T>::max_adds` adds to each bin through views. The sums
-  /// do not change. The other members do this for themselves.
+  /// do not change. `add` makes its own room, but none for views.
   template <class Compiler = detail::this_compiler>
   void normalize() {
     with_executor<Compiler>([&](const auto& executor) {
@@ -139,9 +192,6 @@ class exact_sums {
 
  private:
   friend struct detail::exact_sums_internals;
-
-  /// Of a limb's room, views may use half, `add` a quarter, and a graph's last batch the rest.
-  static constexpr std::size_t max_unnormalized = detail::max_exact_adds / 4;
 
   [[nodiscard]] std::size_t word_count() const {
     return detail::checked_product(bins_, detail::exact_stage<T>::words);
@@ -158,21 +208,34 @@ class exact_sums {
     if constexpr (on_host) {
       if (gpu_ == nullptr) return work(cpu_);
     }
+    if constexpr (on_host && Compiler::launches) {
+      if (is_staged_) {
+        const detail::fed_gpu runner(*gpu_);
+        work(runner);
+        return runner.sync();
+      }
+    }
     // Device data in a .cpp file, or a mixture, goes on to the usual compile error.
     if constexpr (!on_host || (on_device && Compiler::launches)) {
-      if (gpu_ != nullptr) return work(*gpu_);
+      if (gpu_ != nullptr && !is_staged_) return work(*gpu_);
     }
-    throw argument_error(gpu_ == nullptr ? "exact_sums: device data was given to sums on the cpu"
-                         : on_device     ? "exact_sums: sums on the gpu need a .cu file for this"
-                                         : "exact_sums: host data was given to sums on the gpu");
+    const char* const home = is_staged_ ? "staged" : gpu_ == nullptr ? "the cpu" : "the gpu";
+    if (is_staged_ ? on_host : gpu_ != nullptr && on_device) {
+      detail::throw_argument_error({"exact_sums: sums on ", home, " need a .cu file for this"});
+    }
+    detail::throw_argument_error(
+        {"exact_sums: ", on_host ? "host" : "device", " data was given to sums on ", home});
   }
 
   cpu cpu_;
   const gpu* gpu_ = nullptr;  // within the owner of `words_`; null on the cpu
-  std::shared_ptr<std::int64_t>
-      words_;  // hides its owner's type, so that cpu needs no CUDA library
+  bool is_staged_ = false;
+  /// Hides its owner's type, so that `cpu` needs no CUDA library.
+  std::shared_ptr<std::int64_t> words_;
   std::size_t bins_ = 0;
-  std::size_t unnormalized_ = 0;  // terms that `add` has taken since the last normalisation
+  /// Terms that `add` has taken since the last normalisation. Of a limb's room, these may use a
+  /// quarter, views half, and a graph's last batch the rest.
+  std::size_t unnormalized_ = 0;
 };
 
 namespace detail {

@@ -5,6 +5,7 @@
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/rows.hpp>
+#include <type_traits>
 
 namespace cuprim {
 namespace detail {
@@ -57,6 +58,9 @@ template <class Executor, class Indices, class Table, class Out,
           class Policy = detail::report_invalid_t>
 void gather(const Executor& executor, const Indices& indices, const Table& table, Out&& out,
             Policy policy = {}) {
+  static_assert(
+      !std::is_same_v<Executor, staged>,
+      "cuprim: gather computes nothing, so staged cannot speed it up. Use the cpu executor");
   const auto keys = detail::input_of<Executor>(indices);
   if constexpr (detail::is_rows<Table> || detail::is_rows<std::decay_t<Out>>) {
     const auto [from, to] = detail::matched_rows<Executor>("gather", "the table", table, out);

@@ -20,6 +20,12 @@ struct rows_view {
   std::size_t stride;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return count; }
+
+  /// Rows of the same shape in `other`.
+  template <class Other>
+  [[nodiscard]] rows_view<Other> over(const Other& other) const {
+    return {other, count, width, stride};
+  }
 };
 
 template <class Range>
@@ -40,9 +46,7 @@ auto matched_rows(const char* function, const char* in_name, const In& in, Out& 
   const auto source = input_of<Executor>(in.elements);
   const auto target = output_of<Executor>(out.elements);
   require_apart(function, in_name, source, target);
-  return std::pair{
-      rows_view<std::decay_t<decltype(source)>>{source, in.count, in.width, in.stride},
-      rows_view<std::decay_t<decltype(target)>>{target, out.count, out.width, out.stride}};
+  return std::pair{in.over(source), out.over(target)};
 }
 
 }  // namespace detail

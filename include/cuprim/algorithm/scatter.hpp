@@ -1,8 +1,8 @@
 // Updates of an output by index, fast however the indices collide.
 //
 // An index outside the output is never written, and all valid ones are applied. It then causes an
-// `index_error`, from the call on `cpu` and from the next sync on `gpu`, unless the last argument
-// is `skip_invalid`. Sizes that disagree, or an output that overlaps an input, are an
+// `index_error`, from the call on `cpu` and `staged` and from the next sync on `gpu`, unless the
+// last argument is `skip_invalid`. Sizes that disagree, or an output that overlaps an input, are an
 // `argument_error`. The values and the output may both be `rows`.
 #pragma once
 
@@ -10,8 +10,9 @@
 #include <cstdint>
 #include <cuprim/algorithm/detail/count_gpu.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/rows_staged.hpp>
 #include <cuprim/algorithm/detail/scatter_rows.hpp>
-#include <cuprim/algorithm/detail/staging.hpp>
+#include <cuprim/algorithm/detail/scatter_totals.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <type_traits>
@@ -44,20 +45,10 @@ struct ones {
   CUPRIM_HOST_DEVICE std::uint32_t operator[](std::size_t /*i*/) const { return 1; }
 };
 
-inline namespace CUPRIM_DETAIL_COMPILER {
+template <>
+inline constexpr bool is_computed<ones> = true;
 
-template <class Executor, class Indices, class Values, class Out, class Op, class Reporter>
-void scatter_elements(const Executor& executor, const Indices& indices, const Values& values,
-                      const Out& out, Op op, const Reporter& reporter) {
-  using value = typename Out::value_type;
-  const auto stage = stage_for<value>(op);
-  if constexpr (std::is_same_v<typename decltype(stage)::word, value>) {
-    run_scatter(executor, reduce_target<value, Op>{{out.items}, op}, indices, values, out.size(),
-                {0, out.size()}, reporter);
-  } else {
-    scatter_staged(executor, stage, indices, values, out, reporter);
-  }
-}
+inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Executor, class Indices, class Values, class Out, class Op, class Policy>
 void scatter_ranges(const char* function, const Executor& executor, const Indices& indices,
@@ -68,17 +59,18 @@ void scatter_ranges(const char* function, const Executor& executor, const Indice
     require_same_size(function, "indices", keys.size(), "the rows of values", values.size());
     require_apart(function, "the indices", keys, both.second.elements);
     if (keys.size() == 0) return;
-    with_index_check(executor, policy, [&](auto reporter) {
-      scatter_rows(executor, stage_for<typename Out::value_type>(op), keys, both.first, both.second,
-                   reporter);
-    });
+    update_output(executor, both.second.elements, policy,
+                  [&](const auto& runner, auto bins, auto reporter) {
+                    scatter_rows(runner, stage_for<typename Out::value_type>(op), keys, both.first,
+                                 both.second.over(bins), reporter);
+                  });
   } else {
     const auto terms = input_of<Executor>(values);
     const auto cells = output_of<Executor>(out);
     check_scatter(function, keys, terms, cells);
     if (keys.size() == 0) return;
-    with_index_check(executor, policy, [&](auto reporter) {
-      scatter_elements(executor, keys, terms, cells, op, reporter);
+    update_output(executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
+      scatter_elements(runner, stage_for<value_of<Out>>(op), keys, terms, bins, reporter);
     });
   }
 }
@@ -94,7 +86,7 @@ void count_into(const Executor& executor, const Indices& indices, Bins counts, s
       std::conditional_t<Executor::memory_space == space::device, std::uint32_t, std::uint64_t>;
   const reduce_target<partial, op::add, Bins> target{counts, {}};
 #ifdef __CUDACC__
-  if constexpr (Executor::memory_space == space::device) {
+  if constexpr (std::is_same_v<Executor, gpu>) {
     if (try_count(executor, target, indices, bins, reporter)) return;
   }
 #endif
@@ -146,9 +138,9 @@ void bincount(const Executor& executor, const Indices& indices, Counts&& counts,
   const auto cells = detail::output_of<Executor>(counts);
   detail::check_scatter("bincount", keys, keys, cells);
   if (keys.size() == 0) return;
-  detail::with_index_check(executor, policy, [&](auto reporter) {
-    detail::count_into(executor, keys, detail::array_bins<detail::value_of<Counts>>{cells.items},
-                       cells.size(), reporter);
+  detail::update_output(executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
+    detail::count_into(runner, keys, detail::array_bins<detail::value_of<Counts>>{bins.items},
+                       bins.size(), reporter);
   });
 }
 

@@ -9,20 +9,17 @@
 namespace cuprim {
 namespace detail {
 
-/// Element i is its index if its value is its bin's extreme, and otherwise no index at all.
-template <class Indices, class Values>
-struct winning_bins {
-  Indices indices;
-  Values values;
-  const typename Values::value_type* extremes;
+/// An element's index if its value is its bin's extreme, and otherwise no index at all.
+template <class Value>
+struct winning_bin {
+  const Value* extremes;
   std::size_t bins;
 
-  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const {
-    const auto bin = element(indices, i);
+  template <class Index>
+  CUPRIM_HOST_DEVICE std::size_t operator()(Index bin, Value value) const {
     if (!is_below(bin, bins)) return no_bin;
-    const auto value = element(values, i);
     bool wins = to_bits(value) == to_bits(extremes[bin]);
-    if constexpr (is_float<typename Values::value_type>) wins = wins || is_nan(value);
+    if constexpr (is_float<Value>) wins = wins || is_nan(value);
     return wins ? static_cast<std::size_t>(bin) : no_bin;
   }
 };
@@ -54,25 +51,22 @@ void find_extremes(const char* function, const Executor& executor, const Indices
   static_assert(is_signed_integer<position> && sizeof(position) == 8,
                 "cuprim: positions must be std::int64_t");
   check_scatter(function, indices, values, out);
-  scratch<value, Executor> extremes(executor, out.size());
-  with_index_check(executor, policy, [&](auto reporter) {
-    cuprim::fill(executor, extremes, Op::template identity<value>());
-    cuprim::fill(executor, out, -1);
+  update_output(executor, out, policy, [&](const auto& runner, auto cells, auto reporter) {
+    const std::size_t bins = cells.size();
+    scratch<value, decltype(runner)> extremes(runner, bins);
+    cuprim::fill(runner, extremes, Op::template identity<value>());
+    cuprim::fill(runner, cells, -1);
     if (indices.size() == 0) return;
-    const slice all{0, out.size()};
-    run_scatter(executor, reduce_target<value, Op>{{extremes.data()}, {}}, indices, values,
-                out.size(), all, reporter);
+    run_scatter(runner, reduce_target<value, Op>{{extremes.data()}, {}}, indices, values, bins,
+                {0, bins}, reporter);
 
     // As an unsigned number, -1 loses to every position.
     using lowest = std::make_unsigned_t<position>;
-    using winners = winning_bins<Indices, Values>;
-    constexpr space where = Executor::memory_space;
-    run_scatter(executor,
-                reduce_target<lowest, op::min>{{reinterpret_cast<lowest*>(out.items)}, {}},
-                view<std::size_t, winners, where>{{indices, values, extremes.data(), out.size()},
-                                                  indices.size()},
-                view<std::size_t, positions, where>{{}, indices.size()}, out.size(), all,
-                decltype(reporter){});
+    run_scatter(runner,
+                reduce_target<lowest, op::min>{{reinterpret_cast<lowest*>(cells.items)}, {}},
+                zip<std::size_t>(indices, values, winning_bin<value>{extremes.data(), bins}),
+                view<std::size_t, positions, Indices::memory_space>{{}, indices.size()}, bins,
+                {0, bins}, decltype(reporter){});
   });
 }
 
@@ -120,19 +114,19 @@ void scatter_mean(const Executor& executor, const Indices& indices, const Values
   check_scatter("scatter_mean", keys, terms, means);
   if (keys.size() == 0) return;
 
-  bin_places<Executor> places(executor, keys.size(), means.size());
-  scratch<sum, Executor> sums(executor, places.size());
-  scratch<std::uint64_t, Executor> counts(executor, places.size());
-  with_index_check(executor, policy, [&](auto reporter) {
-    cuprim::fill(executor, sums, op::add::identity<sum>());
-    cuprim::fill(executor, counts, 0);
+  update_output(executor, means, policy, [&](const auto& runner, auto cells, auto reporter) {
+    const std::size_t bins = cells.size();
+    bin_places places(runner, keys.size(), bins);
+    scratch<sum, decltype(runner)> sums(runner, places.size());
+    scratch<std::uint64_t, decltype(runner)> counts(runner, places.size());
+    cuprim::fill(runner, sums, op::add::identity<sum>());
+    cuprim::fill(runner, counts, 0);
     using adding = reduce_target<value, op::add, placed_bins<sum>, plain_form<sum, op::add>>;
-    run_scatter(executor, adding{places.in(sums), {}}, keys, terms, means.size(), {0, means.size()},
-                reporter);
-    count_into(executor, keys, places.in(counts), means.size(), decltype(reporter){});
+    run_scatter(runner, adding{places.in(sums), {}}, keys, terms, bins, {0, bins}, reporter);
+    count_into(runner, keys, places.in(counts), bins, decltype(reporter){});
     run_for_each(
-        executor, places.size(),
-        divide_place<value, sum>{places.directory(), sums.data(), counts.data(), means.items});
+        runner, places.size(),
+        divide_place<value, sum>{places.directory(), sums.data(), counts.data(), cells.items});
   });
 }
 

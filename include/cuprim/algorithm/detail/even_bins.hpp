@@ -28,10 +28,6 @@ class float_bins {
     return is_finite(step_) && is_finite(scale_) && step_ >= far - std::nextafter(far, 0.0);
   }
 
-  CUPRIM_HOST_DEVICE static bool is_finite(double x) {
-    return (to_bits(x) & float_format<double>::magnitude) < float_format<double>::infinity;
-  }
-
   [[nodiscard]] CUPRIM_HOST_DEVICE double high() const { return high_; }
 
   /// -1 for NaN and for a sample outside the range.
@@ -130,7 +126,7 @@ class even_bins {
                             " to ", std::to_string(to)});
     };
     require(count != 0, "there are no bins");
-    require(float_bins::is_finite(from) && float_bins::is_finite(to), "the range is not finite");
+    require(is_finite(from) && is_finite(to), "the range is not finite");
     if (exceeds_double && is_whole(from) && is_whole(to)) {
       const int128 range = whole(high) - whole(low);
       require(range > 0, "the range is empty or reversed");

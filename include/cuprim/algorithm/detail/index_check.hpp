@@ -49,6 +49,13 @@ inline void report(const host_reporter& reporter, bad_index fault) {
   if (!first || fault.position < first->position) first = fault;
 }
 
+/// `reporter`, for the part of its input that starts at `first`.
+template <class Reporter>
+Reporter from_position(Reporter reporter, std::size_t first) {
+  reporter.first_position += first;
+  return reporter;
+}
+
 /// Calls `work(reporter)` with the executor's kind of reporter.
 template <class Policy, class Work>
 void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/algorithm/detail/row_groups.hpp>
-#include <cuprim/algorithm/detail/staging.hpp>
+#include <cuprim/algorithm/detail/scatter_totals.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <utility>
 
@@ -20,27 +20,25 @@ struct split_totals {
   Out out;
   typename Stage::word* cells;
   std::size_t stride;
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool in_use(std::size_t i) const {
-    return i < groups.used->splits * out.width;
-  }
 };
 
-template <class Totals, bool Finishes>
+enum class split_step { clear, normalize, finish };
+
+template <class Stage, class Out>
 struct visit_split {
-  Totals totals;
+  split_totals<Stage, Out> totals;
+  split_step step;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    if (!totals.in_use(i)) return;
-    if constexpr (Finishes) {
-      const std::size_t bin = totals.groups.split_bins[i / totals.out.width];
-      totals.stage.finish(
-          totals.cells + i, totals.stride,
-          totals.out.elements.items[bin * totals.out.stride + i % totals.out.width]);
-    } else {
-      for (int k = 0; k < decltype(totals.stage)::words; ++k) {
-        totals.cells[k * totals.stride + i] = totals.stage.blank();
-      }
+    const auto& [stage, groups, out, cells, stride] = totals;
+    if (i >= groups.used->splits * out.width) return;
+    if (step == split_step::clear) {
+      for (int k = 0; k < Stage::words; ++k) cells[k * stride + i] = stage.blank();
+    } else if (step == split_step::finish) {
+      const std::size_t bin = groups.split_bins[i / out.width];
+      stage.finish(cells + i, stride, out.elements.items[bin * out.stride + i % out.width]);
+    } else if constexpr (Stage::needs_normalizing) {
+      typename Stage::normalizer{cells, stride}(i);
     }
   }
 };
@@ -52,11 +50,13 @@ struct total_piece {
 
   split_totals<Stage, Out> totals;
   Values values;
+  std::size_t first_piece;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t lanes = values.width / N;
-    if (i >= totals.groups.used->pieces * lanes) return;
-    total(totals.groups.pieces[i / lanes], i % lanes * N, std::make_integer_sequence<int, N>{});
+    if (first_piece * lanes + i >= totals.groups.used->pieces * lanes) return;
+    total(totals.groups.pieces[first_piece + i / lanes], i % lanes * N,
+          std::make_integer_sequence<int, N>{});
   }
 
  private:
@@ -125,21 +125,29 @@ void scatter_rows(const Executor& executor, const Stage& stage, const Indices& i
   row_grouping<Executor> grouping(executor, indices.size(), out.size());
   const std::size_t stride = grouping.max_splits() * out.width;
   scratch<typename Stage::word, Executor> cells(executor, checked_product(stride, Stage::words));
-  using totals_type = split_totals<Stage, Out>;
-  const totals_type totals{stage, grouping.group(executor, indices, reporter), out, cells.data(),
-                           stride};
+  const split_totals<Stage, Out> totals{stage, grouping.group(executor, indices, reporter), out,
+                                        cells.data(), stride};
+  const auto visit_splits = [&](split_step step) {
+    run_for_each(executor, stride, visit_split<Stage, Out>{totals, step});
+  };
 
-  run_for_each(executor, stride, visit_split<totals_type, false>{totals});
+  visit_splits(split_step::clear);
   // Exact totals take too many registers for a thread to hold several.
   constexpr int n = Stage::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
-  if (out.width % n == 0) {
-    run_for_each(executor, grouping.max_pieces() * (out.width / n),
-                 total_piece<n, Stage, Values, Out>{totals, values});
-  } else {
-    run_for_each(executor, grouping.max_pieces() * out.width,
-                 total_piece<1, Stage, Values, Out>{totals, values});
+  const std::size_t batch =
+      Stage::needs_normalizing ? exact_batch / piece_rows : grouping.max_pieces();
+  for (std::size_t first = 0; first < grouping.max_pieces(); first += batch) {
+    if (first != 0) visit_splits(split_step::normalize);
+    const std::size_t pieces = lesser(batch, grouping.max_pieces() - first);
+    if (out.width % n == 0) {
+      run_for_each(executor, pieces * (out.width / n),
+                   total_piece<n, Stage, Values, Out>{totals, values, first});
+    } else {
+      run_for_each(executor, pieces * out.width,
+                   total_piece<1, Stage, Values, Out>{totals, values, first});
+    }
   }
-  run_for_each(executor, stride, visit_split<totals_type, true>{totals});
+  visit_splits(split_step::finish);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -40,7 +40,7 @@ class host_buffer {
 };
 
 template <class T, class Executor>
-using scratch =
-    std::conditional_t<Executor::memory_space == space::host, host_buffer<T>, device_buffer<T>>;
+using scratch = std::conditional_t<std::decay_t<Executor>::memory_space == space::host,
+                                   host_buffer<T>, device_buffer<T>>;
 
 }  // namespace cuprim::detail

@@ -54,7 +54,6 @@ class exact_cells {
 /// `stride`, so that the limbs that the data never reaches stay out of the cache.
 template <class T, class Bins = array_bins<std::int64_t>>
 struct exact_target {
-  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
   using partial = exact_term<T>;
   static constexpr int limbs = exact_format<T>::limbs;
   static constexpr std::size_t atomics_per_update = sizeof(T) == 8 ? 3 : 2;

@@ -14,6 +14,7 @@ namespace cuprim::detail {
 /// One more word counts infinities.
 template <class T>
 struct exact_format : float_format<T> {
+  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
   static constexpr int precision = float_format<T>::fraction_bits + 1;
   static constexpr int max_exponent = float_format<T>::infinity >> (precision - 1);
   static constexpr int limbs = (max_exponent - 2 + precision + 31) / 32;

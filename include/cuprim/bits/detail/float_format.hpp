@@ -8,7 +8,6 @@ namespace cuprim::detail {
 
 template <class T>
 struct float_format {
-  static_assert(is_float<T>);
   using bits = bits_of<T>;
 
   static constexpr int fraction_bits = std::is_same_v<T, double>   ? 52
@@ -25,6 +24,11 @@ struct float_format {
 template <class T>
 CUPRIM_HOST_DEVICE bool is_nan(T value) {
   return (to_bits(value) & float_format<T>::magnitude) > float_format<T>::infinity;
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE bool is_finite(T value) {
+  return (to_bits(value) & float_format<T>::magnitude) < float_format<T>::infinity;
 }
 
 template <class T>

@@ -28,6 +28,35 @@ inline constexpr bool is_mapped = false;
 template <class Source, class Map>
 inline constexpr bool is_mapped<mapped_items<Source, Map>> = true;
 
+/// Element i of two views, passed through `Map`.
+template <class Left, class Right, class Map>
+struct zipped_items {
+  Left left;
+  Right right;
+  Map map;
+
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+    return map(element(left, i), element(right, i));
+  }
+};
+
+template <class T, class Left, class Right, class Map>
+auto zip(const Left& left, const Right& right, const Map& map) {
+  return view<T, zipped_items<Left, Right, Map>, Left::memory_space>{{left, right, map},
+                                                                     left.size()};
+}
+
+/// The items whose element i is i.
+struct positions {
+  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return i; }
+};
+
+/// Whether `Items` are made from their positions alone, on whichever side reads them.
+template <class Items>
+inline constexpr bool is_computed = std::is_same_v<Items, positions>;
+template <class T, class Function>
+inline constexpr bool is_computed<computed_items<T, Function>> = true;
+
 template <class View>
 struct shifted_items {
   View all;

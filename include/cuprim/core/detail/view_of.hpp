@@ -11,20 +11,36 @@
 
 namespace cuprim::detail {
 
-/// A contiguous container that does not say where it lives is host data.
+/// Specialised for another library's container, with its `memory_space` and `data(container)`.
+template <class Range>
+struct adapter {
+  /// A contiguous container that does not say where it lives is host data.
+  static constexpr space memory_space = space::host;
+
+  template <class Container>
+  static auto data(Container& range) -> decltype(std::data(range)) {
+    return std::data(range);
+  }
+};
+
+template <class Range>
+using adapter_of = adapter<std::remove_cv_t<Range>>;
+
 template <class Range, class = void>
-inline constexpr space space_of = space::host;
+inline constexpr space space_of = adapter_of<Range>::memory_space;
 template <class Range>
 inline constexpr space space_of<Range, std::void_t<decltype(Range::memory_space)>> =
     Range::memory_space;
+
+template <class Range>
+using data_of = decltype(adapter_of<Range>::data(std::declval<Range&>()));
 
 template <class Range, class = void>
 inline constexpr bool is_contiguous = false;
 template <class Range>
 inline constexpr bool
-    is_contiguous<Range, std::void_t<decltype(std::data(std::declval<Range&>())),
-                                     decltype(std::size(std::declval<Range&>()))>> =
-        std::is_pointer_v<decltype(std::data(std::declval<Range&>()))>;
+    is_contiguous<Range, std::void_t<data_of<Range>, decltype(std::size(std::declval<Range&>()))>> =
+        std::is_pointer_v<data_of<Range>>;
 
 template <class T, class Items, space Space>
 view<T, Items, Space> as_view(const view<T, Items, Space>& range) {
@@ -44,9 +60,9 @@ auto view_of(Range& range) {
     static_assert(is_contiguous<Range>,
                   "cuprim: not a range. Pass a buffer, a span, a contiguous container, "
                   "computed<T>(n, f), device_range or host_range");
-    using pointer = decltype(std::data(range));
+    using pointer = data_of<Range>;
     using value = std::remove_cv_t<std::remove_pointer_t<pointer>>;
-    return view<value, pointer, space_of<std::remove_cv_t<Range>>>{std::data(range),
+    return view<value, pointer, space_of<std::remove_cv_t<Range>>>{adapter_of<Range>::data(range),
                                                                    std::size(range)};
   }
 }
@@ -61,10 +77,10 @@ auto readable_view(Range& range) {
   constexpr bool readable = readable_from(decltype(all)::memory_space, Reader);
   static_assert(readable || Reader != space::device,
                 "cuprim: host data was given to the gpu executor. Copy it into a device_buffer, "
-                "or use the cpu executor");
+                "or use the cpu or staged executor");
   static_assert(readable || Reader != space::host,
-                "cuprim: device data was given to the cpu executor. Fetch it with to_host(), or "
-                "use the gpu executor");
+                "cuprim: device data was given to the cpu executor, or to staged. Fetch it with "
+                "to_host(), or use the gpu executor");
   return all;
 }
 

@@ -46,6 +46,14 @@ inline bool is_capturing(cudaStream_t stream) {
   return capture != cudaStreamCaptureStatusNone;
 }
 
+/// What CUDA knows of the memory at `address`. With no GPU, all memory is unregistered.
+inline cudaPointerAttributes attributes_of(const void* address) noexcept {
+  cudaPointerAttributes attributes{};
+  const cudaError_t status = cudaPointerGetAttributes(&attributes, address);
+  discard(status);
+  return status == cudaSuccess ? attributes : cudaPointerAttributes{};
+}
+
 inline int current_device() {
   int device = 0;
   const cudaError_t status = cudaGetDevice(&device);

@@ -13,7 +13,7 @@
 #include <cuprim/algorithm/detail/bin_directory.hpp>
 #include <cuprim/algorithm/detail/exact_round.hpp>
 #include <cuprim/algorithm/detail/scatter_cpu.hpp>
-#include <cuprim/algorithm/detail/scatter_gpu.hpp>
+#include <cuprim/algorithm/detail/scatter_staged.hpp>
 #include <cuprim/atomic/detail/exact_target.hpp>
 #include <cuprim/atomic/detail/reduce_target.hpp>
 #include <type_traits>
@@ -53,10 +53,10 @@ struct reduce_stage {
 
 template <class T>
 struct exact_stage {
-  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
   using word = std::int64_t;
   static constexpr int words = exact_format<T>::words;
   static constexpr bool needs_normalizing = true;
+  using normalizer = normalize_bin<T>;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
 
@@ -98,7 +98,10 @@ struct finish_place {
 };
 
 /// Totals for more bins than fit in this are made a part at a time.
-inline constexpr std::size_t max_staging_bytes = std::size_t{3} << 29U;
+inline constexpr std::size_t max_totals_bytes = std::size_t{3} << 29U;
+
+/// The most terms that an algorithm adds to exact totals between normalisations.
+inline constexpr std::size_t exact_batch = max_exact_adds / 4;
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -106,27 +109,25 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class T, class Executor, class Bins, class Indices, class Values, class Reporter>
 void scatter_in_batches(const Executor& executor, const exact_target<T, Bins>& target,
                         const Indices& indices, const Values& values, std::size_t bins,
-                        slice window, Reporter reporter) {
-  constexpr std::size_t batch = max_exact_adds / 4;
-  for (std::size_t first = 0; first < indices.size(); first += batch) {
+                        slice window, const Reporter& reporter) {
+  for (std::size_t first = 0; first < indices.size(); first += exact_batch) {
     if (first != 0) {
       run_for_each(executor, target.stride, normalize_bin<T>{target.bins.cells, target.stride});
     }
-    const std::size_t count = lesser(batch, indices.size() - first);
-    reporter.first_position = first;
+    const std::size_t count = lesser(exact_batch, indices.size() - first);
     run_scatter(executor, target, part_of(indices, first, count), part_of(values, first, count),
-                bins, window, reporter);
+                bins, window, from_position(reporter, first));
   }
 }
 
 template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
-void scatter_staged(const Executor& executor, const Stage& stage, const Indices& indices,
-                    const Values& values, const Out& out, const Reporter& reporter) {
+void scatter_through_totals(const Executor& executor, const Stage& stage, const Indices& indices,
+                            const Values& values, const Out& out, const Reporter& reporter) {
   using word = typename Stage::word;
   bin_places<Executor> places(executor, indices.size(), out.size());
   const bin_directory directory = places.directory();
   const std::size_t parts =
-      greater(ceil_div(places.size(), max_staging_bytes / Stage::words / sizeof(word)), 1);
+      greater(ceil_div(places.size(), max_totals_bytes / Stage::words / sizeof(word)), 1);
   const std::size_t each = ceil_div(places.size(), parts);
   scratch<word, Executor> cells(executor, each * Stage::words);
 
@@ -146,6 +147,19 @@ void scatter_staged(const Executor& executor, const Stage& stage, const Indices&
     }
     run_for_each(executor, totals.count,
                  finish_place<Stage, typename Out::value_type>{stage, totals, out.items});
+  }
+}
+
+/// Scatters straight into the output, if the stage's totals would be no different from it.
+template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
+void scatter_elements(const Executor& executor, const Stage& stage, const Indices& indices,
+                      const Values& values, const Out& out, const Reporter& reporter) {
+  using value = typename Out::value_type;
+  if constexpr (std::is_same_v<typename Stage::word, value>) {
+    run_scatter(executor, stage.target(array_bins<value>{out.items}, 0), indices, values,
+                out.size(), {0, out.size()}, reporter);
+  } else {
+    scatter_through_totals(executor, stage, indices, values, out, reporter);
   }
 }
 

@@ -1,0 +1,24 @@
+"""What the Python examples share."""
+
+import importlib
+import os
+import sys
+from typing import Any
+
+
+def expect(holds: Any, claim: str) -> None:
+    if not holds:
+        sys.exit(f"wrong result: expected {claim}")
+
+
+def import_for_gpu(name: str) -> Any:
+    """Imports torch or cupy. Without it or a GPU, exits with 77, which test runners read as skipped."""
+    try:
+        module = importlib.import_module(name)
+    except ImportError:
+        print(f"{name} is missing: skipped.")
+        sys.exit(77)
+    if not module.cuda.is_available():
+        print("No GPU found.")
+        sys.exit(1 if os.environ.get("CUPRIM_REQUIRE_GPU") == "1" else 77)
+    return module

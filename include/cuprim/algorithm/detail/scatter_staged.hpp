@@ -1,0 +1,50 @@
+// Scatters on `staged`. The output is copied to the GPU and back, and in between the algorithm runs
+// as it does on `gpu`, but that each pass over the input arrives in chunks. Chunks update the
+// output atomically, so they need no order.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/route.hpp>
+#include <cuprim/algorithm/detail/scatter_gpu.hpp>
+
+namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Target, class Indices, class Values>
+void run_scatter(const fed_gpu& executor, const Target& target, const Indices& indices,
+                 const Values& values, std::size_t bins, slice window,
+                 const index_reporter& reporter) {
+  const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/, auto keys,
+                         auto terms) {
+    run_scatter(slot.executor(), target, keys, terms, bins, window, from_position(reporter, first));
+  };
+  feed(executor, indices.size(), 0, queue, indices, values);
+}
+
+/// Calls `work(runner, cells, reporter)`, where `runner` is an executor that can update `cells`,
+/// and they are `out` or stand in for it. Applies the invalid-index rule.
+template <class Executor, class Out, class Policy, class Work>
+void update_output(const Executor& executor, const Out& out, Policy policy, const Work& work) {
+  with_index_check(executor, policy, [&](auto reporter) { work(executor, out, reporter); });
+}
+
+template <class Out, class Policy, class Work>
+void update_output(const staged& executor, const Out& out, Policy policy, const Work& work) {
+  using value = typename Out::value_type;
+  const fed_gpu runner(executor);
+  device_buffer<value> cells(runner, out.size());
+  for_each_chunk(runner, out.size(), 1, sizeof(value),
+                 [&](chunk_slot& slot, auto first, auto count) {
+                   slot.upload<value>(cells.data() + first, out.items + first, count);
+                 });
+  update_output(runner, output_of<gpu>(cells), policy, work);
+  for_each_chunk(runner, out.size(), 1, sizeof(value),
+                 [&](chunk_slot& slot, auto first, auto count) {
+                   slot.download<value>(out.items + first, cells.data() + first, count);
+                 });
+  runner.sync();
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

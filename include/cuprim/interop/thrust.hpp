@@ -1,0 +1,71 @@
+// Shares memory and streams with Thrust and CUB, with no copies. Include it before the first call
+// that passes a Thrust vector to cuprim.
+#pragma once
+
+#include <thrust/device_ptr.h>
+#include <thrust/device_vector.h>
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/universal_vector.h>
+
+#include <cstddef>
+#include <cuprim/core/detail/view_of.hpp>
+#include <cuprim/runtime/gpu.hpp>
+#include <type_traits>
+
+namespace cuprim {
+namespace detail {
+
+template <space Space>
+struct thrust_vector {
+  static constexpr space memory_space = Space;
+
+  template <class Vector>
+  static auto data(Vector& vector) {
+    return ::thrust::raw_pointer_cast(vector.data());
+  }
+};
+
+template <class T, class Allocator>
+struct adapter<::thrust::device_vector<T, Allocator>> : thrust_vector<space::device> {};
+template <class T>
+struct adapter<::thrust::universal_vector<T>> : thrust_vector<space::universal> {};
+
+/// Gives Thrust its temporary storage from a `gpu`'s resource.
+struct thrust_allocator {
+  using value_type = char;
+
+  resource_ref resource;
+  cudaStream_t stream;
+
+  [[nodiscard]] char* allocate(std::ptrdiff_t bytes) const {
+    return bytes == 0
+               ? nullptr
+               : static_cast<char*>(resource.allocate(static_cast<std::size_t>(bytes), stream));
+  }
+  void deallocate(char* memory, std::size_t bytes) const noexcept {
+    if (memory != nullptr) resource.deallocate(memory, bytes, stream);
+  }
+};
+
+}  // namespace detail
+
+/// The execution policy that runs a Thrust algorithm on the executor's stream, with temporary
+/// storage from its resource. Thrust waits only if it must return a result.
+inline auto thrust_policy(const gpu& executor) {
+  return ::thrust::cuda::par_nosync(
+             detail::thrust_allocator{executor.resource(), executor.stream()})
+      .on(executor.stream());
+}
+
+/// Iterators over a buffer or span that Thrust knows to be on the device, with or without a policy.
+template <class Range>
+auto thrust_begin(Range&& range) {
+  return ::thrust::device_pointer_cast(detail::readable_view<detail::space::device>(range).items);
+}
+
+template <class Range>
+auto thrust_end(Range&& range) {
+  return cuprim::thrust_begin(range) + std::size(range);
+}
+
+}  // namespace cuprim

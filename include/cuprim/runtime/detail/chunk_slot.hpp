@@ -1,0 +1,135 @@
+// What one chunk of a `staged` call travels through: a stream, and pinned memory for the parts of
+// it that the GPU cannot reach where they are.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstring>
+#include <cuprim/runtime/buffer.hpp>
+#include <cuprim/runtime/stream.hpp>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace cuprim::detail {
+
+class chunk_slot {
+  struct give_back {
+    void operator()(chunk_slot* slot) const noexcept {
+      discard(cudaStreamSynchronize(slot->stream_));  // an exception may have left work in it
+      slot->due_ = {};
+      const std::lock_guard<std::mutex> lock(pool_mutex());
+      slot->next_free_ = std::exchange(first_free(), slot);
+    }
+  };
+
+ public:
+#ifdef TUNE
+  static inline std::size_t bytes = 0;
+#else
+  static constexpr std::size_t bytes = std::size_t{2} << 20U;
+#endif
+  /// Each array of a chunk starts at a multiple of this.
+  static constexpr std::size_t alignment = 256;
+
+  using lease = std::unique_ptr<chunk_slot, give_back>;
+
+  /// A slot of `device`, which is current. Pinning is slow, so slots are kept for later calls.
+  static lease acquire(int device) {
+    {
+      const std::lock_guard<std::mutex> lock(pool_mutex());
+      for (chunk_slot** link = &first_free(); *link != nullptr; link = &(*link)->next_free_) {
+        if ((*link)->gpu_.device() == device)
+          return lease(std::exchange(*link, (*link)->next_free_));
+      }
+    }
+    return lease(new chunk_slot);
+  }
+
+  [[nodiscard]] const gpu& executor() const noexcept { return gpu_; }
+
+  /// Starts a chunk, whose arrays on the GPU will be cut from `device_memory`.
+  void begin(char* device_memory) {
+    next_pinned_ = pinned_.data();
+    next_device_ = device_memory;
+  }
+
+  template <class T>
+  T* device_array(std::size_t count) {
+    return cut<T>(next_device_, count);
+  }
+
+  template <class T>
+  T* pinned_array(std::size_t count) {
+    return cut<T>(next_pinned_, count);
+  }
+
+  template <class T>
+  void upload(T* to, const T* from, std::size_t count) {
+    if (try_directly(to, from, from, count * sizeof(T))) return;
+    void* const pinned =
+        std::memcpy(static_cast<void*>(pinned_array<T>(count)), from, count * sizeof(T));
+    CUPRIM_CHECK(cudaMemcpyAsync(to, pinned, count * sizeof(T), cudaMemcpyHostToDevice, stream_));
+  }
+
+  /// At most once a chunk. It is complete after `finish`.
+  template <class T>
+  void download(T* to, const T* from, std::size_t count) {
+    if (try_directly(to, from, to, count * sizeof(T))) return;
+    T* const pinned = pinned_array<T>(count);
+    CUPRIM_CHECK(cudaMemcpyAsync(pinned, from, count * sizeof(T), cudaMemcpyDeviceToHost, stream_));
+    due_ = {to, pinned, count * sizeof(T)};
+  }
+
+  /// Waits for the chunk, if there is one, and delivers its output.
+  void finish() {
+    if (std::exchange(next_pinned_, nullptr) == nullptr) return;
+    stream_.sync();
+    const delivery due = std::exchange(due_, {});
+    if (due.bytes != 0) std::memcpy(due.to, due.from, due.bytes);
+  }
+
+ private:
+  struct delivery {
+    void* to;
+    const void* from;
+    std::size_t bytes;
+  };
+
+  // Never destroyed, like the slots, so that both can be used after main() returns.
+  static std::mutex& pool_mutex() {
+    static std::mutex& mutex = *new std::mutex;
+    return mutex;
+  }
+  static chunk_slot*& first_free() {
+    static chunk_slot* first = nullptr;
+    return first;
+  }
+
+  template <class T>
+  static T* cut(char*& next, std::size_t count) {
+    static_assert(is_plain_data<T> && alignof(T) <= alignment,
+                  "cuprim: staged needs trivially copyable elements");
+    return reinterpret_cast<T*>(
+        std::exchange(next, next + ceil_div(count * sizeof(T), alignment) * alignment));
+  }
+
+  /// CUDA refuses a range that is pinned only in part, which then goes the usual way.
+  bool try_directly(void* to, const void* from, const void* host, std::size_t size) {
+    if (attributes_of(host).type == cudaMemoryTypeUnregistered) return false;
+    const cudaError_t status = cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream_);
+    discard(status);
+    return status == cudaSuccess;
+  }
+
+  stream stream_;
+  gpu gpu_{stream_};
+  pinned_buffer<char> pinned_{gpu_, bytes};
+  char* next_pinned_ = nullptr;  // null between chunks
+  char* next_device_ = nullptr;
+  delivery due_{};
+  chunk_slot* next_free_ = nullptr;
+};
+
+}  // namespace cuprim::detail
