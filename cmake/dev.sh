@@ -68,7 +68,7 @@ run_sanitizers() {
   need_test_tools
   make_targets cuprim_tests
   have compute-sanitizer || fail "compute-sanitizer is missing; it comes with the CUDA Toolkit"
-  (($#)) || set -- memcheck racecheck
+  (($#)) || set -- memcheck racecheck initcheck synccheck
   local tool
   for tool; do
     # Some tests make CUDA calls fail on purpose; the heavy ones would take hours.

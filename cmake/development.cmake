@@ -30,6 +30,21 @@ foreach(warning array-bounds stringop-overflow stringop-overread)
                       "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wno-${warning}>")
 endforeach()
 
+# Adds .cu files to a target. With few cores they are compiled as one, which saves parsing the same
+# headers and building the same kernels for each.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+function(cuprim_add_sources target)
+  if(cores GREATER 4)
+    target_sources(${target} PRIVATE ${ARGN})
+    return()
+  endif()
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n" OUTPUT_VARIABLE lines)
+  list(JOIN lines "" text)
+  string(MAKE_C_IDENTIFIER "${target}_${ARGV1}" name)
+  file(CONFIGURE OUTPUT ${name}.cu CONTENT "${text}")
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+endfunction()
+
 # Registers a test that is reported as skipped when it exits with 77, as it does with no GPU.
 function(cuprim_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})

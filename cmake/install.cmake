@@ -18,3 +18,9 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/cuprim-config-version.cm
 install(FILES cmake/cuprim-config.cmake cmake/cuprim-usage.cmake
               "${PROJECT_BINARY_DIR}/cuprim-config-version.cmake"
         DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME cuprim-${PROJECT_VERSION})
+  include(CPack)
+endif()

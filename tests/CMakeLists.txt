@@ -20,22 +20,33 @@ target_link_libraries(test_main PUBLIC test_support)
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
 set(on_both algorithm/elementwise algorithm/exact algorithm/exact_sums algorithm/histogram
             algorithm/invalid_index algorithm/rows algorithm/scatter algorithm/scatter_types
-            algorithm/statistics atomic/cases atomic/floats atomic/integers bits/bits timing/timing)
+            algorithm/statistics atomic/cases atomic/floats atomic/integers bits/bits
+            faults/stress interop/c timing/timing)
 set(on_cpu ${on_both} core/core)
-set(on_gpu ${on_both} atomic/block_combiner atomic/warp runtime/buffer runtime/launch)
+set(on_gpu ${on_both} algorithm/buckets algorithm/staged atomic/block_combiner atomic/warp
+           faults/every_algorithm faults/huge interop/thrust runtime/buffer runtime/launch)
+
+foreach(suite cpu gpu)
+  foreach(file IN LISTS on_${suite})
+    list(APPEND unit_sources ${file}.cu)
+    cuprim_add_test(${file}.${suite} cuprim_tests --test-suite=${suite} --source-file=*/${file}.cu)
+  endforeach()
+endforeach()
+set_tests_properties(faults/stress.gpu PROPERTIES COST 100)
 
 add_executable(cuprim_tests)
 target_link_libraries(cuprim_tests PRIVATE test_main)
-foreach(suite cpu gpu)
-  foreach(file IN LISTS on_${suite})
-    target_sources(cuprim_tests PRIVATE ${file}.cu)
-    cuprim_add_test(${file}.${suite} cuprim_tests --test-suite=${suite} --source-file=*/${file}.cu)
-  endforeach()
+list(REMOVE_DUPLICATES unit_sources)
+foreach(group "algorithm|faults" "atomic|bits|core|interop|runtime|timing")
+  set(members ${unit_sources})
+  list(FILTER members INCLUDE REGEX "^(${group})/")
+  cuprim_add_sources(cuprim_tests ${members})
 endforeach()
 # The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
 target_compile_options(cuprim_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
 
-add_executable(debug_tests atomic/warp.cu atomic/block_combiner.cu)
+add_executable(debug_tests)
+cuprim_add_sources(debug_tests atomic/warp.cu atomic/block_combiner.cu)
 target_link_libraries(debug_tests PRIVATE test_main)
 target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G;-Xcompiler=-O0>")
 cuprim_add_test(atomic/debug_build.gpu debug_tests --test-suite=gpu)
@@ -45,16 +56,20 @@ target_link_libraries(exit_test PRIVATE cuprim::cuprim)
 cuprim_add_test(runtime/exit.gpu exit_test)
 set_tests_properties(runtime/exit.gpu PROPERTIES FAIL_REGULAR_EXPRESSION "rror|terminate")
 
-# The host's paths again, as plain C++ under ThreadSanitizer, linked with no CUDA library.
-add_executable(tsan_tests support/main.cpp support/threaded.cpp)
-target_link_libraries(tsan_tests PRIVATE test_support)
-target_compile_definitions(tsan_tests PRIVATE CUPRIM_TEST_HOST_ONLY)
-target_compile_options(tsan_tests PRIVATE -fsanitize=thread -O1)
-target_link_options(tsan_tests PRIVATE -fsanitize=thread)
-set_target_properties(tsan_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
-# Older versions of ThreadSanitizer cannot start with the address randomisation of newer kernels.
-cuprim_add_test(thread_sanitizer setarch --addr-no-randomize $<TARGET_FILE:tsan_tests>
-                --test-suite=cpu "--test-case-exclude=heavy: long*,heavy: outputs*")
+# The host's paths again, as plain C++ under the host's sanitizers, linked with no CUDA library.
+foreach(sanitizer thread address)
+  set(program ${sanitizer}_sanitizer)
+  set(checks -fsanitize=${sanitizer} $<$<STREQUAL:${sanitizer},address>:-fsanitize=undefined>)
+  add_executable(${program} support/main.cpp support/threaded.cpp)
+  target_link_libraries(${program} PRIVATE test_support)
+  target_compile_definitions(${program} PRIVATE CUPRIM_TEST_HOST_ONLY)
+  target_compile_options(${program} PRIVATE ${checks} -fno-sanitize-recover=all -O0)
+  target_link_options(${program} PRIVATE ${checks})
+  set_target_properties(${program} PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  # Older sanitizers cannot start with the address randomisation of newer kernels.
+  cuprim_add_test(${program} setarch --addr-no-randomize $<TARGET_FILE:${program}> --test-suite=cpu
+                  "--test-case-exclude=heavy: long*,heavy: outputs*")
+endforeach()
 
 if(CUPRIM_PYTHON)
   add_library(numpy_bridge MODULE algorithm/numpy_bridge.cu)

@@ -46,7 +46,7 @@ struct point {
 
 }  // namespace
 
-EXECUTOR_TEST("transform at any size, type and alignment") {
+ALGORITHM_TEST("transform at any size, type and alignment") {
   check_offsets<std::uint8_t, std::int8_t, std::uint8_t>(ex);
   check_offsets<std::uint16_t, std::uint8_t, std::int16_t>(ex);
   check_offsets<float, int, float>(ex);
@@ -81,7 +81,7 @@ EXECUTOR_TEST("fill, iota, generate and for_each_index") {
   CHECK_SAME(test::get(visits), std::vector<int>(400'001, 1));
 }
 
-EXECUTOR_TEST("transform works in place, with computed inputs") {
+ALGORITHM_TEST("transform works in place, with computed inputs") {
   auto items = test::put(ex, std::vector<long>(5000, 7));
   const auto squares =
       cuprim::computed<long>(5000, [] CUPRIM_HOST_DEVICE(std::size_t i) { return i * i; });
@@ -90,7 +90,7 @@ EXECUTOR_TEST("transform works in place, with computed inputs") {
   CHECK_SAME(test::get(items), test::tabulate<long>(5000, [](auto i) { return 7 * i * i + 7; }));
 }
 
-EXECUTOR_TEST("transform rejects bad ranges and changes nothing") {
+ALGORITHM_TEST("transform rejects bad ranges and changes nothing") {
   auto a = test::put(ex, std::vector<float>{1, 2, 3});
   auto b = test::put(ex, std::vector<int>{4, 5});
   CHECK_CONTAINS(

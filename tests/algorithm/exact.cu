@@ -87,12 +87,12 @@ void check_known(const Executor& ex) {
 
 }  // namespace
 
-EXECUTOR_TEST("known exact sums") {
+ALGORITHM_TEST("known exact sums") {
   check_known<float>(ex);
   check_known<double>(ex);
 }
 
-EXECUTOR_TEST("exact sums equal the reference") {
+ALGORITHM_TEST("exact sums equal the reference") {
   // The last output is so large that its sums are kept in a hash table.
   for (const std::size_t bins : {1, 700, 100'000}) {
     for (const test::pattern kind : {test::pattern::skewed, test::pattern::runs}) {
@@ -104,7 +104,7 @@ EXECUTOR_TEST("exact sums equal the reference") {
   }
 }
 
-EXECUTOR_TEST("heavy: long exact sums") {
+ALGORITHM_TEST("heavy: long exact sums") {
   check_random<float>(ex, test::pattern::sorted, 2'500'002, 3);
   check_random<float>(ex, test::pattern::skewed, 2'500'002, 9000);
   check_random<double>(ex, test::pattern::runs, 2'500'002, 1000);

@@ -36,7 +36,7 @@ void check_edges(const Executor& ex, double low, double high, std::size_t bins, 
 
 }  // namespace
 
-EXECUTOR_TEST("samples on and beside every edge") {
+ALGORITHM_TEST("samples on and beside every edge") {
   check_edges(ex, 0, 1, 1, 100);
   check_edges(ex, 0, 1, 10, 100);
   check_edges(ex, -0.3, 1e3 / 7, 9973, 2'500'000);
@@ -44,7 +44,7 @@ EXECUTOR_TEST("samples on and beside every edge") {
   check_edges(ex, -1e-300, 1e-301, 100, 100);
 }
 
-EXECUTOR_TEST("float samples are binned as their doubles are") {
+ALGORITHM_TEST("float samples are binned as their doubles are") {
   for (const double low : {0.0, -0.1, 1000.1}) {
     std::vector<float> samples = test::any_finite<float>(1'000'000);
     for (const float x : test::normal_values<float>(2'000'000)) samples.push_back(low + x);
@@ -60,7 +60,7 @@ EXECUTOR_TEST("float samples are binned as their doubles are") {
   }
 }
 
-EXECUTOR_TEST("64-bit integers are not rounded") {
+ALGORITHM_TEST("64-bit integers are not rounded") {
   constexpr std::int64_t big = std::int64_t{1} << 62;
   auto counts = test::put<int>(ex, {0, 0, 0});
   cuprim::histogram(
@@ -80,7 +80,7 @@ EXECUTOR_TEST("64-bit integers are not rounded") {
   CHECK_SAME(test::get(counts), {2, 2});
 }
 
-EXECUTOR_TEST("weighted histograms") {
+ALGORITHM_TEST("weighted histograms") {
   const auto samples = test::put<std::uint8_t>(ex, {0, 1, 4, 5, 10, 11});
   auto sums = test::put<float>(ex, {1, 1});
   cuprim::weighted_histogram(ex, samples, test::put<float>(ex, {1, 2, 4, 8, 16, 32}), 0, 10, sums);
@@ -90,7 +90,7 @@ EXECUTOR_TEST("weighted histograms") {
   CHECK_SAME(test::get(sums), {9, 25});
 }
 
-EXECUTOR_TEST("a histogram needs bins and a range") {
+ALGORITHM_TEST("a histogram needs bins and a range") {
   const auto samples = test::put<double>(ex, {1});
   auto counts = test::put<int>(ex, {5, 5, 5, 5});
   const auto fault = [&](double low, double high, std::size_t bins) {

@@ -40,21 +40,21 @@ void check_invalid(const Executor& ex, Index bad, std::size_t count, std::size_t
 
 }  // namespace
 
-EXECUTOR_TEST("an invalid index is never written, and all valid ones are") {
+ALGORITHM_TEST("an invalid index is never written, and all valid ones are") {
   check_invalid<int>(ex, 100, 7, 100);
   check_invalid<int>(ex, -1, 300'000, 100'000);
   check_invalid<std::int64_t>(ex, (std::int64_t{1} << 32) + 1, 1000, 100);
   check_invalid<std::uint64_t>(ex, UINT64_MAX, 1000, 100);
 }
 
-EXECUTOR_TEST("heavy: invalid indices in long inputs") {
+ALGORITHM_TEST("heavy: invalid indices in long inputs") {
   check_invalid<int>(ex, 100, 2'500'003, 100);
   check_invalid<int>(ex, -1, 2'500'003, 1'000'000);
   check_invalid<int>(ex, 60'001, 10'000'001, 60'001);
   check_invalid<std::int64_t>(ex, (std::int64_t{1} << 32) + 1, 2'500'003, 100);
 }
 
-EXECUTOR_TEST("a negative narrow index does not wrap into a large output") {
+ALGORITHM_TEST("a negative narrow index does not wrap into a large output") {
   for (const std::size_t count : {10, 2'500'003}) {
     auto counts = test::put(ex, std::vector<int>(1'000'000));
     const auto count_them = [&] {
@@ -66,7 +66,7 @@ EXECUTOR_TEST("a negative narrow index does not wrap into a large output") {
   }
 }
 
-EXECUTOR_TEST("every index is invalid for an empty output") {
+ALGORITHM_TEST("every index is invalid for an empty output") {
   for (const std::size_t count : {10, 2'500'003}) {
     auto none = test::put(ex, std::vector<int>{});
     const auto count_them = [&] {

@@ -39,7 +39,7 @@ const auto exact = [](const auto&... arguments) { return test::exact_scatter(arg
 
 }  // namespace
 
-EXECUTOR_TEST("rows are added, and halves rounded once") {
+ALGORITHM_TEST("rows are added, and halves rounded once") {
   const auto add = [&](const auto& keys, auto in, auto out) {
     cuprim::scatter_add(ex, keys, in, out);
   };
@@ -47,7 +47,7 @@ EXECUTOR_TEST("rows are added, and halves rounded once") {
   check_rows<__nv_bfloat16>(ex, test::small_values<__nv_bfloat16>, add, exact);
 }
 
-EXECUTOR_TEST("rows are reduced") {
+ALGORITHM_TEST("rows are reduced") {
   check_rows<double>(
       ex, [](std::size_t n) { return test::normal_values<double>(n); },
       [&](const auto& keys, auto in, auto out) {
@@ -59,7 +59,7 @@ EXECUTOR_TEST("rows are reduced") {
       });
 }
 
-EXECUTOR_TEST("rows are added exactly") {
+ALGORITHM_TEST("rows are added exactly") {
   const auto add = [&](const auto& keys, auto in, auto out) {
     cuprim::scatter_add_exact(ex, keys, in, out);
   };

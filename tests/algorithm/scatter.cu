@@ -43,7 +43,7 @@ void check_all_three(const Executor& ex, test::pattern kind, std::size_t count, 
 
 }  // namespace
 
-EXECUTOR_TEST("short inputs") {
+ALGORITHM_TEST("short inputs") {
   for (const test::pattern kind : test::patterns) {
     for (const std::size_t count : {0, 1, 33, 5000, 140'001}) {
       for (const std::size_t bins : {1, 100, 2000, 70'000}) check_all_three(ex, kind, count, bins);
@@ -51,7 +51,7 @@ EXECUTOR_TEST("short inputs") {
   }
 }
 
-EXECUTOR_TEST("a long input into a tagged table") {
+ALGORITHM_TEST("a long input into a tagged table") {
   check_all_three(ex, test::pattern::skewed, long_input, 40'000);
 }
 
@@ -69,7 +69,7 @@ EXECUTOR_TEST("heavy: outputs that take several passes") {
   check_all_three(ex, test::pattern::uniform, 20'000'001, 19'000'013);
 }
 
-EXECUTOR_TEST("indices, values and output at different odd offsets") {
+ALGORITHM_TEST("indices, values and output at different odd offsets") {
   const auto indices = test::make_indices<std::int16_t>(test::pattern::runs, long_input + 9, 300);
   const auto values = test::small_values<std::int8_t>(long_input + 9);
   auto keys = test::put(ex, indices);
@@ -82,7 +82,7 @@ EXECUTOR_TEST("indices, values and output at different odd offsets") {
   CHECK_SAME(test::get(out), expected);
 }
 
-EXECUTOR_TEST("computed inputs") {
+ALGORITHM_TEST("computed inputs") {
   std::vector<double> expected(97);
   auto out = test::put(ex, expected);
   const auto bin = [] CUPRIM_HOST_DEVICE(std::size_t i) { return i * i % 97; };
@@ -93,14 +93,14 @@ EXECUTOR_TEST("computed inputs") {
   CHECK_SAME(test::get(out), expected);
 }
 
-EXECUTOR_TEST("max of negative values") {
+ALGORITHM_TEST("max of negative values") {
   auto out = test::put(ex, std::vector<float>(2, -INFINITY));
   cuprim::scatter_reduce(ex, test::put<int>(ex, {0, 1, 0}),
                          test::put<float>(ex, {-0.1F, -0.2F, -0.3F}), out, cuprim::op::max{});
   CHECK_SAME(test::get(out), {-0.1F, -0.2F});
 }
 
-EXECUTOR_TEST("bad arguments change nothing") {
+ALGORITHM_TEST("bad arguments change nothing") {
   const auto keys = test::put<int>(ex, {0, 1, 0});
   auto out = test::put<float>(ex, {1, 2, 3});
   CHECK_CONTAINS(test::message_of<cuprim::argument_error>(

@@ -3,7 +3,7 @@
 #include "support/indices.hpp"
 #include "support/test.hpp"
 
-EXECUTOR_TEST("argmax takes the lowest position among ties") {
+ALGORITHM_TEST("argmax takes the lowest position among ties") {
   for (const std::size_t bins : {3, 90'000}) {
     const auto indices = test::make_indices(test::pattern::skewed, 200'000, bins);
     const auto values = test::small_values<float>(indices.size());
@@ -18,7 +18,7 @@ EXECUTOR_TEST("argmax takes the lowest position among ties") {
   }
 }
 
-EXECUTOR_TEST("the first NaN wins, and an identity is a value like any other") {
+ALGORITHM_TEST("the first NaN wins, and an identity is a value like any other") {
   const auto keys = test::put<int>(ex, {0, 0, 0, 0, 1, 1, 2, 2, -1});
   const auto values = test::put<float>(ex, {1, -NAN, NAN, -9, INFINITY, INFINITY, 0.0F, -0.0F, 5});
   auto positions = test::put<std::int64_t>(ex, {7, 7, 7, 7});
@@ -36,7 +36,7 @@ EXECUTOR_TEST("the first NaN wins, and an identity is a value like any other") {
   CHECK_SAME(test::get(positions), {-1, -1, -1, -1});
 }
 
-EXECUTOR_TEST("a mean replaces its bin, and leaves empty bins alone") {
+ALGORITHM_TEST("a mean replaces its bin, and leaves empty bins alone") {
   const auto keys = test::put<int>(ex, {0, 2, 0, 2, 2});
   for (const std::size_t bins : {3, 1000}) {
     std::vector<float> expected(bins, 9);

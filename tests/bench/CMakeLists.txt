@@ -1,3 +1,4 @@
-add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu atomics.cu combining.cu elementwise.cu
-                            exact.cu histogram.cu host_scatter.cpp rows.cu scatter.cu)
+add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu host_scatter.cpp)
+cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu rows.cu
+                   scatter.cu staged.cu sweep.cu)
 target_link_libraries(cuprim_bench PRIVATE cuprim::cuprim)

@@ -169,11 +169,11 @@ void warp_add(report& results) {
   run({pattern::uniform, 1 << 20, 1 << 24}, ours, theirs);
 }
 
-const registration added{{"atomic.parity", true, parity},
-                         {"atomic.float_max", true, float_max},
-                         {"atomic.rising_max", true, float_max_rising},
-                         {"atomic.byte_add", true, byte_add},
-                         {"warp_atomic", true, warp_add}};
+const registration atomics_suites{{"atomic.parity", true, parity},
+                                  {"atomic.float_max", true, float_max},
+                                  {"atomic.rising_max", true, float_max_rising},
+                                  {"atomic.byte_add", true, byte_add},
+                                  {"warp_atomic", true, warp_add}};
 
 }  // namespace
 }  // namespace bench

@@ -38,8 +38,8 @@ void add(report& results) {
       cuprim::launch(gpu, {blocks_each * gpu.multiprocessors(), threads}, add_kernel, p.indices,
                      p.values.data(), p.out);
     };
-    p.require_sums(2e-6, run);
-    results.add({shape.name(), seconds(gpu, run), {{"atomicAdd", p.atomic_add_seconds()}}});
+    results.add(
+        {shape.name(), p.checked_seconds(2e-6, run), {{"atomicAdd", p.atomic_add_seconds()}}});
   }
   results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 12);
 }
@@ -60,8 +60,8 @@ void decrement(report& results) {
   results.at_least("speed-up over atomicAdd", results.least_speedup({"atomicAdd"}), 5);
 }
 
-const registration added{{"block_combiner.add", true, add},
-                         {"block_combiner.decrement", true, decrement}};
+const registration combining_suites{{"block_combiner.add", true, add},
+                                    {"block_combiner.decrement", true, decrement}};
 
 }  // namespace
 }  // namespace bench

@@ -57,7 +57,7 @@ void allocate(report& results) {
   results.at_least("least speed-up over Thrust", results.least_speedup({"device_vector"}), 20);
 }
 
-const registration added{{"transform", true, transform}, {"allocate", true, allocate}};
+const registration elementwise_suites{{"transform", true, transform}, {"allocate", true, allocate}};
 
 }  // namespace
 }  // namespace bench

@@ -8,16 +8,9 @@ namespace bench {
 namespace {
 
 template <class T>
-double checked_exact_seconds(problem<int, T>& p) {
-  const auto run = [&] { cuprim::scatter_add_exact(p.gpu, p.indices, p.values, p.out); };
-  p.require_sums(sizeof(T) == 8 ? 1e-12 : 1e-7, run);
-  return seconds(p.gpu, run);
-}
-
-template <class T>
 double whole_range_seconds(problem<int, T>& p) {
   cuprim::generate(p.gpu, p.values, whole_range_values<T>{});
-  return checked_exact_seconds(p);
+  return p.exact_seconds();
 }
 
 double whole_range_cost(const row& each) { return each.best({"whole range"}) / each.seconds; }
@@ -28,7 +21,7 @@ void exact_float(report& results) {
   double worst_small = 0;
   for (const cell& shape : scatter_grid()) {
     problem<int, float> p(gpu, shape);
-    const double time = checked_exact_seconds(p);
+    const double time = p.exact_seconds();
     if (shape.bins <= 4096) worst_small = std::max(worst_small, time / floor);
     results.add({shape.name(),
                  time,
@@ -47,14 +40,15 @@ void exact_double(report& results) {
   for (const cell& shape : scatter_grid()) {
     problem<int, double> p(gpu, shape);
     results.add({shape.name(),
-                 checked_exact_seconds(p),
+                 p.exact_seconds(),
                  {{"atomicAdd", p.atomic_add_seconds()}, {"whole range", whole_range_seconds(p)}}});
   }
   results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}), 3);
   results.at_most("most cost of whole-range data", results.greatest(whole_range_cost), 4);
 }
 
-const registration added{{"exact.float", true, exact_float}, {"exact.double", true, exact_double}};
+const registration exact_suites{{"exact.float", true, exact_float},
+                                {"exact.double", true, exact_double}};
 
 }  // namespace
 }  // namespace bench

@@ -38,7 +38,7 @@ void histogram(report& results) {
   results.at_least("least speed-up from 4096 uniform bins", least_from_4096, 3);
 }
 
-const registration added{{"histogram", true, histogram}};
+const registration histogram_suites{{"histogram", true, histogram}};
 
 }  // namespace
 }  // namespace bench

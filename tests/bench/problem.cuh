@@ -1,6 +1,7 @@
 // A scatter workload on the GPU, with a check of its result that uses only CUDA's own atomics.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cuprim/cuprim.hpp>
@@ -54,22 +55,39 @@ struct problem {
     cuprim::generate(gpu, values, normal_values{});
   }
 
-  /// Checks that `run` adds the values to their bins, to within `epsilon` of their magnitudes.
-  void require_sums(double epsilon, const std::function<void()>& run) {
-    cuprim::device_buffer<double2> expected(gpu, shape.bins, double2{});
+  /// Checks that `run` adds the values to their bins, to within `epsilon` of their magnitudes, and
+  /// then times it.
+  double checked_seconds(double epsilon, const std::function<void()>& run) {
+    // Several copies of a small output keep the reference's own atomics from crawling.
+    const std::size_t bins = shape.bins;
+    const std::size_t copies = std::clamp<std::size_t>((1U << 22U) / bins, 1, 1024);
+    cuprim::device_buffer<double2> expected(gpu, copies * bins, double2{});
     const Index* const k = indices.data();
     const T* const v = values.data();
     const T* const got = out.data();
     double2* const want = expected.data();
     plain_kernel(gpu, shape.elements, [=] __device__(std::size_t i) {
-      atomicAdd(&want[k[i]].x, widen(v[i]));
-      atomicAdd(&want[k[i]].y, fabs(widen(v[i])));
+      atomicAdd(&want[i % copies * bins + k[i]].x, widen(v[i]));
+      atomicAdd(&want[i % copies * bins + k[i]].y, fabs(widen(v[i])));
     });
     cuprim::fill(gpu, out, T{});
     run();
-    require_all(gpu, shape.bins, shape.name(), [=] __device__(std::size_t b) {
-      return fabs(widen(got[b]) - want[b].x) <= epsilon * want[b].y;
+    require_all(gpu, bins, shape.name(), [=] __device__(std::size_t b) {
+      double2 sum{};
+      for (std::size_t i = b; i < copies * bins; i += bins)
+        sum = {sum.x + want[i].x, sum.y + want[i].y};
+      return fabs(widen(got[b]) - sum.x) <= epsilon * sum.y;
     });
+    return seconds(gpu, run);
+  }
+
+  double add_seconds(double epsilon) {
+    return checked_seconds(epsilon, [&] { cuprim::scatter_add(gpu, indices, values, out); });
+  }
+
+  double exact_seconds() {
+    return checked_seconds(sizeof(T) == 8 ? 1e-12 : 1e-7,
+                           [&] { cuprim::scatter_add_exact(gpu, indices, values, out); });
   }
 
   double atomic_add_seconds() {

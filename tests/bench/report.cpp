@@ -42,6 +42,11 @@ double report::least_speedup(const std::vector<std::string>& peers) const {
   return 1 / greatest([&](const row& each) { return each.seconds / each.best(peers); });
 }
 
+double report::speedup(const std::string& name, const std::string& peer) const {
+  return greatest(
+      [&](const row& each) { return each.name == name ? each.best({peer}) / each.seconds : 0; });
+}
+
 double report::greatest(const figure& of) const {
   double most = -std::numeric_limits<double>::infinity();
   for (const row& each : rows_) most = std::max(most, of(each));

@@ -40,6 +40,7 @@ class report {
   /// The geometric mean, and the least, of the best named peer's time over cuprim's.
   [[nodiscard]] double mean_speedup(const std::vector<std::string>& peers) const;
   [[nodiscard]] double least_speedup(const std::vector<std::string>& peers) const;
+  [[nodiscard]] double speedup(const std::string& name, const std::string& peer) const;
   /// The greatest of `of` over the rows.
   [[nodiscard]] double greatest(const figure& of) const;
 

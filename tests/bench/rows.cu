@@ -56,7 +56,7 @@ void rows(report& results) {
   }
 }
 
-const registration added{{"rows", true, rows}};
+const registration rows_suites{{"rows", true, rows}};
 
 }  // namespace
 }  // namespace bench

@@ -10,20 +10,13 @@
 namespace bench {
 namespace {
 
-template <class Index, class T>
-double checked_add_seconds(problem<Index, T>& p, double epsilon) {
-  const auto run = [&] { cuprim::scatter_add(p.gpu, p.indices, p.values, p.out); };
-  p.require_sums(epsilon, run);
-  return seconds(p.gpu, run);
-}
-
 void add_float(report& results) {
   const cuprim::gpu gpu;
   const double floor = read_floor_seconds(gpu, grid_elements * 8);
   double worst_small = 0;
   for (const cell& shape : scatter_grid()) {
     problem<int, float> p(gpu, shape);
-    const double time = checked_add_seconds(p, 2e-6);
+    const double time = p.add_seconds(2e-6);
     if (shape.bins <= 4096) worst_small = std::max(worst_small, time / floor);
     results.add({shape.name(),
                  time,
@@ -32,9 +25,11 @@ void add_float(report& results) {
                   {"floor", floor}}});
   }
   results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}),
-                   card_name().find("H100") == std::string::npos ? 20 : 17);
+                   card_name().find("H100") == std::string::npos ? 25 : 21);
   results.at_least("least speed-up over the better peer",
                    results.least_speedup({"atomicAdd", "CUB sort"}), 1 / 1.05);
+  results.at_least("speed-up on uniform 2^16", results.speedup("uniform 2^16", "atomicAdd"), 1.5);
+  results.at_least("speed-up on uniform 2^24", results.speedup("uniform 2^24", "atomicAdd"), 1.5);
   results.at_most("most time over the floor, up to 4096 bins", worst_small, 2);
 }
 
@@ -43,8 +38,7 @@ void add_other(report& results, std::size_t elements, double epsilon) {
   const cuprim::gpu gpu;
   for (const cell& shape : scatter_grid(elements)) {
     problem<Index, T> p(gpu, shape);
-    results.add(
-        {shape.name(), checked_add_seconds(p, epsilon), {{"atomicAdd", p.atomic_add_seconds()}}});
+    results.add({shape.name(), p.add_seconds(epsilon), {{"atomicAdd", p.atomic_add_seconds()}}});
   }
 }
 
@@ -67,7 +61,7 @@ void add_small(report& results) {
     for (const cell& shape : scatter_grid(std::size_t{1} << bits)) {
       problem<int, float> p(gpu, shape);
       results.add({"2^" + std::to_string(bits) + " into " + shape.name(),
-                   checked_add_seconds(p, 2e-6),
+                   p.add_seconds(2e-6),
                    {{"atomicAdd", p.atomic_add_seconds()}}});
     }
   }
@@ -136,14 +130,15 @@ void count(report& results) {
                    results.least_speedup({"atomicAdd", "CUB"}), 1 / 1.05);
 }
 
-const registration added{{"scatter_add.float", true, add_float},
-                         {"scatter_add.double", true, add_wide<int, double>},
-                         {"scatter_add.int64_indices", true, add_wide<std::int64_t, float>},
-                         {"scatter_add.half", true, add_halves<__half>},
-                         {"scatter_add.bf16", true, add_halves<__nv_bfloat16>},
-                         {"scatter_add.small", true, add_small},
-                         {"scatter_max", true, reduce_max},
-                         {"bincount", true, count}};
+const registration scatter_suites{
+    {"scatter_add.float", true, add_float},
+    {"scatter_add.double", true, add_wide<int, double>},
+    {"scatter_add.int64_indices", true, add_wide<std::int64_t, float>},
+    {"scatter_add.half", true, add_halves<__half>},
+    {"scatter_add.bf16", true, add_halves<__nv_bfloat16>},
+    {"scatter_add.small", true, add_small},
+    {"scatter_max", true, reduce_max},
+    {"bincount", true, count}};
 
 }  // namespace
 }  // namespace bench

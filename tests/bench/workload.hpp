@@ -41,7 +41,7 @@ struct whole_range_values {
   }
 };
 
-enum class pattern { uniform, skewed, sorted };
+enum class pattern { uniform, skewed, sorted, nearly_sorted, clustered };
 
 /// The indices of one workload.
 struct cell {
@@ -52,12 +52,17 @@ struct cell {
   CUPRIM_HOST_DEVICE std::size_t operator()(std::size_t i) const {
     const auto count = static_cast<double>(bins);
     if (kind == pattern::sorted) return i * bins / elements;
-    if (kind == pattern::uniform) return static_cast<std::size_t>(random_unit(i, 3) * count);
+    if (kind == pattern::nearly_sorted && random_bits(i, 5) % 100 != 0) {
+      return (i * bins / elements + random_bits(i, 3) % 64) % bins;
+    }
+    if (kind == pattern::clustered)
+      return (random_bits(i / 4096, 5) % bins + random_bits(i, 3) % 256) % bins;
+    if (kind != pattern::skewed) return static_cast<std::size_t>(random_unit(i, 3) * count);
     return (static_cast<std::size_t>(pow(count + 1, random_unit(i, 3))) - 1) * 2654435761U % bins;
   }
 
   [[nodiscard]] std::string name() const {
-    const char* const names[] = {"uniform ", "skewed ", "sorted "};
+    const char* const names[] = {"uniform ", "skewed ", "sorted ", "nearly sorted ", "clustered "};
     return names[static_cast<int>(kind)] + count_name(bins);
   }
 

@@ -23,6 +23,9 @@ void on_host([[maybe_unused]] const cuprim::gpu& gpu, [[maybe_unused]] std::vect
 #ifdef KERNEL_FROM_CPP  // launching kernels needs a CUDA compiler
   cuprim::bincount(gpu, device, device);
 #endif
+#ifdef GATHER_ON_STAGED  // gather computes nothing
+  cuprim::gather(cuprim::staged{}, host, host, host);
+#endif
 #ifdef CONST_OUTPUT  // an output must be contiguous and not const
   cuprim::fill(cuprim::cpu{}, cuprim::host_span<const int>{}, 0);
 #endif

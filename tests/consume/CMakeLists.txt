@@ -1,19 +1,42 @@
-foreach(way installed subdirectory fetched include_path)
+foreach(way archive submodule fetched include_path)
   add_test(NAME consume/${way}
            COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consume.sh" ${way} "${CMAKE_COMMAND}"
                    "${CMAKE_CUDA_COMPILER}" "${CMAKE_CXX_COMPILER}" "${CMAKE_GENERATOR}")
 endforeach()
 add_test(NAME consume/demo_inputs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/demo.sh" $<TARGET_FILE:byte_pairs>)
 
-# Two shared libraries that instantiate the same templates, for different chips.
-foreach(chip 75 80)
-  add_library(for_sm_${chip} SHARED two_chips_library.cu)
-  target_link_libraries(for_sm_${chip} PRIVATE cuprim::cuprim)
-  target_compile_definitions(for_sm_${chip} PRIVATE ENTRY=chip_of_${chip})
+# Between them, these take each toolkit as C++17 and C++20, each chip, and each option on and off.
+# The main build is 13.0 as C++17.
+set(nvcc_own "${CMAKE_CUDA_COMPILER}")
+foreach(version 12.9 13.2)
+  find_program(nvcc_${version} nvcc NO_DEFAULT_PATH
+               PATHS "${CUPRIM_TOOLS_PREFIX}-cuda-${version}/bin" /usr/local/cuda-${version}/bin)
+endforeach()
+find_program(clang clang++-22)
+foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 fast_math"
+            "nvcc_13.2 17 100 fast_math" "nvcc_13.2 20 89 rdc per_thread" "clang 17 86 fast_math")
+  string(REPLACE " " "." name "toolchain/${row}")
+  separate_arguments(row)
+  list(POP_FRONT row compiler)
+  if(${compiler})
+    cuprim_add_test(${name} bash "${CMAKE_CURRENT_SOURCE_DIR}/toolchain.sh" "${${compiler}}"
+                    "${CMAKE_CXX_COMPILER}" "${CUDAToolkit_BIN_DIR}/.." ${row})
+    set_tests_properties(${name} PROPERTIES COST 30)
+  else()
+    cuprim_skip_test(${name} "${compiler} is missing")
+  endif()
+endforeach()
+
+# Shared libraries that instantiate the same templates, for different chips. The last has no PTX.
+foreach(chip 75-virtual 80-virtual 86-real)
+  string(REGEX MATCH "[0-9]+" sm ${chip})
+  add_library(for_sm_${sm} SHARED two_chips_library.cu)
+  target_link_libraries(for_sm_${sm} PRIVATE cuprim::cuprim)
+  target_compile_definitions(for_sm_${sm} PRIVATE ENTRY=chip_of_${sm})
   # Unoptimised, so that inlining cannot hide a clash of symbols.
-  target_compile_options(for_sm_${chip} PRIVATE -Xcompiler=-O0)
-  set_target_properties(for_sm_${chip} PROPERTIES CUDA_ARCHITECTURES ${chip}-virtual)
+  target_compile_options(for_sm_${sm} PRIVATE -Xcompiler=-O0)
+  set_target_properties(for_sm_${sm} PROPERTIES CUDA_ARCHITECTURES ${chip})
 endforeach()
 add_executable(two_chips two_chips.cpp)
-target_link_libraries(two_chips PRIVATE for_sm_75 for_sm_80 cuprim::cuprim)
+target_link_libraries(two_chips PRIVATE for_sm_75 for_sm_80 for_sm_86 cuprim::cuprim)
 cuprim_add_test(consume/two_chips.gpu two_chips)

@@ -9,6 +9,15 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# A repository of the sources as they are now, committed or not.
+make_repository() {
+  mkdir origin
+  cp -r "$root"/{CMakeLists.txt,cmake,include} origin
+  git -C origin init --quiet --initial-branch=main
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message=cuprim
+}
+
 case $way in
   include_path)
     toolkit=$("$nvcc" --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^#\$ INCLUDES="-I\([^"]*\)".*/\1/p')
@@ -18,23 +27,30 @@ case $way in
     "$nvcc" -ccbin "$cxx" -std=c++17 "-I$root/include" "$project/count.cu" -c
     exit
     ;;
-  installed)
+  archive)
     # The compilers are named as missing, to show that installing needs none.
     "$cmake" -S "$root" -B staging -G "$generator" -DBUILD_TESTING=OFF \
       -DCMAKE_CXX_COMPILER=/missing -DCMAKE_CUDA_COMPILER=/missing --no-warn-unused-cli
-    "$cmake" --install staging --prefix first >/dev/null
-    mv first moved
+    "$cmake" --build staging --target package
+    tar -xf staging/cuprim-*.tar.gz
+    mv cuprim-* moved
     if grep -r "$root" moved; then exit 1; fi
     source_option=-DCMAKE_PREFIX_PATH=$work/moved
     ;;
-  subdirectory) source_option=-DCUPRIM_SOURCE=$root ;;
+  submodule)
+    make_repository
+    cp -r "$project" parent
+    project=$work/parent
+    git -C parent init --quiet
+    git -C parent -c protocol.file.allow=always submodule --quiet add "$work/origin" extern/cuprim
+    ;;
   fetched)
-    tar -C "$root" -cf cuprim.tar CMakeLists.txt cmake include
-    source_option=-DCUPRIM_ARCHIVE=$work/cuprim.tar
+    make_repository
+    source_option=-DCUPRIM_URL=file://$work/origin
     ;;
 esac
 
-"$cmake" -S "$project" -B build -G "$generator" "-DWAY=$way" "$source_option" \
+"$cmake" -S "$project" -B build -G "$generator" "-DWAY=$way" ${source_option:+"$source_option"} \
   "-DCMAKE_CUDA_COMPILER=$nvcc" "-DCMAKE_CXX_COMPILER=$cxx" "-DCMAKE_CUDA_HOST_COMPILER=$cxx"
 "$cmake" --build build
 build/mixed

@@ -47,7 +47,10 @@ class graph {
 /// An allocator that keeps accounts, and fails once `allowed` allocations have been made.
 struct counting_resource {
   void* allocate(std::size_t bytes, cudaStream_t stream) {
-    if (allowed == 0) return nullptr;
+    if (allowed == 0) {
+      ++refused;
+      return nullptr;
+    }
     --allowed;
     void* memory = nullptr;
     CUPRIM_CHECK(cudaMallocAsync(&memory, bytes, stream));
@@ -69,6 +72,7 @@ struct counting_resource {
   std::size_t held = 0;
   std::size_t peak = 0;
   std::size_t allowed = SIZE_MAX;
+  std::size_t refused = 0;
   int freed_on = -1;  // the device that was current
 };
 

@@ -10,10 +10,10 @@
 
 namespace test {
 
-enum class pattern { uniform, skewed, sorted, runs, two_hot };
+enum class pattern { uniform, skewed, sorted, runs, two_hot, clustered };
 
-inline constexpr pattern patterns[] = {pattern::uniform, pattern::skewed, pattern::sorted,
-                                       pattern::runs, pattern::two_hot};
+inline constexpr pattern patterns[] = {pattern::uniform, pattern::skewed,  pattern::sorted,
+                                       pattern::runs,    pattern::two_hot, pattern::clustered};
 
 template <class Index = int>
 std::vector<Index> make_indices(pattern kind, std::size_t count, std::size_t bins) {
@@ -29,6 +29,8 @@ std::vector<Index> make_indices(pattern kind, std::size_t count, std::size_t bin
         return i * bins / count;
       case pattern::runs:
         return random() % 23 == 0 ? run = random() % bins : run;
+      case pattern::clustered:
+        return (i / 3000 * 1'000'003 + random() % 200) % bins;
       default:
         return random() % 2 * (bins - 1);
     }

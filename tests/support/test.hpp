@@ -1,4 +1,4 @@
-// Lets one test body serve both executors. Files that use only this also compile as plain C++, for
+// Lets one test body serve every executor. Files that use only this also compile as plain C++, for
 // the host sanitizers. A test whose name begins "heavy:" is left out under compute-sanitizer.
 #pragma once
 
@@ -33,7 +33,13 @@
     gpu.sync();                               \
     CHECK(cudaGetLastError() == cudaSuccess); \
   }
+#define TEST_DETAIL_ON_STAGED(name, body)     \
+  GPU_TEST(name " on staged") {               \
+    body(cuprim::staged{});                   \
+    CHECK(cudaGetLastError() == cudaSuccess); \
+  }
 #else
+#define TEST_DETAIL_ON_STAGED(name, body)
 #define TEST_DETAIL_ON_GPU(name, body)
 #endif
 
@@ -48,6 +54,14 @@
 /// The body that follows runs once with a `cpu` and once with a `gpu`, as `ex`.
 #define EXECUTOR_TEST(name) TEST_DETAIL_ON_BOTH(name, DOCTEST_ANONYMOUS(test_body_))
 
+#define TEST_DETAIL_ON_ALL(name, body)  \
+  template <class Executor>             \
+  static void body(const Executor& ex); \
+  TEST_DETAIL_ON_STAGED(name, body) TEST_DETAIL_ON_BOTH(name, body)
+
+/// As `EXECUTOR_TEST`, and once more with a `staged`.
+#define ALGORITHM_TEST(name) TEST_DETAIL_ON_ALL(name, DOCTEST_ANONYMOUS(test_body_))
+
 namespace test {
 
 template <class Executor>
@@ -60,6 +74,10 @@ inline constexpr bool has_wide_cas = !is_gpu<Executor> || CUPRIM_TEST_OLDEST_CHI
 /// A copy of `data` in the executor's memory.
 template <class T>
 std::vector<T> put(const cuprim::cpu& /*ex*/, const std::vector<T>& data) {
+  return data;
+}
+template <class T>
+std::vector<T> put(const cuprim::staged& /*ex*/, const std::vector<T>& data) {
   return data;
 }
 template <class T>

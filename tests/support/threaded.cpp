@@ -5,4 +5,5 @@
 #include "atomic/cases.cu"
 #include "atomic/floats.cu"
 #include "atomic/integers.cu"
+#include "faults/stress.cu"
 // NOLINTEND(bugprone-suspicious-include)

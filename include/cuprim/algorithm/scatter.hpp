@@ -41,13 +41,6 @@ auto stage_for(Op op) {
   }
 }
 
-struct ones {
-  CUPRIM_HOST_DEVICE std::uint32_t operator[](std::size_t /*i*/) const { return 1; }
-};
-
-template <>
-inline constexpr bool is_computed<ones> = true;
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Executor, class Indices, class Values, class Out, class Op, class Policy>

@@ -76,4 +76,9 @@ CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, non_deduced<T> b) {
   return a / b + (a % b != 0 ? 1 : 0);
 }
 
+template <class T>
+CUPRIM_HOST_DEVICE constexpr T round_up(T a, non_deduced<T> multiple) {
+  return ceil_div(a, multiple) * multiple;
+}
+
 }  // namespace cuprim::detail

@@ -133,7 +133,7 @@ class basic_buffer {
   static constexpr bool on_host = readable_from(memory_space, space::host);
 
   /// Atomics on narrow types touch the whole word around them.
-  static std::size_t padded(std::size_t bytes) noexcept { return ceil_div(bytes, 4) * 4; }
+  static std::size_t padded(std::size_t bytes) noexcept { return round_up(bytes, 4); }
   [[nodiscard]] std::size_t padded_bytes() const {
     return padded(checked_product(size_, sizeof(T)));
   }

@@ -21,7 +21,7 @@ template <class Indices>
 using count_word = std::conditional_t<is_mapped<decltype(Indices::items)>, unsigned,
                                       index_word<typename Indices::value_type>>;
 
-/// Calls `visit(index)` for each of this thread's indices.
+/// Calls `visit(index, position)` for each of this thread's indices.
 template <class Indices, class Visit>
 __device__ void stream_indices(const Indices& indices, const pack_layout& layout, Visit visit) {
   const std::size_t first = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
@@ -36,13 +36,16 @@ __device__ void stream_indices(const Indices& indices, const pack_layout& layout
     for (auto& next : ahead) {
       if (pack < layout.packs) {
         CUPRIM_DETAIL_UNROLL
-        for (int i = 0; i < scatter_pack; ++i) visit(next[i]);
+        for (int i = 0; i < scatter_pack; ++i)
+          visit(next[i], layout.head + scatter_pack * pack + i);
       }
       next = fetch(pack + 3 * step);
       pack += step;
     }
   }
-  if (first < layout.edge) visit(element(indices, layout.edge_position(threadIdx.x)));
+  if (first >= layout.edge) return;
+  const std::size_t position = layout.edge_position(threadIdx.x);
+  visit(element(indices, position), position);
 }
 
 /// Counts `width` bins in each pass over the input.
@@ -60,7 +63,7 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
     const unsigned others = lesser(width, bins - first);
     block_team{threadIdx.x, scatter_max_threads}.fill(counts, others + 1, 0U);
     __syncthreads();
-    stream_indices(indices, layout, [&](index bin) {
+    stream_indices(indices, layout, [&](index bin, std::size_t /*position*/) {
       atomicAdd(counts + lesser(static_cast<count_word<Indices>>(bin) - first, others), 1U);
     });
     __syncthreads();
@@ -81,14 +84,9 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   // What no pass counted is invalid. Only then does the block look for where.
   if (reporter.record == nullptr || uncounted == 0) return;
   std::size_t invalid = indices.size();
-  const auto look = [&](std::size_t i) {
-    invalid = is_below(element(indices, i), bins) ? invalid : i;
-  };
-  const std::size_t mine = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
-  if (mine < layout.edge) look(layout.edge_position(threadIdx.x));
-  for (std::size_t pack = mine; pack < layout.packs; pack += gridDim.x * scatter_max_threads) {
-    for (int i = 0; i < scatter_pack; ++i) look(layout.head + scatter_pack * pack + i);
-  }
+  stream_indices(indices, layout, [&](index bin, std::size_t position) {
+    if (!is_below(bin, bins)) invalid = position;
+  });
   report_first_lane(reporter, indices, invalid, bins);
 }
 
@@ -96,7 +94,7 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
 template <class Target, class Indices>
 bool try_count(const gpu& executor, const Target& target, const Indices& indices, std::size_t bins,
                const index_reporter& reporter) {
-  constexpr std::size_t max_passes = 3;
+  constexpr std::size_t max_passes = 4;
   const device_state& device = gpu_internals::device(executor);
   const std::size_t each = indices.size() / device.multiprocessors;
   const std::size_t passes = ceil_div(bins, max_table_bytes(device) / sizeof(unsigned));

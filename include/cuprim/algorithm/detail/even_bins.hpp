@@ -18,7 +18,7 @@ class float_bins {
   float_bins(double low, double high, std::size_t count)
       : low_(low),
         high_(high),
-        step_((high - low) / static_cast<double>(count)),
+        step_(quotient(high - low, static_cast<double>(count))),
         scale_(static_cast<double>(count) / (high - low)),
         last_(static_cast<std::int64_t>(count) - 1) {}
 
@@ -39,16 +39,31 @@ class float_bins {
     const double place = __dadd_rn(__dmul_rn(shifted - 0x1p52, step_), low_);
     return x >= low_ && x <= high_ ? lesser(x < place ? edge - 1 : edge, last_) : -1;
 #else
-    if (is_nan(x) || x < low_ || x > high_) return -1;
+    if (is_nan(x) || is_less(x, low_) || is_less(high_, x)) return -1;
     const auto edge = static_cast<std::int64_t>((x - low_) * scale_ + 0.5);  // NOLINT: not negative
     // Volatile, so that no compiler flag fuses or reorders the two roundings.
     const volatile double offset = static_cast<double>(edge) * step_;
     const volatile double place = offset + low_;
-    return lesser(x < place ? edge - 1 : edge, last_);
+    return lesser(is_less(x, place) ? edge - 1 : edge, last_);
 #endif
   }
 
  private:
+  /// -ffast-math would turn a division by a known number into a multiplication.
+  static double quotient(double dividend, double divisor) {
+    const volatile double unknown = divisor;
+    return dividend / unknown;
+  }
+
+  /// By the bits, since -ffast-math makes the host compare subnormals as zeros.
+  static bool is_less(double a, double b) {
+    const auto rank = [](double x) {
+      const auto size = static_cast<std::int64_t>(to_bits(x) & float_format<double>::magnitude);
+      return has_sign(x) ? -size : size;
+    };
+    return rank(a) < rank(b);
+  }
+
   double low_ = 0;
   double high_ = 0;
   double step_ = 0;
@@ -153,7 +168,7 @@ class even_bins {
 #ifdef __CUDA_ARCH__
       if (int bin = 0; quick_(convert<float>(sample), bin)) return bin;
 #endif
-      return floats_(widened(convert<float>(sample)));
+      return floats_(convert<double>(sample));
     } else {
       return floats_(static_cast<double>(sample));
     }
@@ -169,15 +184,6 @@ class even_bins {
     } else {
       return static_cast<int128>(convert<double>(bound));
     }
-  }
-
-  /// A cast would flush subnormals under --use_fast_math.
-  CUPRIM_HOST_DEVICE static double widened(float x) {
-    double wide = x;
-#ifdef __CUDA_ARCH__
-    asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
-#endif
-    return wide;
   }
 
   float_bins floats_;

@@ -1,11 +1,11 @@
 // One block's share of a long scatter: a contiguous part of the input, streamed through a combiner.
-// Contiguous parts keep blocks on different bins when the indices are sorted.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/algorithm/detail/scatter_plan.hpp>
+#include <cuprim/algorithm/detail/scatter_way.hpp>
 #include <cuprim/atomic/detail/combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <utility>
@@ -19,6 +19,8 @@ class scatter_block {
   using index = typename Indices::value_type;
   using item = typename combiner<Target>::item;
   static constexpr int n = scatter_pack;
+  /// Of the bins. The more work an element is, the more is saved by leaving out the idle lanes.
+  static constexpr unsigned max_sifted_percent = Target::atomics_per_update == 1 ? 25 : 43;
 
   struct pack {
     decltype(fetch_pack<n>(std::declval<const Indices&>(), 0)) indices;
@@ -33,41 +35,53 @@ class scatter_block {
         indices_(indices),
         values_(values),
         plan_(plan),
-        checks_(checks) {
-    // Whole warps' worth of packs, so that loads stay aligned to cache lines.
-    const std::size_t each = ceil_div(plan.layout.packs, gridDim.x * warp_lanes) * warp_lanes;
-    const std::size_t first_pack = lesser(each * blockIdx.x, plan.layout.packs);
-    first_ = plan.layout.head + n * first_pack;
-    packs_ = static_cast<unsigned>(lesser(each, plan.layout.packs - first_pack));
-  }
+        checks_(checks) {}
 
-  /// Returns the position of an invalid index that this thread met, or the input's size.
+  /// Takes this block's share of the plan. Returns the position of an invalid index that this
+  /// thread met, or the input's size.
   __device__ std::size_t run() {
     if (blockIdx.x == 0 && threadIdx.x < plan_.layout.edge) commit_edge();
-    if (packs_ == 0) return invalid_;
-    const unsigned passes =
-        plan_.option.passes > plan_.passes && option_pays() ? plan_.option.passes : plan_.passes;
-    const std::size_t width = ceil_div(plan_.window.end - plan_.window.begin, passes);
+    share_ = block_share::of(plan_.layout);
+    if (share_.packs == 0) return invalid_;
+    const way chosen = choose_way(table_, indices_, share_, plan_);
+    if (has_buckets<Target> && chosen == way::buckets) {
+      size_buckets();
+      return invalid_;
+    }
+    for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
+      stream({share_.first, chosen == way::stints ? lesser(plan_.stint_packs, left) : left},
+             chosen == way::passes ? plan_.option.passes : plan_.passes, 0);
+      share_.first += n * share_.packs;
+    }
+    return invalid_;
+  }
+
+  /// Applies the updates in `share`, whose indices count from bin `base`.
+  __device__ void stream(block_share share, unsigned passes, std::size_t base) {
+    share_ = share;
+    // Filling the table leaves a small last part, which costs less than a whole pass.
+    const std::size_t width =
+        greater(ceil_div(plan_.window.end - plan_.window.begin, passes), plan_.shape.direct_keys);
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(width, plan_.window.end - first_bin));
-      table_.open(first_bin);
-      if (3 * width < reachable<index>(plan_.bins)) {
+      table_.open(base + first_bin);
+      if (std::size_t{part} * 100 / max_sifted_percent < reachable<index>(plan_.bins)) {
         sift(first_bin, part);
       } else {
         sweep(first_bin, part);
       }
       table_.drain();
-      first_bin += width;
-      if (first_bin >= plan_.window.end) return invalid_;
       __syncthreads();
+      first_bin += width;
+      if (first_bin >= plan_.window.end) return;
     }
   }
 
  private:
   __device__ void commit_edge() {
     const std::size_t position = plan_.layout.edge_position(threadIdx.x);
-    const index bin = indices_.items[position];
+    const index bin = element(indices_, position);
     if (!is_below(bin, plan_.bins)) {
       invalid_ = position;
     } else if (plan_.covers(bin)) {
@@ -76,42 +90,43 @@ class scatter_block {
     }
   }
 
-  /// Whether, on a sample, enough updates both miss the table and land far from their neighbours
-  /// that extra passes pay.
-  __device__ bool option_pays() {
-    constexpr unsigned samples = 8;
-    const unsigned stride = n * packs_ / (samples * blockDim.x);
-    if (stride == 0) return false;
-    array<unsigned, samples> keys;
-    CUPRIM_DETAIL_UNROLL
-    for (unsigned i = 0; i < samples; ++i) {
-      const index bin = indices_.items[first_ + i * stride * blockDim.x + threadIdx.x];
-      keys[i] = plan_.covers(bin) ? static_cast<unsigned>(bin - plan_.window.begin) : no_key;
-    }
-    table_.open(0);
-    CUPRIM_DETAIL_UNROLL
-    for (unsigned i = 1; i < samples; ++i) table_.find(keys[i]);
+  /// Adds this block's share to the sizes of the buckets.
+  __device__ void size_buckets() {
+    auto* const sizes = reinterpret_cast<unsigned*>(sieve_);
+    static_assert(max_buckets * sizeof(unsigned) <= sieve_bytes);
+    const block_team team{threadIdx.x, blockDim.x};
+    team.fill(sizes, max_buckets, 0U);
     __syncthreads();
-    const bool far = __usad(keys[0], __shfl_xor_sync(full_warp, keys[0], 1), 0) > plan_.option.near;
-    const unsigned misses =
-        __syncthreads_count(far && keys[0] != no_key && !table_.has_slot(keys[0]));
-    return misses >= plan_.option.min_misses;
-  }
-
-  /// Packs beyond the block's last are loaded as the last one again, and not used.
-  [[nodiscard]] __device__ std::size_t position_of(unsigned at) const {
-    return first_ + n * lesser(at, packs_ - 1);
+    const auto width = static_cast<unsigned>(plan_.window.end - plan_.window.begin);
+    const auto fetch = [&](unsigned at) { return fetch_pack<n>(indices_, share_.position_of(at)); };
+    decltype(fetch(0)) ahead[] = {fetch(team.rank), fetch(team.rank + team.size),
+                                  fetch(team.rank + 2 * team.size)};
+    for (unsigned at = team.rank; at < share_.packs;) {
+      CUPRIM_DETAIL_UNROLL
+      for (auto& next : ahead) {
+        for (const unsigned key : keys_of(next, at, plan_.window.begin, width).items) {
+          if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
+        }
+        next = fetch(at + 3 * team.size);
+        at += team.size;
+      }
+    }
+    __syncthreads();
+    bucket_ledger& ledger = *plan_.buckets.ledger;
+    for (unsigned i = team.rank; i < plan_.buckets.count; i += team.size)
+      atomicAdd(ledger.sizes + i, sizes[i]);
+    if (team.rank == 0) ledger.chosen_by[blockIdx.x] = 1;
   }
 
   [[nodiscard]] __device__ pack load(unsigned at) const {
-    const std::size_t position = position_of(at);
+    const std::size_t position = share_.position_of(at);
     return {fetch_pack<n>(indices_, position), fetch_pack<n>(values_, position)};
   }
 
   /// One pass over the block's input, which updates `width` bins from `first_bin`.
   __device__ void sweep(std::size_t first_bin, unsigned width) {
     pack next = load(threadIdx.x);
-    for (unsigned at = threadIdx.x; at - lane_id() < packs_; at += blockDim.x) {
+    for (unsigned at = threadIdx.x; at - lane_id() < share_.packs; at += blockDim.x) {
       const pack current = next;
       next = load(at + blockDim.x);
       combine(current, keys_of(current.indices, at, first_bin, width));
@@ -123,11 +138,17 @@ class scatter_block {
   __device__ void sift(std::size_t first_bin, unsigned width) {
     const unsigned lane = lane_id();
     std::uint8_t* const list = sieve_ + n * (threadIdx.x - lane);
-    auto next = fetch_pack<n>(indices_, position_of(threadIdx.x));
-    for (unsigned at = threadIdx.x; at - lane < packs_; at += blockDim.x) {
-      const array<unsigned, n> keys = keys_of(next, at, first_bin, width);
-      next = fetch_pack<n>(indices_, position_of(at + blockDim.x));
-      unsigned listed = 0;
+    unsigned at = threadIdx.x;
+    auto ahead = fetch_pack<n>(indices_, share_.position_of(at));
+    unsigned listed = 0;
+    unsigned taken = 0;
+
+    const auto list_next_packs = [&] {
+      const array<unsigned, n> keys = keys_of(ahead, at, first_bin, width);
+      at += blockDim.x;
+      ahead = fetch_pack<n>(indices_, share_.position_of(at));
+      listed = taken = 0;
+      __syncwarp();
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < n; ++i) {
         const unsigned chosen = __ballot_sync(full_warp, keys[i] != no_key);
@@ -135,34 +156,49 @@ class scatter_block {
         listed += __popc(chosen);
       }
       __syncwarp();
-      for (unsigned j = lane; j - lane < listed; j += warp_lanes) {
-        const std::size_t position = position_of(at - lane) + list[lesser(j, listed - 1)];
-        const auto key = static_cast<std::size_t>(fetch_pack<1>(indices_, position)[0]) - first_bin;
-        const item update{j < listed ? static_cast<unsigned>(key) : no_key,
-                          Target::lift(fetch_pack<1>(values_, position)[0])};
-        table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
+    };
+    // Where in the share this lane's next element is, or `no_key` if too few are left.
+    const auto take = [&] {
+      unsigned offset = no_key;
+      for (unsigned served = 0;; list_next_packs()) {
+        const unsigned more = lesser(warp_lanes - served, listed - taken);
+        if (lane - served < more)
+          offset = n * (at - blockDim.x - lane) + list[taken + lane - served];
+        served += more;
+        taken += more;
+        if (served == warp_lanes || at - lane >= share_.packs) return offset;
       }
-      __syncwarp();
-    }
+    };
+
+    // An element is read one round before it is used.
+    bool exists = false;
+    auto bin = fetch_pack<1>(indices_, share_.first);
+    auto term = fetch_pack<1>(values_, share_.first);
+    do {
+      const unsigned offset = take();
+      const item update{exists ? key_in(bin[0], first_bin, width) : no_key, Target::lift(term[0])};
+      exists = offset != no_key;
+      bin = fetch_pack<1>(indices_, share_.first + (exists ? offset : 0));
+      term = fetch_pack<1>(values_, share_.first + (exists ? offset : 0));
+      table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
+    } while (__any_sync(full_warp, exists));
   }
 
   template <class Pack>
   __device__ array<unsigned, n> keys_of(const Pack& bins, unsigned at, std::size_t first_bin,
                                         unsigned width) {
-    using word = index_word<index>;
-    const unsigned limit = at < packs_ ? width : 0;
+    const unsigned limit = at < share_.packs ? width : 0;
     array<unsigned, n> keys;
     bool outside = false;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < n; ++i) {
-      const word key = static_cast<word>(bins[i]) - static_cast<word>(first_bin);
-      keys[i] = key < limit ? static_cast<unsigned>(key) : no_key;
-      outside = outside || key >= limit;
+      keys[i] = key_in(bins[i], first_bin, limit);
+      outside = outside || keys[i] == no_key;
     }
-    if (outside && checks_ && first_bin == plan_.window.begin && at < packs_) {
+    if (outside && checks_ && first_bin == plan_.window.begin && at < share_.packs) {
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < n; ++i) {
-        if (!is_below(bins[i], plan_.bins)) invalid_ = first_ + n * at + i;
+        if (!is_below(bins[i], plan_.bins)) invalid_ = share_.first + n * at + i;
       }
     }
     return keys;
@@ -201,9 +237,8 @@ class scatter_block {
   const Indices& indices_;
   const Values& values_;
   const scatter_plan& plan_;
-  bool checks_;        // whether anyone wants to hear of an invalid index
-  std::size_t first_;  // the position of the block's first pack
-  unsigned packs_;
+  bool checks_;  // whether anyone wants to hear of an invalid index
+  block_share share_{};
   std::size_t invalid_ = plan_.layout.count;
 };
 

@@ -47,7 +47,7 @@ struct host_scatter {
 
   /// Each worker sums a slice of the input into its own table. Only for the whole output.
   void through_copies(const cpu& executor, unsigned workers) const {
-    const std::size_t stride = ceil_div(bins, 128) * 128;  // no two share a cache line
+    const std::size_t stride = round_up(bins, 128);  // no two share a cache line
     const host_buffer<partial> tables(executor, stride * workers);
     run_workers(workers, [&](unsigned worker) {
       partial* const table = tables.data() + worker * stride;

@@ -1,11 +1,16 @@
-// The two kernels behind the scatter family.
+// Launches the kernels behind the scatter family.
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/bucket_fill.hpp>
+#include <cuprim/algorithm/detail/bucket_plan.hpp>
+#include <cuprim/algorithm/detail/bucket_scatter.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter_block.hpp>
 #include <cuprim/algorithm/detail/scatter_plan.hpp>
+#include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>
+#include <optional>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -56,6 +61,93 @@ __global__ void __launch_bounds__(scatter_threads<Target>)
   table.drain();
   report_first_lane(reporter, indices, invalid, plan.bins);
 }
+
+template <class Indices, class Values>
+inline constexpr std::size_t element_bytes =
+    item_bytes<decltype(Indices::items)> + item_bytes<decltype(Values::items)>;
+
+template <class Target, class Values, class Indices>
+scatter_plan plan_for(const gpu& executor, const Indices& indices, std::size_t bins, slice window) {
+  return plan_scatter<Target>(gpu_internals::device(executor),
+                              layout_for<scatter_pack>(indices.items, indices.size()),
+                              element_bytes<Indices, Values>, bins, window);
+}
+
+template <class Target, class Indices, class Values>
+void launch_scatter(const gpu& executor, const Target& target, const Indices& indices,
+                    const Values& values, const scatter_plan& plan,
+                    const index_reporter& reporter) {
+  launch_own(executor,
+             {plan.blocks, plan.threads,
+              plan.shape.bytes<typename Target::cells>() + (plan.is_short ? 0 : sieve_bytes)},
+             plan.is_short ? short_scatter_kernel<Target, Indices, Values>
+                           : scatter_kernel<Target, Indices, Values>,
+             target, indices, values, plan, reporter);
+}
+
+/// Longer inputs go through the buckets in batches.
+inline constexpr std::size_t max_bucket_bytes = std::size_t{512} << 20U;
+
+/// Returns false, having done nothing, if buckets cannot pay or there is no memory for them. They
+/// are left out of graphs, since a graph that allocates cannot be cloned or nested.
+template <class Target, class Indices, class Values>
+bool try_buckets(const gpu& executor, const Target& target, const Indices& indices,
+                 const Values& values, std::size_t bins, slice window,
+                 const index_reporter& reporter) {
+  using value = bucket_value<Target, Values>;
+  using tile = bucket_tile<value, Indices>;
+  constexpr std::size_t bytes_each = sizeof(bucket_key) + stored_bytes<value>;
+  const device_state& device = gpu_internals::device(executor);
+  const std::size_t batches = greater(ceil_div(indices.size(), max_bucket_bytes / bytes_each), 1);
+  const std::size_t batch = ceil_div(indices.size(), batches);
+  scatter_plan plan = plan_for<Target, Values>(executor, part_of(indices, 0, batch), bins, window);
+  consider_buckets<Target>(device, plan, element_bytes<Indices, Values>, stored_bytes<value>);
+  if (plan.buckets.count == 0 || sizeof(tile) > device.max_shared_bytes) return false;
+  const device_guard guard(executor.device());
+  if (is_capturing(executor.stream())) return false;
+
+  const std::size_t room =
+      round_up(batch, bucket_alignment) + plan.buckets.count * bucket_alignment;
+  std::optional<device_buffer<char>> memory;
+  try {
+    memory.emplace(executor, room * bytes_each + sizeof(bucket_ledger));
+  } catch (const out_of_memory&) {
+    return false;
+  }
+  auto* const kept = reinterpret_cast<value*>(memory->data());
+  auto* const keys = reinterpret_cast<bucket_key*>(memory->data() + room * stored_bytes<value>);
+  plan.buckets.ledger = reinterpret_cast<bucket_ledger*>(keys + room);
+  scatter_plan each = plan_bucket<Target>(device, plan.buckets.shift);
+  each.buckets = plan.buckets;
+  const unsigned table_bytes = each.shape.bytes<typename Target::cells>();
+  const view<bucket_key, const bucket_key*, space::device> key_view{keys, room};
+  const auto value_view = [&] {
+    if constexpr (std::is_same_v<value, ones>) {
+      return view<std::uint32_t, ones, space::device>{{}, room};
+    } else {
+      return view<value, const value*, space::device>{kept, room};
+    }
+  }();
+
+  for (std::size_t first = 0; first < indices.size(); first += batch) {
+    const std::size_t count = lesser(batch, indices.size() - first);
+    auto some_indices = part_of(indices, first, count);
+    auto some_values = part_of(values, first, count);
+    plan.layout = layout_for<scatter_pack>(some_indices.items, count);
+    CUPRIM_CHECK(cudaMemsetAsync(plan.buckets.ledger, 0, sizeof(bucket_ledger), executor.stream()));
+    launch_scatter(executor, target, some_indices, some_values, plan,
+                   from_position(reporter, first));
+    launch_own(executor, {plan.blocks, max_buckets, sizeof(tile)},
+               bucket_fill_kernel<value, decltype(some_indices), decltype(some_values)>,
+               some_indices, some_values, plan, keys, kept);
+    launch_own(executor, {each.blocks, each.threads, table_bytes + sieve_bytes},
+               bucket_scatter_kernel<Target, std::decay_t<decltype(key_view)>,
+                                     std::decay_t<decltype(value_view)>>,
+               target, key_view, value_view, each, window.begin,
+               round_up(each.passes * (4096 + table_bytes / 16), bucket_alignment));
+  }
+  return true;
+}
 #endif
 
 /// Updates the bins in `window`, and reports an index that is not below `bins`.
@@ -68,14 +160,14 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
 #ifdef __CUDACC__
   window.end = reachable<typename Indices::value_type>(window.end);
   window.begin = lesser(window.begin, window.end);
-  const scatter_plan plan = plan_scatter<Target>(
-      gpu_internals::device(executor), layout_for<scatter_pack>(indices.items, indices.size()),
-      item_bytes<decltype(indices.items)> + item_bytes<decltype(values.items)>, bins, window);
-  launch_own(executor,
-             {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>() + sieve_bytes},
-             plan.is_short ? short_scatter_kernel<Target, Indices, Values>
-                           : scatter_kernel<Target, Indices, Values>,
-             target, indices, values, plan, reporter);
+  // As parts, so that both ways share their kernels.
+  auto all_indices = part_of(indices, 0, indices.size());
+  auto all_values = part_of(values, 0, values.size());
+  if constexpr (has_buckets<Target> && is_number<typename Values::value_type>) {
+    if (try_buckets(executor, target, all_indices, all_values, bins, window, reporter)) return;
+  }
+  launch_scatter(executor, target, all_indices, all_values,
+                 plan_for<Target, Values>(executor, all_indices, bins, window), reporter);
 #endif
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/buckets.hpp>
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/atomic/detail/table_shape.hpp>
 #include <cuprim/core/detail/index.hpp>
@@ -21,6 +22,9 @@ inline constexpr unsigned scatter_threads =
 
 inline constexpr std::size_t max_short_input = 16384;  // elements for each multiprocessor
 
+/// How many updates each thread tries the table on; see `choose_way`.
+inline constexpr unsigned table_samples = 8;
+
 /// A block counts its elements, and a table its bins, in 32 bits.
 inline constexpr std::size_t max_per_block = std::size_t{1} << 31U;
 
@@ -36,9 +40,38 @@ inline unsigned max_table_bytes(const device_state& device) {
 /// Only a block can tell whether that pays, since it depends on the indices.
 struct pass_option {
   unsigned passes;
-  unsigned min_misses;  // among one sampled update a thread, for it to pay
-  unsigned near;        // a miss this few bins from its neighbour is cheap, and does not count
+  unsigned min_misses;   // among one sampled update a thread, for it to pay
+  unsigned near;         // a miss this few bins from its neighbour is cheap, and does not count
+  unsigned min_percent;  // of the sampled updates that have no direct slot
 };
+
+/// A block's part of the input. Contiguous parts keep blocks on different bins when the indices are
+/// sorted.
+struct block_share {
+  std::size_t first;  // a position
+  unsigned packs;
+
+  __device__ static block_share of(const pack_layout& layout) {
+    // Whole warps' worth of packs, so that loads stay aligned to cache lines.
+    const std::size_t each = ceil_div(layout.packs, gridDim.x * warp_lanes) * warp_lanes;
+    const std::size_t first_pack = lesser(each * blockIdx.x, layout.packs);
+    return {layout.head + scatter_pack * first_pack,
+            static_cast<unsigned>(lesser(each, layout.packs - first_pack))};
+  }
+
+  /// Packs beyond the last are loaded as the last one again, and not used.
+  [[nodiscard]] __device__ std::size_t position_of(unsigned pack) const {
+    return first + scatter_pack * lesser(pack, packs - 1);
+  }
+};
+
+/// `bin` counted from `first_bin`, or `no_key` if it is not one of the `width` from there.
+template <class Index>
+__device__ unsigned key_in(Index bin, std::size_t first_bin, unsigned width) {
+  using word = index_word<Index>;
+  const word key = static_cast<word>(bin) - static_cast<word>(first_bin);
+  return key < width ? static_cast<unsigned>(key) : no_key;
+}
 
 struct scatter_plan {
   pack_layout layout;
@@ -50,6 +83,8 @@ struct scatter_plan {
   table_shape shape;
   unsigned passes;  // the fewest possible
   pass_option option;
+  unsigned stint_packs;  // see `way::stints`
+  bucket_option buckets;
 
   template <class Index>
   [[nodiscard]] __device__ bool covers(Index bin) const {
@@ -57,26 +92,42 @@ struct scatter_plan {
   }
 };
 
-/// Costs are in bytes that could be read in the same time, as measured on Hopper.
+/// Fewer misses than this among `samples` mean hot keys, which a table serves better than any
+/// detour.
+inline unsigned misses_if_even(const table_shape& shape, std::size_t width, unsigned samples) {
+  return static_cast<unsigned>((width - lesser(width, shape.slots())) * samples / width * 7 / 10);
+}
+
+// Costs are in bytes that could be read in the same time, as measured on Hopper.
+inline constexpr std::size_t cached_atomic_cost = 44;
+inline constexpr std::size_t uncached_atomic_cost = 128;
+
 template <class Target>
 pass_option consider_passes(const device_state& device, const table_shape& shape, std::size_t count,
                             std::size_t element_bytes, std::size_t width) {
-  const auto option = [&](std::size_t passes, std::size_t miss_cost, unsigned near) {
-    const std::size_t cost = passes * greater(element_bytes, 6);
-    miss_cost *= Target::atomics_per_update;
-    if (cost >= miss_cost) return pass_option{};
-    return pass_option{static_cast<unsigned>(passes),
-                       static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), near};
-  };
   if (shape.tagged_slots == 0) return {};
   // Parts that fit the table save an atomic in the L2 cache.
-  if (shape.direct_keys != 0) return option(ceil_div(width, shape.direct_keys), 44, 32);
+  if (shape.direct_keys != 0) {
+    const auto passes = static_cast<unsigned>(ceil_div(width, shape.direct_keys));
+    const unsigned even = misses_if_even(shape, width, scatter_threads<Target>);
+    // Hot keys slow a pass only if its cells retry. Then the tagged slots are enough for them.
+    if (Target::cells::spill_bytes == 0) return {passes, even / 4, 32, 0};
+    const std::size_t beyond = width - shape.direct_keys;
+    const std::size_t tagged = (table_samples - 1) * scatter_threads<Target> * beyond / width;
+    return {passes, even, 32,
+            static_cast<unsigned>(80 - 80 * lesser(tagged, shape.tagged_slots) / beyond)};
+  }
   // Parts that fit the L2 cache save a trip to memory, if each sector is due several updates.
   const std::size_t output_bytes = width * Target::bytes_per_bin;
   if (count < output_bytes / 8) return {};
   // Smaller parts miss less, but are not worth a third pass where two nearly do.
   const std::size_t fifths = ceil_div(output_bytes, device.l2_bytes / 5);
-  return option(ceil_div(fifths, fifths <= 6 ? 3 : 2), 128, 1U << 16U);
+  const std::size_t passes = ceil_div(fifths, fifths <= 6 ? 3 : 2);
+  const std::size_t cost = passes * greater(element_bytes, 6);
+  const std::size_t miss_cost = uncached_atomic_cost * Target::atomics_per_update;
+  if (cost >= miss_cost) return {};
+  return {static_cast<unsigned>(passes),
+          static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), 1U << 16U, 0};
 }
 
 /// `element_bytes` is what must be read for each update.
@@ -111,7 +162,14 @@ scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
   const unsigned least = greater(min_table_bytes<cells>, 4096);
   plan.shape =
       shape_for<cells>(width, static_cast<unsigned>(lesser(greater(table_bytes, least), most)));
+  if (plan.shape.tagged_slots != 0 && table_bytes >= most) {
+    // Starving the L1 cache costs less than a second pass.
+    const table_shape stretched = shape_for<cells>(width, device.max_shared_bytes - sieve_bytes);
+    if (stretched.tagged_slots == 0) plan.shape = stretched;
+  }
   plan.option = consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
+  plan.stint_packs =
+      round_up(greater(plan.shape.tagged_slots * 3 / 2, 12 * plan.threads), plan.threads);
   return plan;
 }
 

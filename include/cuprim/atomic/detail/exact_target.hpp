@@ -54,6 +54,7 @@ class exact_cells {
 /// `stride`, so that the limbs that the data never reaches stay out of the cache.
 template <class T, class Bins = array_bins<std::int64_t>>
 struct exact_target {
+  using value_type = T;
   using partial = exact_term<T>;
   static constexpr int limbs = exact_format<T>::limbs;
   static constexpr std::size_t atomics_per_update = sizeof(T) == 8 ? 3 : 2;

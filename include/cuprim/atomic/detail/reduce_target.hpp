@@ -22,6 +22,7 @@ struct array_bins {
 /// Values become `T`s, are combined by `Op`, and end in the cells that `Bins` finds.
 template <class T, class Op, class Bins = array_bins<T>, class Form = form_for<T, Op>>
 struct reduce_target {
+  using value_type = T;
   using form = Form;
   using partial = typename form::type;
   using stored = typename Bins::stored;

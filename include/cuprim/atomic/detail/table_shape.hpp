@@ -53,7 +53,7 @@ CUPRIM_HOST_DEVICE table_shape shape_for(std::size_t bins, unsigned bytes) {
     shape.direct_keys = static_cast<unsigned>(bins);
     shape.replicas = lesser(capacity / greater(shape.direct_keys, 1), Cells::max_replicas);
     if (shape.replicas > 32) shape.replicas -= shape.replicas % 32;  // a bank for each lane
-  } else if (bins <= std::size_t{4} * capacity) {
+  } else if (bins <= std::size_t{5} * capacity / 2) {
     // A direct slot needs no tag, so more of them fit. A few tagged ones catch hot keys beyond.
     shape.tagged_slots = greater(bytes / 8 / tagged_bytes, 2 * key_group);
     shape.direct_keys = (bytes - shape.tagged_slots * tagged_bytes) / Cells::slot_bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/core/range.hpp>
 #include <type_traits>
 
@@ -51,9 +52,13 @@ struct positions {
   CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return i; }
 };
 
+struct ones {
+  CUPRIM_HOST_DEVICE std::uint32_t operator[](std::size_t /*i*/) const { return 1; }
+};
+
 /// Whether `Items` are made from their positions alone, on whichever side reads them.
 template <class Items>
-inline constexpr bool is_computed = std::is_same_v<Items, positions>;
+inline constexpr bool is_computed = is_one_of<Items, positions, ones>;
 template <class T, class Function>
 inline constexpr bool is_computed<computed_items<T, Function>> = true;
 
@@ -70,9 +75,17 @@ template <class T, class Items, space Space>
 auto part_of(const view<T, Items, Space>& all, std::size_t first, std::size_t count) {
   if constexpr (std::is_pointer_v<Items>) {
     return view<T, Items, Space>{all.items + first, count};
+  } else if constexpr (std::is_same_v<Items, ones>) {
+    return view<T, ones, Space>{{}, count};
   } else {
     return view<T, shifted_items<view<T, Items, Space>>, Space>{{all, first}, count};
   }
+}
+
+template <class T, class Whole, space Space>
+auto part_of(const view<T, shifted_items<Whole>, Space>& all, std::size_t first,
+             std::size_t count) {
+  return view<T, shifted_items<Whole>, Space>{{all.items.all, all.items.first + first}, count};
 }
 
 template <class T, class Source, class Map, space Space>

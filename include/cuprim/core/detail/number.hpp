@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <cuprim/core/config.hpp>
 #include <type_traits>
 #include <utility>
@@ -99,12 +100,28 @@ using unsigned_of_size = std::conditional_t<
 template <class T>
 using bits_of = unsigned_of_size<sizeof(T)>;
 
+/// A cast would flush subnormals under fast-math flags.
+CUPRIM_HOST_DEVICE inline double widened(float x) {
+  double wide = x;
+#if defined(__CUDA_ARCH__)
+  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
+#elif defined(__FAST_MATH__)
+  std::int32_t bits = 0;
+  std::memcpy(&bits, &x, sizeof(x));
+  const std::int32_t size = bits & INT32_MAX;
+  if (size != 0 && size < 1 << 23) wide = (bits < 0 ? -size : size) * 0x1p-149;
+#endif
+  return wide;
+}
+
 /// static_cast, but for halves too: builds such as PyTorch's turn their conversions off.
 CUPRIM_DETAIL_CALLS_USER
 template <class To, class From>
 CUPRIM_HOST_DEVICE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
+  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
+    return widened(from);
   } else if constexpr (std::is_same_v<From, __half>) {
     return convert<To>(__half2float(from));
   } else if constexpr (std::is_same_v<From, __nv_bfloat16>) {

@@ -25,11 +25,7 @@ class chunk_slot {
   };
 
  public:
-#ifdef TUNE
-  static inline std::size_t bytes = 0;
-#else
   static constexpr std::size_t bytes = std::size_t{2} << 20U;
-#endif
   /// Each array of a chunk starts at a multiple of this.
   static constexpr std::size_t alignment = 256;
 
@@ -111,8 +107,7 @@ class chunk_slot {
   static T* cut(char*& next, std::size_t count) {
     static_assert(is_plain_data<T> && alignof(T) <= alignment,
                   "cuprim: staged needs trivially copyable elements");
-    return reinterpret_cast<T*>(
-        std::exchange(next, next + ceil_div(count * sizeof(T), alignment) * alignment));
+    return reinterpret_cast<T*>(std::exchange(next, next + round_up(count * sizeof(T), alignment)));
   }
 
   /// CUDA refuses a range that is pinned only in part, which then goes the usual way.

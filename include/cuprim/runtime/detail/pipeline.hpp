@@ -11,15 +11,10 @@
 
 namespace cuprim::detail {
 
-#ifdef TUNE
-inline unsigned max_pipeline_threads = 8;
-inline std::size_t min_chunk_bytes = std::size_t{256} << 10U;
-#else
-inline constexpr unsigned max_pipeline_threads = 8;
+inline constexpr unsigned max_pipeline_threads = 16;
 
 /// A smaller chunk costs more to queue than to copy.
 inline constexpr std::size_t min_chunk_bytes = std::size_t{256} << 10U;
-#endif
 
 /// Calls `queue(slot, first, count)` for chunks that cover [0, total), in any order and on several
 /// threads, and returns when their work is done. It may take `arrays` arrays from the slot, which
@@ -47,7 +42,7 @@ void for_each_chunk(const fed_gpu& executor, std::size_t total, std::size_t arra
 
   const device_guard guard(executor.device());
   device_buffer<char> memory(executor, slot_count * stride);
-  chunk_slot::lease slots[2 * 16];
+  chunk_slot::lease slots[2 * max_pipeline_threads];
   for (std::size_t i = 0; i < slot_count; ++i) slots[i] = chunk_slot::acquire(executor.device());
   gpu_internals::wait(executor);
 

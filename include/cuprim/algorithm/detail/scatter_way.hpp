@@ -1,0 +1,66 @@
+// How a block reads its share of a scatter, when the table cannot hold every bin.
+#pragma once
+
+#include <cuprim/algorithm/detail/scatter_plan.hpp>
+#include <cuprim/atomic/detail/combiner.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+enum class way {
+  plain,
+  passes,   // see `pass_option`
+  stints,   // the indices dwell on a few bins and move on, so the table is emptied now and then
+  buckets,  // see buckets.hpp
+};
+
+/// Tries the table on a sample, to see how many updates will miss it and where they land. The whole
+/// block calls it.
+template <class Target, class Indices>
+__device__ way choose_way(combiner<Target>& table, const Indices& indices, block_share share,
+                          const scatter_plan& plan) {
+  if (plan.shape.tagged_slots == 0 || plan.passes != 1) return way::plain;
+  // Each warp takes stretches from all over the share.
+  const unsigned stride = scatter_pack * share.packs / (table_samples * blockDim.x) * warp_lanes;
+  if (stride == 0) return way::plain;
+  array<unsigned, table_samples> keys;
+  CUPRIM_DETAIL_UNROLL
+  for (unsigned i = 0; i < table_samples; ++i) {
+    const auto bin = element(
+        indices, share.first + (threadIdx.x / warp_lanes * table_samples + i) * stride + lane_id());
+    keys[i] = plan.covers(bin) ? static_cast<unsigned>(bin - plan.window.begin) : no_key;
+  }
+  table.open(0);
+  CUPRIM_DETAIL_UNROLL
+  for (unsigned i = 1; i < table_samples; ++i) table.find(keys[i]);
+  __syncthreads();
+  const bool missed = keys[0] != no_key && !table.has_slot(keys[0]);
+  const unsigned neighbour = __shfl_xor_sync(full_warp, keys[0], 1);
+  const unsigned distance = __usad(keys[0], neighbour, 0);
+  const auto misses_where = [&](bool holds) {
+    return static_cast<unsigned>(__syncthreads_count(missed && holds));
+  };
+
+  // Pairs that are near each other, in either order. Sorted ones merge without a table.
+  const bool local = distance <= plan.shape.tagged_slots / 4;
+  const bool falls = (neighbour < keys[0]) == (threadIdx.x % 2 == 0);
+  if (plan.shape.direct_keys == 0 &&
+      lesser(misses_where(local && distance != 0 && falls),
+             misses_where(local && distance != 0 && !falls)) >= blockDim.x / 8) {
+    return way::stints;
+  }
+  if (plan.buckets.count != 0 &&
+      plan.buckets.pay(misses_where(distance > 2U << plan.buckets.shift))) {
+    return way::buckets;
+  }
+  if (plan.option.passes <= 1) return way::plain;
+  const unsigned misses = misses_where(distance > plan.option.near);
+  const unsigned tagged =
+      __syncthreads_count(keys[0] >= plan.shape.direct_keys && keys[0] != no_key);
+  return misses >= plan.option.min_misses && 100 * misses >= plan.option.min_percent * tagged
+             ? way::passes
+             : way::plain;
+}
+
+}  // namespace cuprim::detail
+#endif

@@ -1,0 +1,86 @@
+// What toolchain.sh builds: results that no compiler, standard, chip or flag may change. Expected
+// values are given as bits or integers, since fast-math flags would change a reference too.
+#include <cstdint>
+#include <cstdio>
+#include <cuprim/cuprim.hpp>
+#include <cuprim/interop/c.hpp>
+#include <vector>
+
+#include "../../examples/example.hpp"
+
+namespace {
+
+using words = std::vector<std::uint32_t>;
+
+constexpr std::uint32_t one = 0x3f800000;
+constexpr std::uint32_t huge = 0x7f7fffff;
+constexpr std::uint32_t infinity = 0x7f800000;
+constexpr std::uint32_t not_a_number = 0x7fc00000;
+constexpr std::uint32_t minus = 0x80000000;
+
+std::vector<float> floats(const words& bits) {
+  std::vector<float> all;
+  for (const std::uint32_t word : bits) all.push_back(cuprim::bit_cast<float>(word));
+  return all;
+}
+
+words bits_of(const std::vector<float>& all) {
+  words bits;
+  for (const float value : all) bits.push_back(cuprim::bit_cast<std::uint32_t>(value));
+  return bits;
+}
+
+template <class Executor>
+void check_algorithms(const Executor& ex) {
+  const std::vector<int> keys{0, 0, 0, 1, 1, 2, 2, 3, 3};
+  const auto values =
+      floats({huge, one, minus | huge, 3, minus | 1, infinity, minus | infinity, minus, 0});
+  auto out = floats({0, 0, 0, minus});
+  cuprim::scatter_add_exact(ex, keys, values, out);
+  example::expect(bits_of(out) == words{one, 2, not_a_number, minus}, "exact sums");
+
+  out = floats({minus | infinity, 1, not_a_number, minus | one});
+  cuprim::scatter_reduce(ex, keys, values, out, cuprim::op::max{});
+  words peaks = bits_of(out);
+  example::expect((peaks[2] & ~minus) > infinity, "NaN to win");
+  peaks[2] = 0;
+  example::expect(peaks == words{huge, 3, 0, 0}, "maxima");
+
+  // NumPy's edges for ten bins in [0, 1] include 0.30000000000000004, 0.6000000000000001 and
+  // 0.7000000000000001, so 0.3, 0.6 and 0.7 each lie just below one.
+  std::vector<int> counts(10);
+  const std::vector<double> samples{
+      0.1, 0.3, 0.6, 0.7, 1.0, -0x1p-1070, cuprim::bit_cast<double>(UINT64_MAX)};
+  cuprim::histogram(ex, samples, 0.0, 1.0, counts);
+  cuprim::histogram(ex, floats({1, minus | 1, one + 1, infinity, not_a_number}), 0.0, 1.0, counts);
+  example::expect(counts == std::vector<int>{1, 1, 1, 0, 0, 1, 1, 0, 0, 1}, "NumPy's bins");
+}
+
+__global__ void update(std::uint64_t* live, float* least) {
+  cuprim::atomic_dec(live);
+  cuprim::warp_atomic(live + 1, 2, cuprim::op::add{});
+  cuprim::atomic_min(least, cuprim::bit_cast<float>(minus | threadIdx.x));
+}
+
+void check_atomics() {
+  const cuprim::gpu gpu;
+  cuprim::device_buffer<std::uint64_t> live(gpu, 2, 100);
+  cuprim::device_buffer<float> least(gpu, 1, 0);
+  cuprim::launch(gpu, {1, 64}, update, live.data(), least.data());
+  example::expect(live.to_host() == std::vector<std::uint64_t>{36, 228}, "the counts");
+  example::expect(bits_of(least.to_host()) == words{minus | 63}, "the least subnormal");
+}
+
+}  // namespace
+
+int main() {
+  return example::run([] {
+    check_algorithms(cuprim::cpu{});
+    if (cuprim::gpu_count() > 0) {
+      check_algorithms(cuprim::staged{});
+      check_atomics();
+    }
+    std::puts(cuprim::gpu_count() > 0 ? "Right on cpu and on the GPU."
+                                      : "Right on cpu; there is no GPU.");
+  });
+}
