@@ -3,32 +3,57 @@
 need_lint_tools
 cd "$root" || exit
 
-mapfile -t sources < <(find include examples tests -type f \
-  \( -name '*.hpp' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp' \) | sort)
+mapfile -t sources < <(find include examples tests -type f -regextype posix-extended \
+  -regex '.*\.(h|hpp|cuh|c|cpp|cu|java)' | sort)
 clang-format-22 --dry-run --Werror "${sources[@]}"
 shellcheck --external-sources --check-sourced cmake/dev.sh .ci/run tests/*/*.sh
-ruff check --quiet tests
-ruff format --quiet --check tests
-mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" tests/bench/*.py
+ruff check --quiet examples tests
+ruff format --quiet --check examples tests
+mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/*.py
 
-common=(-std=c++17 -Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
+common=(-Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""')
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
-as_cuda=(-x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
+as_cuda=(-std=c++17 -x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
 
-if [[ ! -f $cuda/include/nccl.h && ! -f /usr/include/nccl.h ]]; then
-  echo "NCCL is missing, so clang-tidy skips the files that use it."
-  mapfile -t sources < <(printf '%s\n' "${sources[@]}" | grep -v nccl)
-fi
-
-# Usage: tidy EXTENSION FLAG... Headers are checked through the files that include them.
-tidy() {
-  printf '%s\n' "${sources[@]}" | grep "\\.$1\$" |
-    xargs -P "$jobs" -I {} clang-tidy-22 --quiet {} -- "${common[@]}" "${@:2}"
+# Usage: with_headers NAME PATTERN HEADER FOLDER... Adds the folders, if one has the header.
+with_headers() {
+  local name=$1 pattern=$2 header=$3 folder found=
+  shift 3
+  for folder; do
+    if [[ -f $folder/$header ]]; then found=yes; fi
+    if [[ $folder != /usr/include ]]; then common+=(-isystem "$folder"); fi
+  done
+  if [[ -n $found ]]; then return; fi
+  echo "$name is missing, so clang-tidy skips the files that use it."
+  mapfile -t sources < <(printf '%s\n' "${sources[@]}" | grep -v "$pattern")
 }
 
-tidy cpp
-# Each side of a CUDA file has branches that the other never sees.
-tidy cu "${as_cuda[@]}" --cuda-host-only
-tidy cu "${as_cuda[@]}" --cuda-device-only
+jdk=$(dirname "$(realpath "$(type -P javac || echo /)")")/..
+with_headers NCCL nccl nccl.h "$cuda/include" /usr/include
+with_headers "A JDK" examples/java jni.h "$jdk/include" "$jdk/include/linux"
+with_headers Octave examples/mex mex.h "$(mkoctfile -p OCTINCLUDEDIR 2>/dev/null || echo /)"
+with_headers PyTorch torch_ torch/library.h "$prefix-torch/include"
+common+=(-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE)
+
+# Most of the time goes on headers, so files that make one program are checked as one.
+mapfile -t kernels < <(printf '%s\n' "${sources[@]}" | grep '\.cu$')
+mkdir -p "$build/lint"
+for marker in '_TEST(' '^const registration'; do
+  unit=$build/lint/${marker//[^a-zA-Z]/}.cu
+  grep -l "$marker" "${kernels[@]}" | sed "s|.*|#include \"$root/&\"  // NOLINT|" >"$unit"
+  mapfile -t kernels < <(echo "$unit" && grep -L "$marker" "${kernels[@]}")
+done
+
+# Headers are checked through the files that include them. Each side of a CUDA file has branches
+# that the other never sees.
+{
+  for file in "${kernels[@]}"; do
+    for side in host device; do echo "${file@Q} -- ${common[*]@Q} ${as_cuda[*]@Q} --cuda-$side-only"; done
+  done
+  for file in "${sources[@]}"; do
+    if [[ $file == *.cpp ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c++17"; fi
+    if [[ $file == *.c ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c99"; fi
+  done
+} | xargs -P "$jobs" -L 1 clang-tidy-22 --quiet --config-file=.clang-tidy
 echo "lint: ${#sources[@]} files are clean"

@@ -113,9 +113,25 @@ have_numpy() {
   return 1
 }
 
-# The tests that use these are skipped without them, so only CI asks for them.
+have_octave() { have octave-cli && have mkoctfile; }
+
+# The tests and examples that use these are skipped without them, so only CI asks for them.
 # NCCL is not among them: conda-forge's does not link with Debian 12's libstdc++.
 need_optional_tools() {
+  need "have javac" default-jdk-headless "" \
+    "a JDK is missing; install it, as with: apt install default-jdk-headless"
+  need have_octave "octave octave-dev" "" \
+    "Octave is missing; install it, as with: apt install octave octave-dev"
+  need "have clang++-22" clang-22 "" "clang 22 is missing; install it, as with: apt install clang-22"
+  local version
+  for version in 12.9 13.2; do
+    [[ -x /usr/local/cuda-$version/bin/nvcc || -x $prefix-cuda-$version/bin/nvcc ]] ||
+      conda_install "$prefix-cuda-$version" cuda-nvcc-tools cuda-nvcc-impl "cuda-version=$version" ||
+      fail "CUDA $version is missing; install it, or install micromamba and run this again"
+  done
+  # Only the headers are used, by lint.
+  [[ -d $prefix-torch/include/torch ]] || conda_install "$prefix-torch" --no-deps 'libtorch=*=cpu*' ||
+    fail "PyTorch's headers are missing; install micromamba and run this again"
   need_mpi
   need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
     "cuobjdump is missing; it comes with the CUDA Toolkit"

@@ -8,6 +8,13 @@ if(NOT CUPRIM_DOCTEST_DIR)
   return()
 endif()
 
+# The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
+# So does optimising kernels that will not run.
+set(CMAKE_CUDA_FLAGS_RELEASE -O1)
+if(kernels_only_compile AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  string(APPEND CMAKE_CUDA_FLAGS_RELEASE " --Ofast-compile=max")
+endif()
+
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE cuprim::cuprim)
 target_include_directories(test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -42,13 +49,11 @@ foreach(group "algorithm|faults" "atomic|bits|core|interop|runtime|timing")
   list(FILTER members INCLUDE REGEX "^(${group})/")
   cuprim_add_sources(cuprim_tests ${members})
 endforeach()
-# The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
-target_compile_options(cuprim_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
 
 add_executable(debug_tests)
 cuprim_add_sources(debug_tests atomic/warp.cu atomic/block_combiner.cu)
 target_link_libraries(debug_tests PRIVATE test_main)
-target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G;-Xcompiler=-O0>")
+target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G>")
 cuprim_add_test(atomic/debug_build.gpu debug_tests --test-suite=gpu)
 
 add_executable(exit_test runtime/exit.cu)

@@ -5,13 +5,19 @@ foreach(dir IN LISTS CUDAToolkit_INCLUDE_DIRS)
 endforeach()
 set(host_compile "${CMAKE_CXX_COMPILER}" -std=c++17 ${host_includes} -fsyntax-only -x c++)
 set(cuda_compile "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++17 ${includes}
-                 -arch=sm_75 -cubin -o /dev/null -x cu)
+                 -arch=sm_75 -o /dev/null -x cu)
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/headers.sh")
 add_test(NAME compile/headers.host COMMAND bash "${script}" all ${host_compile} -Wall -Wextra -Werror)
-add_test(NAME compile/headers.cuda COMMAND bash "${script}" public ${cuda_compile} --Werror=all-warnings)
-add_test(NAME compile/docs
-         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" ${cuda_compile} --extended-lambda)
+add_test(NAME compile/headers.cuda COMMAND bash "${script}" public ${cuda_compile} -ptx --Werror=all-warnings)
+file(GLOB pages "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+if(JAVA_INCLUDE_PATH)
+  set(jni_includes -isystem "${JAVA_INCLUDE_PATH}" -isystem "${JAVA_INCLUDE_PATH2}")
+else()
+  list(FILTER pages EXCLUDE REGEX /java.md$)
+endif()
+add_test(NAME compile/docs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" ${pages}
+                                   -- ${cuda_compile} --extended-lambda ${jni_includes} -ptx)
 
 # Each `#ifdef CASE  // message` of rejected.cu must fail to compile, with that message.
 set(source "${CMAKE_CURRENT_SOURCE_DIR}/rejected.cu")
@@ -23,7 +29,7 @@ foreach(case IN LISTS cases)
   set(message "${CMAKE_MATCH_2}")
   string(TOLOWER "compile/rejects.${macro}" name)
   if(macro MATCHES "^CUDA_")
-    add_test(NAME ${name} COMMAND ${cuda_compile} -D${macro} "${source}")
+    add_test(NAME ${name} COMMAND ${cuda_compile} -cubin -D${macro} "${source}")
   else()
     add_test(NAME ${name} COMMAND ${host_compile} -D${macro} "${source}")
   endif()

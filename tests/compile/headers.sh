@@ -12,7 +12,7 @@ while read -r header; do
   [[ $which == public && $header == */detail/* ]] && continue
   echo "#include <$header>" >"$source"
   "$@" "$source" || { echo "$header does not compile alone" && exit 1; }
-done < <(find cuprim -name '*.hpp' -not -path '*/interop/*' | sort)
+done < <(find cuprim -name '*.hpp' \( -not -path '*/interop/*' -o -name c.hpp \) | sort)
 
 above=interop
 for layer in timing algorithm runtime atomic bits core; do

@@ -28,13 +28,13 @@ foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 
 endforeach()
 
 # Shared libraries that instantiate the same templates, for different chips. The last has no PTX.
+# They are unoptimised, so that inlining cannot hide a clash of symbols.
+set(CMAKE_CUDA_FLAGS_RELEASE -O0)
 foreach(chip 75-virtual 80-virtual 86-real)
   string(REGEX MATCH "[0-9]+" sm ${chip})
   add_library(for_sm_${sm} SHARED two_chips_library.cu)
   target_link_libraries(for_sm_${sm} PRIVATE cuprim::cuprim)
   target_compile_definitions(for_sm_${sm} PRIVATE ENTRY=chip_of_${sm})
-  # Unoptimised, so that inlining cannot hide a clash of symbols.
-  target_compile_options(for_sm_${sm} PRIVATE -Xcompiler=-O0)
   set_target_properties(for_sm_${sm} PROPERTIES CUDA_ARCHITECTURES ${chip})
 endforeach()
 add_executable(two_chips two_chips.cpp)

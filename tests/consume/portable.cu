@@ -62,8 +62,19 @@ __global__ void update(std::uint64_t* live, float* least) {
   cuprim::atomic_min(least, cuprim::bit_cast<float>(minus | threadIdx.x));
 }
 
-void check_atomics() {
+struct scrambled {
+  __device__ int operator()(std::size_t i) const { return static_cast<int>(i * 40503 % 65536); }
+};
+
+void check_kernels() {
   const cuprim::gpu gpu;
+  // Long enough for buckets.
+  const auto keys = cuprim::computed<int>(1 << 24, scrambled{});
+  const cuprim::device_buffer<float> least_subnormals(gpu, keys.size(), floats({1})[0]);
+  cuprim::device_buffer<float> sums(gpu, 1 << 16, 0);
+  cuprim::scatter_add_exact(gpu, keys, least_subnormals, sums);
+  example::expect(bits_of(sums.to_host()) == words(1 << 16, 256), "long exact sums");
+
   cuprim::device_buffer<std::uint64_t> live(gpu, 2, 100);
   cuprim::device_buffer<float> least(gpu, 1, 0);
   cuprim::launch(gpu, {1, 64}, update, live.data(), least.data());
@@ -78,7 +89,7 @@ int main() {
     check_algorithms(cuprim::cpu{});
     if (cuprim::gpu_count() > 0) {
       check_algorithms(cuprim::staged{});
-      check_atomics();
+      check_kernels();
     }
     std::puts(cuprim::gpu_count() > 0 ? "Right on cpu and on the GPU."
                                       : "Right on cpu; there is no GPU.");

@@ -12,7 +12,7 @@ trap 'rm -rf "$work"' EXIT
 own=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .) || own=
 mapfile -t chips < <(printf '%s\n' "${chips//,/$'\n'}" "$own" | grep . | sort -nu)
 
-flags=("-std=c++$standard" -O2 "-I$here/../../include")
+flags=("-std=c++$standard" -O1 "-I$here/../../include")
 if [[ $compiler == *clang* ]]; then
   flags+=("--cuda-path=$toolkit" "${chips[@]/#/--cuda-gpu-arch=sm_}" -Wall -Wextra -Werror
     -Wno-unknown-cuda-version "-L$toolkit/lib64" "-L$toolkit/lib" -lcudart_static -ldl -lrt -pthread)

@@ -17,7 +17,7 @@ GPU_TEST("Thrust's vectors and iterators are ranges") {
   cuprim::bincount(gpu, keys, counts);
   cuprim::transform(gpu, cuprim::device_range{counts.begin(), counts.end()},
                     cuprim::device_range{thrust::make_counting_iterator(10), 3}, sums,
-                    cuprim::op::add{});
+                    [] __device__(int a, int b) { return a + b; });
   CHECK_SAME(cuprim::device_buffer<int>(gpu, counts).to_host(), {1, 0, 2});
 
   thrust::host_vector<int> copied(3);

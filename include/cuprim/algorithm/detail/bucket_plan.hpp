@@ -33,7 +33,7 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   const std::size_t width = plan.window.end - plan.window.begin;
   const unsigned cheap_passes = Target::atomics_per_update == 1 ? 3 : 2;
   if (plan.shape.direct_keys != 0 && plan.option.passes <= cheap_passes) return;
-  if (plan.is_short || plan.shape.tagged_slots == 0 || plan.blocks > bucket_ledger::max_blocks ||
+  if (plan.shape.tagged_slots == 0 || plan.blocks > bucket_ledger::max_blocks ||
       width > std::size_t{max_buckets} << (8 * sizeof(bucket_key))) {
     return;
   }

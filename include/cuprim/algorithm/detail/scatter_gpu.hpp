@@ -8,9 +8,9 @@
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter_block.hpp>
 #include <cuprim/algorithm/detail/scatter_plan.hpp>
+#include <cuprim/algorithm/detail/scatter_short.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>
-#include <optional>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -29,37 +29,13 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
   report_first_lane(reporter, indices, invalid, plan.bins);
 }
 
-/// For inputs too short to repay the set-up of `scatter_kernel`. Lanes take consecutive elements,
-/// as in a plain atomic kernel, so that whatever misses the small table coalesces as well as it
-/// would there.
 template <class Target, class Indices, class Values>
-__global__ void __launch_bounds__(scatter_threads<Target>)
-    short_scatter_kernel(Target target, Indices indices, Values values, scatter_plan plan,
-                         index_reporter reporter) {
-  extern __shared__ uint4 scatter_storage[];
-  using index = typename Indices::value_type;
-  using value = typename Values::value_type;
-  const auto count = static_cast<unsigned>(indices.size());
-  const unsigned each = ceil_div(count, gridDim.x * blockDim.x) * blockDim.x;
-  const unsigned end = lesser(each * (blockIdx.x + 1), count);
-  unsigned at = each * blockIdx.x + threadIdx.x;
-  index next_bin = indices.items[lesser(at, count - 1)];
-  value next_term = values.items[lesser(at, count - 1)];
-
-  combiner<Target> table(scatter_storage, plan.shape, target, {threadIdx.x, blockDim.x});
-  table.open(plan.window.begin);
-  unsigned invalid = count;
-  for (; at < end; at += blockDim.x) {
-    const index bin = next_bin;
-    const value term = next_term;
-    next_bin = indices.items[lesser(at + blockDim.x, end - 1)];
-    next_term = values.items[lesser(at + blockDim.x, end - 1)];
-    if (!is_below(bin, plan.bins)) invalid = at;
-    const auto key = static_cast<unsigned>(static_cast<std::size_t>(bin) - plan.window.begin);
-    table.update({plan.covers(bin) ? key : no_key, Target::lift(term)});
-  }
-  table.drain();
-  report_first_lane(reporter, indices, invalid, plan.bins);
+void launch_long_scatter(const gpu& executor, const Target& target, const Indices& indices,
+                         const Values& values, const scatter_plan& plan,
+                         const index_reporter& reporter) {
+  launch_own(executor,
+             {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>() + sieve_bytes},
+             scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
 }
 
 template <class Indices, class Values>
@@ -68,21 +44,9 @@ inline constexpr std::size_t element_bytes =
 
 template <class Target, class Values, class Indices>
 scatter_plan plan_for(const gpu& executor, const Indices& indices, std::size_t bins, slice window) {
-  return plan_scatter<Target>(gpu_internals::device(executor),
-                              layout_for<scatter_pack>(indices.items, indices.size()),
-                              element_bytes<Indices, Values>, bins, window);
-}
-
-template <class Target, class Indices, class Values>
-void launch_scatter(const gpu& executor, const Target& target, const Indices& indices,
-                    const Values& values, const scatter_plan& plan,
-                    const index_reporter& reporter) {
-  launch_own(executor,
-             {plan.blocks, plan.threads,
-              plan.shape.bytes<typename Target::cells>() + (plan.is_short ? 0 : sieve_bytes)},
-             plan.is_short ? short_scatter_kernel<Target, Indices, Values>
-                           : scatter_kernel<Target, Indices, Values>,
-             target, indices, values, plan, reporter);
+  return plan_long_scatter<Target>(gpu_internals::device(executor),
+                                   layout_for<scatter_pack>(indices.items, indices.size()),
+                                   element_bytes<Indices, Values>, bins, window);
 }
 
 /// Longer inputs go through the buckets in batches.
@@ -108,14 +72,14 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
 
   const std::size_t room =
       round_up(batch, bucket_alignment) + plan.buckets.count * bucket_alignment;
-  std::optional<device_buffer<char>> memory;
+  device_buffer<char> memory(executor, 0);
   try {
-    memory.emplace(executor, room * bytes_each + sizeof(bucket_ledger));
+    memory = device_buffer<char>(executor, room * bytes_each + sizeof(bucket_ledger));
   } catch (const out_of_memory&) {
     return false;
   }
-  auto* const kept = reinterpret_cast<value*>(memory->data());
-  auto* const keys = reinterpret_cast<bucket_key*>(memory->data() + room * stored_bytes<value>);
+  auto* const kept = reinterpret_cast<value*>(memory.data());
+  auto* const keys = reinterpret_cast<bucket_key*>(memory.data() + room * stored_bytes<value>);
   plan.buckets.ledger = reinterpret_cast<bucket_ledger*>(keys + room);
   scatter_plan each = plan_bucket<Target>(device, plan.buckets.shift);
   each.buckets = plan.buckets;
@@ -135,8 +99,8 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
     auto some_values = part_of(values, first, count);
     plan.layout = layout_for<scatter_pack>(some_indices.items, count);
     CUPRIM_CHECK(cudaMemsetAsync(plan.buckets.ledger, 0, sizeof(bucket_ledger), executor.stream()));
-    launch_scatter(executor, target, some_indices, some_values, plan,
-                   from_position(reporter, first));
+    launch_long_scatter(executor, target, some_indices, some_values, plan,
+                        from_position(reporter, first));
     launch_own(executor, {plan.blocks, max_buckets, sizeof(tile)},
                bucket_fill_kernel<value, decltype(some_indices), decltype(some_values)>,
                some_indices, some_values, plan, keys, kept);
@@ -158,6 +122,9 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
                  [[maybe_unused]] const index_reporter& reporter) {
   require_cuda_compiler<Target>();
 #ifdef __CUDACC__
+  if (indices.size() <= max_short_input * executor.multiprocessors()) {
+    return run_short_scatter(executor, target, indices, values, bins, window, reporter);
+  }
   window.end = reachable<typename Indices::value_type>(window.end);
   window.begin = lesser(window.begin, window.end);
   // As parts, so that both ways share their kernels.
@@ -166,8 +133,8 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
   if constexpr (has_buckets<Target> && is_number<typename Values::value_type>) {
     if (try_buckets(executor, target, all_indices, all_values, bins, window, reporter)) return;
   }
-  launch_scatter(executor, target, all_indices, all_values,
-                 plan_for<Target, Values>(executor, all_indices, bins, window), reporter);
+  launch_long_scatter(executor, target, all_indices, all_values,
+                      plan_for<Target, Values>(executor, all_indices, bins, window), reporter);
 #endif
 }
 

@@ -77,7 +77,6 @@ struct scatter_plan {
   pack_layout layout;
   std::size_t bins;  // indices from here up are invalid
   slice window;      // the bins to update; others are left to another launch
-  bool is_short;
   unsigned blocks;
   unsigned threads;
   table_shape shape;
@@ -130,43 +129,52 @@ pass_option consider_passes(const device_state& device, const table_shape& shape
           static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), 1U << 16U, 0};
 }
 
+/// A table larger than its block's input costs more to clear and flush than it can save.
+template <class Cells>
+table_shape table_for(const device_state& device, std::size_t width, std::size_t per_block) {
+  const unsigned least = greater(min_table_bytes<Cells>, 4096);
+  const unsigned most = max_table_bytes(device);
+  const table_shape shape =
+      shape_for<Cells>(width, static_cast<unsigned>(lesser(greater(3 * per_block, least), most)));
+  if (shape.tagged_slots == 0 || 3 * per_block < most) return shape;
+  // Starving the L1 cache costs less than a second pass.
+  const table_shape stretched = shape_for<Cells>(width, device.max_shared_bytes - sieve_bytes);
+  return stretched.tagged_slots == 0 ? stretched : shape;
+}
+
+template <class Target>
+scatter_plan plan_short_scatter(const device_state& device, std::size_t count, std::size_t bins,
+                                slice window) {
+  const std::size_t width = window.end - window.begin;
+  const std::size_t each = ceil_div(count, device.multiprocessors);
+  const bool tiny = each <= scatter_max_threads;
+  scatter_plan plan{};
+  plan.bins = bins;
+  plan.window = window;
+  plan.threads = tiny ? 256 : scatter_threads<Target>;
+  plan.blocks =
+      tiny ? static_cast<unsigned>(ceil_div(count, plan.threads)) : device.multiprocessors;
+  // With more bins than elements, a table can only catch the hottest keys.
+  plan.shape = table_for<typename Target::cells>(device, width, tiny || width > each ? 0 : each);
+  return plan;
+}
+
 /// `element_bytes` is what must be read for each update.
 template <class Target>
-scatter_plan plan_scatter(const device_state& device, const pack_layout& layout,
-                          std::size_t element_bytes, std::size_t bins, slice window) {
-  using cells = typename Target::cells;
+scatter_plan plan_long_scatter(const device_state& device, const pack_layout& layout,
+                               std::size_t element_bytes, std::size_t bins, slice window) {
   const std::size_t width = window.end - window.begin;
-  const std::size_t per_multiprocessor = ceil_div(layout.count, device.multiprocessors);
-
   scatter_plan plan{};
   plan.layout = layout;
   plan.bins = bins;
   plan.window = window;
   plan.passes = static_cast<unsigned>(greater(ceil_div(width, max_per_block), 1));
-  plan.is_short = per_multiprocessor <= max_short_input && plan.passes == 1;
-
-  // One block a multiprocessor makes the largest tables, and the fewest to flush. A table larger
-  // than its block's input costs more to clear and flush than it can save.
+  // One block a multiprocessor makes the largest tables, and the fewest to flush.
   plan.threads = scatter_threads<Target>;
   plan.blocks =
       static_cast<unsigned>(greater(ceil_div(layout.count, max_per_block), device.multiprocessors));
-  std::size_t table_bytes = 3 * per_multiprocessor;
-  if (plan.is_short && per_multiprocessor <= scatter_max_threads) {
-    plan.threads = 256;
-    plan.blocks = static_cast<unsigned>(ceil_div(layout.count, plan.threads));
-    table_bytes = 0;
-  } else if (plan.is_short && width > per_multiprocessor) {
-    table_bytes = 0;  // it can only catch the hottest keys
-  }
-  const unsigned most = max_table_bytes(device);
-  const unsigned least = greater(min_table_bytes<cells>, 4096);
   plan.shape =
-      shape_for<cells>(width, static_cast<unsigned>(lesser(greater(table_bytes, least), most)));
-  if (plan.shape.tagged_slots != 0 && table_bytes >= most) {
-    // Starving the L1 cache costs less than a second pass.
-    const table_shape stretched = shape_for<cells>(width, device.max_shared_bytes - sieve_bytes);
-    if (stretched.tagged_slots == 0) plan.shape = stretched;
-  }
+      table_for<typename Target::cells>(device, width, ceil_div(layout.count, plan.blocks));
   plan.option = consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
   plan.stint_packs =
       round_up(greater(plan.shape.tagged_slots * 3 / 2, 12 * plan.threads), plan.threads);

@@ -12,14 +12,24 @@ namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Target, class Indices, class Values>
-void run_scatter(const fed_gpu& executor, const Target& target, const Indices& indices,
-                 const Values& values, std::size_t bins, slice window,
-                 const index_reporter& reporter) {
+void run_scatter([[maybe_unused]] const fed_gpu& executor, [[maybe_unused]] const Target& target,
+                 [[maybe_unused]] const Indices& indices, [[maybe_unused]] const Values& values,
+                 [[maybe_unused]] std::size_t bins, [[maybe_unused]] slice window,
+                 [[maybe_unused]] const index_reporter& reporter) {
+  require_cuda_compiler<Target>();
+#ifdef __CUDACC__
   const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/, auto keys,
                          auto terms) {
-    run_scatter(slot.executor(), target, keys, terms, bins, window, from_position(reporter, first));
+    const index_reporter from_first = from_position(reporter, first);
+    // Every chunk is short, unless nothing has to cross the bus.
+    if constexpr (route_of<Indices>::bytes + route_of<Values>::bytes != 0) {
+      run_short_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+    } else {
+      run_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+    }
   };
   feed(executor, indices.size(), 0, queue, indices, values);
+#endif
 }
 
 /// Calls `work(runner, cells, reporter)`, where `runner` is an executor that can update `cells`,
