@@ -1,7 +1,7 @@
 add_library(kernels SHARED kernels.cu)
 target_link_libraries(kernels PRIVATE cuprim::cuprim)
 # For the status header. A C program needs nothing else of cuprim or CUDA.
-target_include_directories(kernels INTERFACE "${cuprim_SOURCE_DIR}/include")
+target_include_directories(kernels INTERFACE $<TARGET_PROPERTY:cuprim::cuprim,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_executable(from_c main.c)
 target_link_libraries(from_c PRIVATE kernels)
