@@ -52,6 +52,20 @@ function(cuprim_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# A test that runs on `cpu` if there is no GPU, and says so, which is a failure if one is required.
+function(cuprim_add_host_example name)
+  cuprim_add_test(${name} ${ARGN})
+  if("$ENV{CUPRIM_REQUIRE_GPU}" STREQUAL "1")
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "there is no GPU")
+  endif()
+endfunction()
+
+# -Xcheck:jni only prints what it finds.
+function(cuprim_add_java_test name)
+  cuprim_add_host_example(${name} ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|FATAL")
+endfunction()
+
 # Stands in for a test whose tools are missing.
 function(cuprim_skip_test name reason)
   cuprim_add_test(${name} bash -c "echo '${reason}: skipped.' && exit 77")
@@ -66,3 +80,13 @@ function(imports_numpy accepted python)
 endfunction()
 
 find_program(CUPRIM_PYTHON python3 VALIDATOR imports_numpy)
+
+find_package(Java 11 QUIET COMPONENTS Development)
+if(Java_FOUND)
+  file(REAL_PATH "${Java_JAVAC_EXECUTABLE}" javac)
+  cmake_path(APPEND javac .. .. OUTPUT_VARIABLE JAVA_HOME)
+  cmake_path(NORMAL_PATH JAVA_HOME)
+  find_package(JNI QUIET COMPONENTS JVM)
+  include(UseJava)
+  set(CMAKE_JAVA_COMPILE_FLAGS -Xlint:all -Werror)
+endif()

@@ -31,7 +31,7 @@ with_headers() {
 
 jdk=$(dirname "$(realpath "$(type -P javac || echo /)")")/..
 with_headers NCCL nccl nccl.h "$cuda/include" /usr/include
-with_headers "A JDK" examples/java jni.h "$jdk/include" "$jdk/include/linux"
+with_headers "A JDK" 'java\|jni' jni.h "$jdk/include" "$jdk/include/linux"
 with_headers Octave examples/mex mex.h "$(mkoctfile -p OCTINCLUDEDIR 2>/dev/null || echo /)"
 with_headers PyTorch torch_ torch/library.h "$prefix-torch/include"
 common+=(-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE)

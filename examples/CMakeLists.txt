@@ -11,14 +11,6 @@ find_file(CUPRIM_DEMO_FILE NAMES cicc ptxas nvcc NO_DEFAULT_PATH REQUIRED
 file(REAL_PATH "${CUPRIM_DEMO_FILE}" demo_file)
 target_compile_definitions(byte_pairs PRIVATE "DEFAULT_FILE=\"${demo_file}\"")
 
-# These run on `cpu` if there is no GPU, and say so, which is a failure if one is required.
-function(cuprim_add_host_example name)
-  cuprim_add_test(${name} ${ARGN})
-  if("$ENV{CUPRIM_REQUIRE_GPU}" STREQUAL "1")
-    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "there is no GPU")
-  endif()
-endfunction()
-
 foreach(language c java mex python)
   add_subdirectory(${language})
 endforeach()

@@ -10,7 +10,7 @@ endif()
 
 # The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
 # So does optimising kernels that will not run.
-set(CMAKE_CUDA_FLAGS_RELEASE -O1)
+set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -Xcompiler=-Wno-maybe-uninitialized") # wrongly raised in CUB
 if(kernels_only_compile AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   string(APPEND CMAKE_CUDA_FLAGS_RELEASE " --Ofast-compile=max")
 endif()

@@ -71,3 +71,15 @@ GPU_TEST("heavy: some blocks choose buckets and some do not, and the buckets are
   }
   check_buckets<float, false>(indices, bins);
 }
+
+GPU_TEST("heavy: a long histogram of 29 million bins takes less scratch than its output") {
+  test::counting_resource resource;
+  const cuprim::gpu gpu;
+  constexpr std::size_t bins = 29'000'000;
+  const auto samples =
+      test::tabulate<double>(bins, [](std::size_t i) { return i * 1'000'003 % bins; });
+  cuprim::device_buffer<std::int64_t> counts(gpu, bins, 0);
+  cuprim::histogram(cuprim::gpu{nullptr, resource}, test::put(gpu, samples), 0, bins, counts);
+  CHECK_SAME(counts.to_host(), std::vector<std::int64_t>(bins, 1));
+  CHECK(resource.peak < bins * sizeof(std::int64_t));
+}

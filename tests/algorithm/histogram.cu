@@ -107,7 +107,7 @@ ALGORITHM_TEST("a histogram needs bins and a range") {
   CHECK_SAME(test::get(counts), {5, 5, 5, 5});
 }
 
-GPU_TEST("a histogram of 29 million bins takes no scratch") {
+GPU_TEST("a short histogram of 29 million bins takes no scratch") {
   test::counting_resource resource;
   const cuprim::gpu gpu;
   cuprim::device_buffer<int> counts(gpu, 29'000'000, 0);

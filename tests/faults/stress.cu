@@ -1,4 +1,6 @@
 // Eight host threads run a seeded mix of algorithms, types, sizes, offsets and invalid indices.
+#include <malloc.h>
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -70,6 +72,7 @@ GPU_TEST("heavy: eight threads share the GPU for a minute, and its memory use st
     std::atomic<std::size_t> held{0};
   } resource;
 
+  std::size_t settled_heap = 0;
   for (unsigned round = 0; round < 6; ++round) {
     const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(10);
     on_eight_threads([&](std::mt19937_64& random) {
@@ -83,6 +86,10 @@ GPU_TEST("heavy: eight threads share the GPU for a minute, and its memory use st
       gpu.sync();
     });
     CHECK(resource.held == 0);
+    // The first rounds load kernels and pin chunks.
+    const std::size_t heap = mallinfo2().uordblks;
+    if (round < 2) settled_heap = heap;
+    CHECK(heap <= settled_heap + (std::size_t{16} << 20U));
   }
 }
 #endif

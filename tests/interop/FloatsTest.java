@@ -23,6 +23,10 @@ public final class FloatsTest {
 
   private FloatsTest() {}
 
+  private static native int fail(int how);
+
+  private static native long flip(boolean[] z, byte[] b, char[] c, short[] s, long[] j, double[] d);
+
   private static void check(boolean holds, String claim) {
     if (!holds)
       throw new AssertionError("expected " + claim);
@@ -31,7 +35,7 @@ public final class FloatsTest {
   private static void checkThrows(Class<?> type, String text, Call call) {
     try {
       call.run();
-    } catch (Exception thrown) {
+    } catch (Throwable thrown) {
       check(type.isInstance(thrown) && thrown.getMessage().contains(text),
           type + " with '" + text + "', not " + thrown);
       return;
@@ -108,6 +112,24 @@ public final class FloatsTest {
     check(Arrays.equals(result, new float[] {1, 4, 12, 8}), "only what remained to be doubled");
   }
 
+  private static void failures() {
+    checkThrows(RuntimeException.class, "cudaMemcpy(", () -> fail(0));
+    checkThrows(OutOfMemoryError.class, "bad_alloc", () -> fail(1));
+    checkThrows(NoClassDefFoundError.class, "NoSuchClass", () -> fail(2));
+  }
+
+  private static void otherTypes() {
+    boolean[] z = {false};
+    byte[] b = {0};
+    char[] c = {0};
+    short[] s = {0};
+    long[] j = {0};
+    double[] d = {5, 0};
+    check(flip(z, b, c, s, j, d) == 7, "seven elements");
+    check(z[0] && b[0] == 1 && c[0] == 1 && s[0] == 1 && j[0] == 1 && d[0] == 0 && d[1] == 1,
+        "each to be flipped");
+  }
+
   private static Void randomSums(long seed) {
     Random random = new Random(seed);
     for (int round = 0; round < 5; ++round) {
@@ -131,6 +153,9 @@ public final class FloatsTest {
 
   public static void main(String[] arguments) throws Exception {
     System.out.println("Host arrays run on " + Floats.executor() + ".");
+    System.loadLibrary("jni_faults");
+    failures();
+    otherTypes();
     Path folder = Files.createTempDirectory("cuprim");
     files(folder);
     Files.delete(folder);

@@ -30,19 +30,10 @@ __device__ void stream_indices(const Indices& indices, const pack_layout& layout
     return fetch_pack<scatter_pack>(indices,
                                     layout.head + scatter_pack * lesser(pack, layout.packs - 1));
   };
-  decltype(fetch(0)) ahead[] = {fetch(first), fetch(first + step), fetch(first + 2 * step)};
-  for (std::size_t pack = first; pack < layout.packs;) {
+  read_ahead(first, step, layout.packs, fetch, [&](const auto& bins, std::size_t pack) {
     CUPRIM_DETAIL_UNROLL
-    for (auto& next : ahead) {
-      if (pack < layout.packs) {
-        CUPRIM_DETAIL_UNROLL
-        for (int i = 0; i < scatter_pack; ++i)
-          visit(next[i], layout.head + scatter_pack * pack + i);
-      }
-      next = fetch(pack + 3 * step);
-      pack += step;
-    }
-  }
+    for (int i = 0; i < scatter_pack; ++i) visit(bins[i], layout.head + scatter_pack * pack + i);
+  });
   if (first >= layout.edge) return;
   const std::size_t position = layout.edge_position(threadIdx.x);
   visit(element(indices, position), position);

@@ -137,6 +137,21 @@ __device__ auto load_pack(const Items& items, std::size_t first) {
   }
 }
 
+/// Calls `visit(fetch(i), i)` for every `step`th i from `first` to `end`, with three fetches in
+/// flight. `fetch` must be safe beyond `end`.
+template <class Count, class Fetch, class Visit>
+__device__ void read_ahead(Count first, Count step, Count end, Fetch fetch, Visit visit) {
+  decltype(fetch(first)) ahead[] = {fetch(first), fetch(first + step), fetch(first + 2 * step)};
+  for (Count i = first; i < end;) {
+    CUPRIM_DETAIL_UNROLL
+    for (auto& next : ahead) {
+      if (i < end) visit(next, i);
+      next = fetch(i + 3 * step);
+      i += step;
+    }
+  }
+}
+
 template <class T, int N>
 __device__ void store_pack(T* p, const array<T, N>& pack) {
   // The head aligns the output, unless its type is less aligned than it is large.

@@ -99,18 +99,11 @@ class scatter_block {
     __syncthreads();
     const auto width = static_cast<unsigned>(plan_.window.end - plan_.window.begin);
     const auto fetch = [&](unsigned at) { return fetch_pack<n>(indices_, share_.position_of(at)); };
-    decltype(fetch(0)) ahead[] = {fetch(team.rank), fetch(team.rank + team.size),
-                                  fetch(team.rank + 2 * team.size)};
-    for (unsigned at = team.rank; at < share_.packs;) {
-      CUPRIM_DETAIL_UNROLL
-      for (auto& next : ahead) {
-        for (const unsigned key : keys_of(next, at, plan_.window.begin, width).items) {
-          if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
-        }
-        next = fetch(at + 3 * team.size);
-        at += team.size;
+    read_ahead(team.rank, team.size, share_.packs, fetch, [&](const auto& bins, unsigned at) {
+      for (const unsigned key : keys_of(bins, at, plan_.window.begin, width).items) {
+        if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
       }
-    }
+    });
     __syncthreads();
     bucket_ledger& ledger = *plan_.buckets.ledger;
     for (unsigned i = team.rank; i < plan_.buckets.count; i += team.size)

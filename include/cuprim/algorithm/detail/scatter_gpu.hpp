@@ -11,6 +11,7 @@
 #include <cuprim/algorithm/detail/scatter_short.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>
+#include <exception>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -75,7 +76,7 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
   device_buffer<char> memory(executor, 0);
   try {
     memory = device_buffer<char>(executor, room * bytes_each + sizeof(bucket_ledger));
-  } catch (const out_of_memory&) {
+  } catch (const std::exception&) {  // a user's resource may fail in its own way
     return false;
   }
   auto* const kept = reinterpret_cast<value*>(memory.data());
