@@ -25,6 +25,10 @@ set(CMAKE_CUDA_EXTENSIONS OFF)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+# With no GPU the kernels will not run, so no time is spent optimising them.
+if(kernels_only_compile AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Ofast-compile=max>")
+endif()
 # These depend on the optimiser, and GCC raises them wrongly inside std::vector.
 foreach(warning array-bounds stringop-overflow stringop-overread)
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-${warning}>"

@@ -14,7 +14,7 @@ mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python
 common=(-Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""')
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
-as_cuda=(-std=c++17 -x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
+as_cuda=(-x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
 
 # Usage: with_headers NAME PATTERN HEADER FOLDER... Adds the folders, if one has the header.
 with_headers() {
@@ -45,11 +45,17 @@ for marker in '_TEST(' '^const registration'; do
   mapfile -t kernels < <(echo "$unit" && grep -L "$marker" "${kernels[@]}")
 done
 
-# Headers are checked through the files that include them. Each side of a CUDA file has branches
-# that the other never sees.
+# Headers are checked through the files that include them. clang parses host and device code on
+# either side, so the device side is needed only where __CUDA_ARCH__ chooses what is compiled.
 {
   for file in "${kernels[@]}"; do
-    for side in host device; do echo "${file@Q} -- ${common[*]@Q} ${as_cuda[*]@Q} --cuda-$side-only"; done
+    standard=17
+    if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
+    sides=(host)
+    if [[ $file == "$build"/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
+    for side in "${sides[@]}"; do
+      echo "${file@Q} -- ${common[*]@Q} -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
+    done
   done
   for file in "${sources[@]}"; do
     if [[ $file == *.cpp ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c++17"; fi

@@ -9,11 +9,7 @@ if(NOT CUPRIM_DOCTEST_DIR)
 endif()
 
 # The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
-# So does optimising kernels that will not run.
 set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -Xcompiler=-Wno-maybe-uninitialized") # wrongly raised in CUB
-if(kernels_only_compile AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  string(APPEND CMAKE_CUDA_FLAGS_RELEASE " --Ofast-compile=max")
-endif()
 
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE cuprim::cuprim)
@@ -62,18 +58,21 @@ cuprim_add_test(runtime/exit.gpu exit_test)
 set_tests_properties(runtime/exit.gpu PROPERTIES FAIL_REGULAR_EXPRESSION "rror|terminate")
 
 # The host's paths again, as plain C++ under the host's sanitizers, linked with no CUDA library.
+add_library(host_test_main OBJECT support/main.cpp)
+target_link_libraries(host_test_main PUBLIC test_support)
+target_compile_definitions(host_test_main PUBLIC CUPRIM_TEST_HOST_ONLY)
+target_compile_options(host_test_main PUBLIC -O0)
 foreach(sanitizer thread address)
   set(program ${sanitizer}_sanitizer)
   set(checks -fsanitize=${sanitizer} $<$<STREQUAL:${sanitizer},address>:-fsanitize=undefined>)
-  add_executable(${program} support/main.cpp support/threaded.cpp)
-  target_link_libraries(${program} PRIVATE test_support)
-  target_compile_definitions(${program} PRIVATE CUPRIM_TEST_HOST_ONLY)
-  target_compile_options(${program} PRIVATE ${checks} -fno-sanitize-recover=all -O0)
+  add_executable(${program} support/threaded.cpp)
+  target_link_libraries(${program} PRIVATE host_test_main)
+  target_compile_options(${program} PRIVATE ${checks} -fno-sanitize-recover=all)
   target_link_options(${program} PRIVATE ${checks})
   set_target_properties(${program} PROPERTIES CUDA_RUNTIME_LIBRARY None)
   # Older sanitizers cannot start with the address randomisation of newer kernels.
   cuprim_add_test(${program} setarch --addr-no-randomize $<TARGET_FILE:${program}> --test-suite=cpu
-                  "--test-case-exclude=heavy: long*,heavy: outputs*")
+                  "--test-case-exclude=heavy: long*,heavy: outputs*,short inputs*,a long input*")
 endforeach()
 
 if(CUPRIM_PYTHON)

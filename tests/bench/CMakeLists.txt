@@ -1,3 +1,7 @@
+if(kernels_only_compile)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+endif()
+
 add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu host_scatter.cpp)
 cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu rows.cu
                    scatter.cu staged.cu sweep.cu)

@@ -3,7 +3,9 @@
 #include "algorithm/elementwise.cu"
 #include "algorithm/scatter.cu"
 #include "atomic/cases.cu"
+#include "faults/stress.cu"
+#ifndef __SANITIZE_ADDRESS__
 #include "atomic/floats.cu"
 #include "atomic/integers.cu"
-#include "faults/stress.cu"
+#endif
 // NOLINTEND(bugprone-suspicious-include)

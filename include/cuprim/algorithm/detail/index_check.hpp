@@ -60,6 +60,8 @@ Reporter from_position(Reporter reporter, std::size_t first) {
 template <class Policy, class Work>
 void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {
   host_reporter::first_fault record;
+  // GCC 12 can lose track of a pointer in a copied reporter, and conclude that nothing is reported.
+  asm volatile("" : : "r"(&record) : "memory");
   work(host_reporter{reports_invalid<Policy>() ? &record : nullptr});
   if (record.fault) record.fault->raise();
 }
