@@ -41,6 +41,7 @@ class basic_buffer {
       std::uninitialized_fill_n(data_, size, value);
     } else {
       fill_by_copies(executor, data_, size, &value, sizeof(T));
+      clear_padding();
     }
   }
 
@@ -48,7 +49,11 @@ class basic_buffer {
   template <class Range, std::enable_if_t<is_contiguous<const Range>, int> = 0>
   basic_buffer(const gpu& executor, const Range& from) : basic_buffer(executor, std::size(from)) {
     cuprim::copy(executor, from, span());
-    if constexpr (on_host) gpu_internals::wait(executor);
+    if constexpr (on_host) {
+      gpu_internals::wait(executor);
+    } else {
+      clear_padding();
+    }
   }
 
   basic_buffer(const gpu& executor, std::initializer_list<T> values)
@@ -136,6 +141,12 @@ class basic_buffer {
   static std::size_t padded(std::size_t bytes) noexcept { return round_up(bytes, 4); }
   [[nodiscard]] std::size_t padded_bytes() const {
     return padded(checked_product(size_, sizeof(T)));
+  }
+
+  /// So that those atomics read nothing uninitialised.
+  void clear_padding() {
+    const char zero = 0;
+    fill_by_copies(executor_, data_ + size_, padded_bytes() - size_ * sizeof(T), &zero, 1);
   }
 
   [[nodiscard]] T* host_data() const {

@@ -53,7 +53,9 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   const std::size_t miss_cost =
       Target::atomics_per_update *
       (uncached_atomic_cost - (uncached_atomic_cost - cached_atomic_cost) * cached / output_bytes);
-  if (cost >= miss_cost) return;
+  // That counts only traffic. Sorting costs more, which matters where little is to be gained.
+  constexpr std::size_t sorting = 12;
+  if (cost + sorting >= miss_cost) return;
   auto min_misses = static_cast<unsigned>(plan.threads * cost / miss_cost);
   // Hot keys crowd their buckets, which is worth bearing only far beyond the L2 cache.
   if (output_bytes < std::size_t{2} * device.l2_bytes || passes > 2) {

@@ -37,7 +37,9 @@ class float_bins {
     const double shifted = __fma_rn(x - low_, scale_, 0x1p52);
     const auto edge = static_cast<std::int64_t>(to_bits(shifted) & float_format<double>::fraction);
     const double place = __dadd_rn(__dmul_rn(shifted - 0x1p52, step_), low_);
-    return x >= low_ && x <= high_ ? lesser(x < place ? edge - 1 : edge, last_) : -1;
+    // -ffast-math lets NaN through the comparisons, but its edge is beyond any histogram.
+    const bool inside = x >= low_ && x <= high_ && edge <= last_ + 1;
+    return inside ? lesser(x < place ? edge - 1 : edge, last_) : -1;
 #else
     if (is_nan(x) || is_less(x, low_) || is_less(high_, x)) return -1;
     const auto edge = static_cast<std::int64_t>((x - low_) * scale_ + 0.5);  // NOLINT: not negative

@@ -176,7 +176,22 @@ struct device_memory {
   template <bool Larger, bool Signed, class T>
   __device__ static T keep(T* p, T value) {
     auto* const cell = reinterpret_cast<builtin_word<T, Signed>*>(p);
-    const auto v = cuprim::bit_cast<builtin_word<T, Signed>>(value);
+    auto v = cuprim::bit_cast<builtin_word<T, Signed>>(value);
+#ifndef __NVCC__
+    // At block and system scope, clang's built-ins compare unsigned integers as signed ones.
+    if constexpr (!Signed && Scope != reach::device) {
+      if constexpr (Larger && sizeof(T) == 4) {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".max.u32 %0, [%1], %0;", "+r"(v) : "l"(cell))
+      } else if constexpr (Larger) {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".max.u64 %0, [%1], %0;", "+l"(v) : "l"(cell))
+      } else if constexpr (sizeof(T) == 4) {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".min.u32 %0, [%1], %0;", "+r"(v) : "l"(cell))
+      } else {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".min.u64 %0, [%1], %0;", "+l"(v) : "l"(cell))
+      }
+      return from_bits<T>(v);
+    }
+#endif
     return from_bits<T>(Larger ? CUPRIM_DETAIL_BUILTIN(atomicMax, cell, v)
                                : CUPRIM_DETAIL_BUILTIN(atomicMin, cell, v));
   }

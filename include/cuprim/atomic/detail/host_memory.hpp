@@ -9,7 +9,7 @@ namespace cuprim::detail {
 #ifdef __SIZEOF_INT128__
 /// The __atomic built-ins would need libatomic at this width; this one is an instruction.
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-[[gnu::target("cx16")]]
+[[gnu::target("cx16"), gnu::noinline]]  // clang would inline it into code without the instruction
 #endif
 inline uint128 host_cas_16(void* p, uint128 expected, uint128 desired) {
   return __sync_val_compare_and_swap(static_cast<uint128*>(p), expected, desired);
