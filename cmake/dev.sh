@@ -69,11 +69,14 @@ run_sanitizers() {
   make_targets cuprim_tests
   have compute-sanitizer || fail "compute-sanitizer is missing; it comes with the CUDA Toolkit"
   (($#)) || set -- memcheck racecheck initcheck synccheck
-  local tool
+  local tool options
   for tool; do
+    options=(--tool "$tool" --report-api-errors no --error-exitcode 1)
+    # Now and then initcheck overlooks a copy when several threads queue copies and kernels at once.
+    if [[ $tool == initcheck ]]; then options+=(--force-blocking-launches); fi
     # Some tests make CUDA calls fail on purpose; the heavy ones would take hours.
-    CUPRIM_REQUIRE_GPU=1 compute-sanitizer --tool "$tool" --report-api-errors no \
-      --error-exitcode 1 "$build/tests/cuprim_tests" --test-suite=gpu --test-case-exclude='heavy:*'
+    CUPRIM_REQUIRE_GPU=1 compute-sanitizer "${options[@]}" "$build/tests/cuprim_tests" \
+      --test-suite=gpu --test-case-exclude='heavy:*'
   done
 }
 
