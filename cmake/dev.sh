@@ -72,7 +72,8 @@ run_sanitizers() {
   local tool options
   for tool; do
     options=(--tool "$tool" --report-api-errors no --error-exitcode 1)
-    # Now and then initcheck overlooks a copy when several threads queue copies and kernels at once.
+    # When several threads queue copies and kernels at once, initcheck now and then reports a chunk
+    # of `staged` as uninitialised, though the results are right.
     if [[ $tool == initcheck ]]; then options+=(--force-blocking-launches); fi
     # Some tests make CUDA calls fail on purpose; the heavy ones would take hours.
     CUPRIM_REQUIRE_GPU=1 compute-sanitizer "${options[@]}" "$build/tests/cuprim_tests" \

@@ -72,7 +72,7 @@ foreach(sanitizer thread address)
   set_target_properties(${program} PROPERTIES CUDA_RUNTIME_LIBRARY None)
   # Older sanitizers cannot start with the address randomisation of newer kernels.
   cuprim_add_test(${program} setarch --addr-no-randomize $<TARGET_FILE:${program}> --test-suite=cpu
-                  "--test-case-exclude=heavy: long*,heavy: outputs*,short inputs*,a long input*")
+                  "--test-case-exclude=heavy: long*,heavy: outputs*")
 endforeach()
 
 if(CUPRIM_PYTHON)

@@ -1,22 +1,22 @@
 #!/usr/bin/env bash
-# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIPS [rdc] [per_thread] [fast_math]
+# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIP [rdc] [per_thread] [fast_math]
 # Builds and runs portable.cu with warnings as errors. COMPILER is an nvcc, or a clang that uses
-# TOOLKIT. CHIPS is a list such as 80,90, and gains this machine's.
+# TOOLKIT. CHIP is a number such as 80; this machine's is built too.
 set -euo pipefail
-compiler=$1 cxx=$2 toolkit=$3 standard=$4 chips=$5
+compiler=$1 cxx=$2 toolkit=$3 standard=$4 chip=$5
 shift 5
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 own=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .) || own=
-mapfile -t chips < <(printf '%s\n' "${chips//,/$'\n'}" "$own" | grep . | sort -nu)
+mapfile -t chips < <(printf '%s\n' "$chip" "$own" | grep . | sort -nu)
 
 flags=("-std=c++$standard" -O1 "-I$here/../../include")
 if [[ $compiler == *clang* ]]; then
   flags+=("--cuda-path=$toolkit" "${chips[@]/#/--cuda-gpu-arch=sm_}" -Wall -Wextra -Werror
     -Wno-unknown-cuda-version "-L$toolkit/lib64" "-L$toolkit/lib" -lcudart_static -ldl -lrt -pthread)
-  declare -A option=([per_thread]=-fgpu-default-stream=per-thread [fast_math]=-ffast-math)
+  declare -A option=([fast_math]=-ffast-math)
 else
   flags+=(-ccbin "$cxx" --Werror=all-warnings "-Xcompiler=-Wall,-Wextra,-Werror")
   for chip in "${chips[@]}"; do flags+=("-gencode=arch=compute_$chip,code=sm_$chip"); done

@@ -91,8 +91,8 @@ struct scatter_plan {
   }
 };
 
-/// Fewer misses than this among `samples` mean hot keys, which a table serves better than any
-/// detour.
+/// Fewer misses than this among `samples` mean hot keys, which a table serves better than passes
+/// or buckets.
 inline unsigned misses_if_even(const table_shape& shape, std::size_t width, unsigned samples) {
   return static_cast<unsigned>((width - lesser(width, shape.slots())) * samples / width * 7 / 10);
 }

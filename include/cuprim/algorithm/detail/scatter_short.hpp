@@ -11,9 +11,8 @@
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Lanes take consecutive elements,
-/// as in a plain atomic kernel, so that whatever misses the small table coalesces as well as it
-/// would there.
+/// Lanes take consecutive elements, as in a plain atomic kernel, so that whatever misses the small
+/// table coalesces as well as it would there.
 template <class Target, class Indices, class Values>
 __global__ void __launch_bounds__(scatter_threads<Target>)
     short_scatter_kernel(Target target, Indices indices, Values values, scatter_plan plan,

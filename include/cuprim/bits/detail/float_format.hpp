@@ -8,6 +8,7 @@ namespace cuprim::detail {
 
 template <class T>
 struct float_format {
+  static_assert(is_float<T>);
   using bits = bits_of<T>;
 
   static constexpr int fraction_bits = std::is_same_v<T, double>   ? 52
