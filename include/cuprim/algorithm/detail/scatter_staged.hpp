@@ -44,12 +44,12 @@ void update_output(const staged& executor, const Out& out, Policy policy, const 
   using value = typename Out::value_type;
   const fed_gpu runner(executor);
   device_buffer<value> cells(runner, out.size());
-  for_each_chunk(runner, out.size(), 1, sizeof(value),
+  for_each_chunk(runner, out.size(), 0, sizeof(value),
                  [&](chunk_slot& slot, auto first, auto count) {
                    slot.upload<value>(cells.data() + first, out.items + first, count);
                  });
   update_output(runner, output_of<gpu>(cells), policy, work);
-  for_each_chunk(runner, out.size(), 1, sizeof(value),
+  for_each_chunk(runner, out.size(), 0, sizeof(value),
                  [&](chunk_slot& slot, auto first, auto count) {
                    slot.download<value>(out.items + first, cells.data() + first, count);
                  });

@@ -17,9 +17,10 @@ inline constexpr unsigned max_pipeline_threads = 16;
 inline constexpr std::size_t min_chunk_bytes = std::size_t{256} << 10U;
 
 /// Calls `queue(slot, first, count)` for chunks that cover [0, total), in any order and on several
-/// threads, and returns when their work is done. It may take `arrays` arrays from the slot, which
-/// have `bytes_each` for each position. The chunks come after the work in the executor's stream.
-/// Whatever can run out is allocated before the first chunk.
+/// threads, and returns when their work is done. A chunk has `bytes_each` for each position, in
+/// as many as `arrays` device arrays from the slot, or in the caller's own memory if that is 0. The
+/// chunks come after the work in the executor's stream. Whatever can run out is allocated before
+/// the first chunk.
 template <class Queue>
 void for_each_chunk(const fed_gpu& executor, std::size_t total, std::size_t arrays,
                     std::size_t bytes_each, const Queue& queue) {
@@ -38,7 +39,8 @@ void for_each_chunk(const fed_gpu& executor, std::size_t total, std::size_t arra
   const auto workers = static_cast<unsigned>(lesser(ceil_div(chunks, 2), threads));
   const std::size_t slot_count = lesser(chunks, 2 * workers);
   const std::size_t stride =
-      (length * bytes_each + padding) / chunk_slot::alignment * chunk_slot::alignment;
+      arrays == 0 ? 0
+                  : (length * bytes_each + padding) / chunk_slot::alignment * chunk_slot::alignment;
 
   const device_guard guard(executor.device());
   device_buffer<char> memory(executor, slot_count * stride);
