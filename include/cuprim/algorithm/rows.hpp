@@ -40,8 +40,8 @@ template <class Executor, class In, class Out>
 auto matched_rows(const char* function, const char* in_name, const In& in, Out& out) {
   static_assert(is_rows<In> && is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
   if (in.width != out.width) {
-    require_same_size(function, message({"a row of ", in_name}).c_str(), in.width,
-                      "a row of the output", out.width);
+    throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ", in.width,
+                          " elements, a row of the output has ", out.width});
   }
   const auto source = input_of<Executor>(in.elements);
   const auto target = output_of<Executor>(out.elements);
