@@ -45,15 +45,12 @@ for marker in '_TEST(' '^const registration'; do
   mapfile -t kernels < <(echo "$unit" && grep -L "$marker" "${kernels[@]}")
 done
 
-# Headers are checked through the files that include them. clang parses host and device code on
-# either side, so the device side is needed only where __CUDA_ARCH__ chooses what is compiled.
+# Headers are checked through the files that include them.
 {
   for file in "${kernels[@]}"; do
     standard=17
     if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
-    sides=(host)
-    if [[ $file == "$build"/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
-    for side in "${sides[@]}"; do
+    for side in host device; do
       echo "${file@Q} -- ${common[*]@Q} -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
     done
   done
