@@ -63,7 +63,8 @@ EXECUTOR_TEST("heavy: long inputs") {
   }
 }
 
-EXECUTOR_TEST("heavy: outputs that take several passes") {
+EXECUTOR_TEST("heavy: outputs that just outgrow the table, or take several passes") {
+  check_all_three(ex, test::pattern::uniform, 10'000'001, 51'000);
   check_all_three(ex, test::pattern::uniform, 10'000'001, 66'000);
   check_all_three(ex, test::pattern::uniform, 10'000'001, 12'000'017);
   check_all_three(ex, test::pattern::uniform, 20'000'001, 19'000'013);

@@ -19,11 +19,13 @@
 #define CUPRIM_DETAIL_CALLS_USER
 #endif
 
-// Host compilers warn about this pragma, and nvcc passes it on to them.
+// Host compilers warn about these pragmas, and nvcc passes them on to them.
 #ifdef __CUDA_ARCH__
 #define CUPRIM_DETAIL_UNROLL _Pragma("unroll")
+#define CUPRIM_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CUPRIM_DETAIL_UNROLL
+#define CUPRIM_DETAIL_NO_UNROLL
 #endif
 
 // The inline namespace of everything that launches a kernel. It is named for the compiler and the

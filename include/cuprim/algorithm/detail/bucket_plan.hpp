@@ -56,13 +56,15 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   // That counts only traffic. Sorting costs more, which matters where little is to be gained.
   constexpr std::size_t sorting = 12;
   if (cost + sorting >= miss_cost) return;
-  auto min_misses = static_cast<unsigned>(plan.threads * cost / miss_cost);
-  // Hot keys crowd their buckets, which is worth bearing only far beyond the L2 cache.
-  if (output_bytes < std::size_t{2} * device.l2_bytes || passes > 2) {
-    min_misses = greater(min_misses, misses_if_even(plan.shape, width, plan.threads));
-  }
+  // Hot keys crowd their buckets, which is worth bearing only far beyond the L2 cache. They show as
+  // fewer misses than even keys would have.
+  const bool bears_hot_keys = output_bytes >= std::size_t{2} * device.l2_bytes && passes <= 2;
+  const std::size_t slotless = width - lesser(width, plan.shape.slots());
   plan.buckets = {static_cast<unsigned>(ceil_div(width, std::size_t{1} << shift)), shift,
-                  min_misses, nullptr};
+                  static_cast<unsigned>(plan.threads * cost / miss_cost),
+                  static_cast<unsigned>(bears_hot_keys ? 0 : 70 * slotless / width), nullptr};
+  // That leaves the passes to hot keys, which stay in the cache in larger parts.
+  if (plan.shape.direct_keys == 0) plan.option.passes = ceil_div(plan.option.passes * 3, 5);
 }
 
 }  // namespace cuprim::detail

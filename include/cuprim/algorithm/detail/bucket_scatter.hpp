@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
     bucket += __syncthreads_count(i < buckets && offset_of(i) <= begin);
   }
 
-  scatter_block<Target, Keys, Values> block(scatter_storage, target, keys, values, plan, false);
+  scatter_block<Target, Keys, Values> block(scatter_storage, target, keys, values, plan);
   for (; bucket < buckets; ++bucket) {
     const unsigned offset = offset_of(bucket);
     if (offset >= begin + each) return;

@@ -36,16 +36,18 @@ struct bucket_ledger {
 };
 
 struct bucket_option {
-  unsigned count;       // none if they cannot pay
-  unsigned shift;       // a bucket has 2^shift bins
-  unsigned min_misses;  // among one sampled update a thread, for them to pay
+  unsigned count;        // none if they cannot pay
+  unsigned shift;        // a bucket has 2^shift bins
+  unsigned min_misses;   // among one sampled update a thread, for them to pay
+  unsigned min_percent;  // of the sampled updates in the window; with fewer misses, keys are hot
   bucket_ledger* ledger;
 
   /// Blocks that disagree take the time of both ways, so those near the limit follow whichever
   /// block came first. The whole block calls it.
-  [[nodiscard]] __device__ bool pay(unsigned misses) const {
-    if (__usad(misses, min_misses, 0) > blockDim.x / 8) return misses > min_misses;
-    unsigned vote = misses > min_misses ? 2 : 1;
+  [[nodiscard]] __device__ bool pay(unsigned misses, unsigned covered) const {
+    const unsigned limit = greater(min_misses, covered * min_percent / 100);
+    if (__usad(misses, limit, 0) > blockDim.x / 8) return misses > limit;
+    unsigned vote = misses > limit ? 2 : 1;
     if (threadIdx.x == 0) {
       const unsigned first = atomicCAS(&ledger->first_vote, 0, vote);
       vote = first != 0 ? first : vote;

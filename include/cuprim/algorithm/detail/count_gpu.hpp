@@ -21,24 +21,6 @@ template <class Indices>
 using count_word = std::conditional_t<is_mapped<decltype(Indices::items)>, unsigned,
                                       index_word<typename Indices::value_type>>;
 
-/// Calls `visit(index, position)` for each of this thread's indices.
-template <class Indices, class Visit>
-__device__ void stream_indices(const Indices& indices, const pack_layout& layout, Visit visit) {
-  const std::size_t first = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
-  const std::size_t step = std::size_t{gridDim.x} * scatter_max_threads;
-  const auto fetch = [&](std::size_t pack) {
-    return fetch_pack<scatter_pack>(indices,
-                                    layout.head + scatter_pack * lesser(pack, layout.packs - 1));
-  };
-  read_ahead(first, step, layout.packs, fetch, [&](const auto& bins, std::size_t pack) {
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < scatter_pack; ++i) visit(bins[i], layout.head + scatter_pack * pack + i);
-  });
-  if (first >= layout.edge) return;
-  const std::size_t position = layout.edge_position(threadIdx.x);
-  visit(element(indices, position), position);
-}
-
 /// Counts `width` bins in each pass over the input.
 template <class Target, class Indices>
 __global__ void __launch_bounds__(scatter_max_threads, 1)
@@ -54,7 +36,7 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
     const unsigned others = lesser(width, bins - first);
     block_team{threadIdx.x, scatter_max_threads}.fill(counts, others + 1, 0U);
     __syncthreads();
-    stream_indices(indices, layout, [&](index bin, std::size_t /*position*/) {
+    stream_elements(indices, layout, [&](index bin, std::size_t /*position*/) {
       atomicAdd(counts + lesser(static_cast<count_word<Indices>>(bin) - first, others), 1U);
     });
     __syncthreads();
@@ -75,7 +57,7 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   // What no pass counted is invalid. Only then does the block look for where.
   if (reporter.record == nullptr || uncounted == 0) return;
   std::size_t invalid = indices.size();
-  stream_indices(indices, layout, [&](index bin, std::size_t position) {
+  stream_elements(indices, layout, [&](index bin, std::size_t position) {
     if (!is_below(bin, bins)) invalid = position;
   });
   report_first_lane(reporter, indices, invalid, bins);

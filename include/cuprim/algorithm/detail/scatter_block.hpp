@@ -29,35 +29,57 @@ class scatter_block {
 
  public:
   __device__ scatter_block(void* storage, const Target& target, const Indices& indices,
-                           const Values& values, const scatter_plan& plan, bool checks)
+                           const Values& values, const scatter_plan& plan)
       : table_(storage, plan.shape, target, {threadIdx.x, blockDim.x}),
         sieve_(static_cast<std::uint8_t*>(storage) + plan.shape.bytes<typename Target::cells>()),
         indices_(indices),
         values_(values),
-        plan_(plan),
-        checks_(checks) {}
+        plan_(plan) {}
 
-  /// Takes this block's share of the plan. Returns the position of an invalid index that this
-  /// thread met, or the input's size.
-  __device__ std::size_t run() {
-    if (blockIdx.x == 0 && threadIdx.x < plan_.layout.edge) commit_edge();
+  /// Takes this block's share of the plan.
+  __device__ void run() {
+    if (has_edge()) commit_edge();
     share_ = block_share::of(plan_.layout);
-    if (share_.packs == 0) return invalid_;
-    const way chosen = choose_way(table_, indices_, share_, plan_);
-    if (has_buckets<Target> && chosen == way::buckets) {
-      size_buckets();
-      return invalid_;
-    }
+    if (share_.packs == 0) return;
+    const bool samples = needs_sample(share_, plan_);
+    const way chosen = samples ? choose_way(table_, indices_, share_, plan_) : way::plain;
+    if (has_buckets<Target> && chosen == way::buckets) return size_buckets();
     for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
-      stream({share_.first, chosen == way::stints ? lesser(plan_.stint_packs, left) : left},
-             chosen == way::passes ? plan_.option.passes : plan_.passes, 0);
+      // The sample's keys keep their slots, which stray keys would otherwise get to first.
+      if (!samples || chosen != way::plain) table_.open(plan_.window.begin);
+      run_passes({share_.first, chosen == way::stints ? lesser(plan_.stint_packs, left) : left},
+                 chosen == way::passes ? plan_.option.passes : plan_.passes, 0);
       share_.first += n * share_.packs;
     }
-    return invalid_;
+  }
+
+  /// After `run`: the position of an invalid index that this thread met, or the input's size. It is
+  /// looked for only now, since the passes have no registers to spare.
+  [[nodiscard]] __device__ std::size_t find_invalid() const {
+    const auto is_invalid = [&](std::size_t i) {
+      return !is_below(element(indices_, i), plan_.bins);
+    };
+    if (has_edge() && is_invalid(edge_position())) return edge_position();
+    if (!met_invalid_) return plan_.layout.count;
+    const block_share share = block_share::of(plan_.layout);
+    for (unsigned at = threadIdx.x; at < share.packs; at += blockDim.x) {
+      CUPRIM_DETAIL_NO_UNROLL
+      for (int i = 0; i < n; ++i) {
+        if (is_invalid(share.position_of(at) + i)) return share.position_of(at) + i;
+      }
+    }
+    return plan_.layout.count;
   }
 
   /// Applies the updates in `share`, whose indices count from bin `base`.
   __device__ void stream(block_share share, unsigned passes, std::size_t base) {
+    table_.open(base + plan_.window.begin);
+    run_passes(share, passes, base);
+  }
+
+ private:
+  /// As `stream`, with the table open for the first pass.
+  __device__ void run_passes(block_share share, unsigned passes, std::size_t base) {
     share_ = share;
     // Filling the table leaves a small last part, which costs less than a whole pass.
     const std::size_t width =
@@ -65,7 +87,6 @@ class scatter_block {
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(width, plan_.window.end - first_bin));
-      table_.open(base + first_bin);
       if (std::size_t{part} * 100 / max_sifted_percent < reachable<index>(plan_.bins)) {
         sift(first_bin, part);
       } else {
@@ -75,19 +96,22 @@ class scatter_block {
       __syncthreads();
       first_bin += width;
       if (first_bin >= plan_.window.end) return;
+      table_.open(base + first_bin);
     }
   }
 
- private:
+  [[nodiscard]] __device__ bool has_edge() const {
+    return blockIdx.x == 0 && threadIdx.x < plan_.layout.edge;
+  }
+  [[nodiscard]] __device__ std::size_t edge_position() const {
+    return plan_.layout.edge_position(threadIdx.x);
+  }
+
   __device__ void commit_edge() {
-    const std::size_t position = plan_.layout.edge_position(threadIdx.x);
-    const index bin = element(indices_, position);
-    if (!is_below(bin, plan_.bins)) {
-      invalid_ = position;
-    } else if (plan_.covers(bin)) {
-      table_.target().commit(static_cast<std::size_t>(bin),
-                             Target::lift(element(values_, position)));
-    }
+    const index bin = element(indices_, edge_position());
+    if (!plan_.covers(bin)) return;
+    table_.target().commit(static_cast<std::size_t>(bin),
+                           Target::lift(element(values_, edge_position())));
   }
 
   /// Adds this block's share to the sizes of the buckets.
@@ -119,7 +143,7 @@ class scatter_block {
   /// One pass over the block's input, which updates `width` bins from `first_bin`.
   __device__ void sweep(std::size_t first_bin, unsigned width) {
     pack next = load(threadIdx.x);
-    for (unsigned at = threadIdx.x; at - lane_id() < share_.packs; at += blockDim.x) {
+    for (unsigned at = threadIdx.x; share_.has(at - lane_id()); at += blockDim.x) {
       const pack current = next;
       next = load(at + blockDim.x);
       combine(current, keys_of(current.indices, at, first_bin, width));
@@ -159,7 +183,7 @@ class scatter_block {
           offset = n * (at - blockDim.x - lane) + list[taken + lane - served];
         served += more;
         taken += more;
-        if (served == warp_lanes || at - lane >= share_.packs) return offset;
+        if (served == warp_lanes || !share_.has(at - lane)) return offset;
       }
     };
 
@@ -180,20 +204,16 @@ class scatter_block {
   template <class Pack>
   __device__ array<unsigned, n> keys_of(const Pack& bins, unsigned at, std::size_t first_bin,
                                         unsigned width) {
-    const unsigned limit = at < share_.packs ? width : 0;
+    const unsigned limit = share_.has(at) ? width : 0;
     array<unsigned, n> keys;
-    bool outside = false;
+    index_word<index> highest = 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < n; ++i) {
-      keys[i] = key_in(bins[i], first_bin, limit);
-      outside = outside || keys[i] == no_key;
+      const index bin = bins[i];
+      keys[i] = key_in(bin, first_bin, limit);
+      highest = greater(highest, static_cast<index_word<index>>(bin));
     }
-    if (outside && checks_ && first_bin == plan_.window.begin && at < share_.packs) {
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < n; ++i) {
-        if (!is_below(bins[i], plan_.bins)) invalid_ = share_.first + n * at + i;
-      }
-    }
+    met_invalid_ = met_invalid_ || !is_below(highest, reachable<index>(plan_.bins));
     return keys;
   }
 
@@ -230,9 +250,8 @@ class scatter_block {
   const Indices& indices_;
   const Values& values_;
   const scatter_plan& plan_;
-  bool checks_;  // whether anyone wants to hear of an invalid index
   block_share share_{};
-  std::size_t invalid_ = plan_.layout.count;
+  bool met_invalid_ = false;
 };
 
 }  // namespace cuprim::detail

@@ -23,11 +23,10 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
                    const __grid_constant__ Values values, const __grid_constant__ scatter_plan plan,
                    index_reporter reporter) {
   extern __shared__ uint4 scatter_storage[];
-  const std::size_t invalid =
-      scatter_block<Target, Indices, Values>(scatter_storage, target, indices, values, plan,
-                                             reporter.record != nullptr)
-          .run();
-  report_first_lane(reporter, indices, invalid, plan.bins);
+  scatter_block<Target, Indices, Values> block(scatter_storage, target, indices, values, plan);
+  block.run();
+  if (reporter.record == nullptr) return;
+  report_first_lane(reporter, indices, block.find_invalid(), plan.bins);
 }
 
 template <class Target, class Indices, class Values>
@@ -63,7 +62,7 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
   using tile = bucket_tile<value, Indices>;
   constexpr std::size_t bytes_each = sizeof(bucket_key) + stored_bytes<value>;
   const device_state& device = gpu_internals::device(executor);
-  const std::size_t batches = greater(ceil_div(indices.size(), max_bucket_bytes / bytes_each), 1);
+  const std::size_t batches = ceil_div(indices.size(), max_bucket_bytes / bytes_each);
   const std::size_t batch = ceil_div(indices.size(), batches);
   scatter_plan plan = plan_for<Target, Values>(executor, part_of(indices, 0, batch), bins, window);
   consider_buckets<Target>(device, plan, element_bytes<Indices, Values>, stored_bytes<value>);
@@ -126,8 +125,7 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
   if (indices.size() <= max_short_input * executor.multiprocessors()) {
     return run_short_scatter(executor, target, indices, values, bins, window, reporter);
   }
-  window.end = reachable<typename Indices::value_type>(window.end);
-  window.begin = lesser(window.begin, window.end);
+  window = reachable_part<typename Indices::value_type>(window);
   // As parts, so that both ways share their kernels.
   auto all_indices = part_of(indices, 0, indices.size());
   auto all_values = part_of(values, 0, values.size());

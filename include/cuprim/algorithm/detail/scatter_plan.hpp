@@ -40,9 +40,8 @@ inline unsigned max_table_bytes(const device_state& device) {
 /// Only a block can tell whether that pays, since it depends on the indices.
 struct pass_option {
   unsigned passes;
-  unsigned min_misses;   // among one sampled update a thread, for it to pay
-  unsigned near;         // a miss this few bins from its neighbour is cheap, and does not count
-  unsigned min_percent;  // of the sampled updates that have no direct slot
+  unsigned min_misses;  // among one sampled update a thread, for it to pay
+  unsigned near;        // a miss this few bins from its neighbour is cheap, and does not count
 };
 
 /// A block's part of the input. Contiguous parts keep blocks on different bins when the indices are
@@ -59,11 +58,34 @@ struct block_share {
             static_cast<unsigned>(lesser(each, layout.packs - first_pack))};
   }
 
+  /// For a share that is not empty. Comparing with the last, as `position_of` does, saves a
+  /// register.
+  [[nodiscard]] __device__ bool has(unsigned pack) const { return pack <= packs - 1; }
+
   /// Packs beyond the last are loaded as the last one again, and not used.
   [[nodiscard]] __device__ std::size_t position_of(unsigned pack) const {
     return first + scatter_pack * lesser(pack, packs - 1);
   }
 };
+
+/// Calls `visit(element, position)` for this thread's part of `range`, in blocks of
+/// `scatter_max_threads` that stride over it together.
+template <class View, class Visit>
+__device__ void stream_elements(const View& range, const pack_layout& layout, Visit visit) {
+  const std::size_t first = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
+  const std::size_t step = std::size_t{gridDim.x} * scatter_max_threads;
+  const auto fetch = [&](std::size_t pack) {
+    return fetch_pack<scatter_pack>(range,
+                                    layout.head + scatter_pack * lesser(pack, layout.packs - 1));
+  };
+  read_ahead(first, step, layout.packs, fetch, [&](const auto& items, std::size_t pack) {
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < scatter_pack; ++i) visit(items[i], layout.head + scatter_pack * pack + i);
+  });
+  if (first >= layout.edge) return;
+  const std::size_t position = layout.edge_position(threadIdx.x);
+  visit(element(range, position), position);
+}
 
 /// `bin` counted from `first_bin`, or `no_key` if it is not one of the `width` from there.
 template <class Index>
@@ -71,6 +93,12 @@ __device__ unsigned key_in(Index bin, std::size_t first_bin, unsigned width) {
   using word = index_word<Index>;
   const word key = static_cast<word>(bin) - static_cast<word>(first_bin);
   return key < width ? static_cast<unsigned>(key) : no_key;
+}
+
+/// The bins of `window` that an `Index` can name.
+template <class Index>
+slice reachable_part(slice window) {
+  return {reachable<Index>(window.begin), reachable<Index>(window.end)};
 }
 
 struct scatter_plan {
@@ -91,15 +119,13 @@ struct scatter_plan {
   }
 };
 
-/// Fewer misses than this among `samples` mean hot keys, which a table serves better than passes
-/// or buckets.
-inline unsigned misses_if_even(const table_shape& shape, std::size_t width, unsigned samples) {
-  return static_cast<unsigned>((width - lesser(width, shape.slots())) * samples / width * 7 / 10);
-}
-
 // Costs are in bytes that could be read in the same time, as measured on Hopper.
 inline constexpr std::size_t cached_atomic_cost = 44;
 inline constexpr std::size_t uncached_atomic_cost = 128;
+
+/// One pass that misses the table this often takes as long as two that never do.
+template <class Target>
+inline constexpr unsigned bearable_miss_percent = Target::atomics_per_update == 1 ? 16 : 3;
 
 template <class Target>
 pass_option consider_passes(const device_state& device, const table_shape& shape, std::size_t count,
@@ -108,13 +134,9 @@ pass_option consider_passes(const device_state& device, const table_shape& shape
   // Parts that fit the table save an atomic in the L2 cache.
   if (shape.direct_keys != 0) {
     const auto passes = static_cast<unsigned>(ceil_div(width, shape.direct_keys));
-    const unsigned even = misses_if_even(shape, width, scatter_threads<Target>);
-    // Hot keys slow a pass only if its cells retry. Then the tagged slots are enough for them.
-    if (Target::cells::spill_bytes == 0) return {passes, even / 4, 32, 0};
-    const std::size_t beyond = width - shape.direct_keys;
-    const std::size_t tagged = (table_samples - 1) * scatter_threads<Target> * beyond / width;
-    return {passes, even, 32,
-            static_cast<unsigned>(80 - 80 * lesser(tagged, shape.tagged_slots) / beyond)};
+    // A sample misses more often, since it leaves most tagged slots unclaimed.
+    const unsigned percent = (passes - 1) * bearable_miss_percent<Target> * 3 / 2;
+    return {passes, scatter_threads<Target> * percent / 100, 32};
   }
   // Parts that fit the L2 cache save a trip to memory, if each sector is due several updates.
   const std::size_t output_bytes = width * Target::bytes_per_bin;
@@ -126,20 +148,24 @@ pass_option consider_passes(const device_state& device, const table_shape& shape
   const std::size_t miss_cost = uncached_atomic_cost * Target::atomics_per_update;
   if (cost >= miss_cost) return {};
   return {static_cast<unsigned>(passes),
-          static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), 1U << 16U, 0};
+          static_cast<unsigned>(scatter_threads<Target> * cost / miss_cost), 1U << 16U};
 }
 
 /// A table larger than its block's input costs more to clear and flush than it can save.
-template <class Cells>
+template <class Target>
 table_shape table_for(const device_state& device, std::size_t width, std::size_t per_block) {
-  const unsigned least = greater(min_table_bytes<Cells>, 4096);
+  using cells = typename Target::cells;
+  const unsigned least = greater(min_table_bytes<cells>, 4096);
   const unsigned most = max_table_bytes(device);
   const table_shape shape =
-      shape_for<Cells>(width, static_cast<unsigned>(lesser(greater(3 * per_block, least), most)));
-  if (shape.tagged_slots == 0 || 3 * per_block < most) return shape;
-  // Starving the L1 cache costs less than a second pass.
-  const table_shape stretched = shape_for<Cells>(width, device.max_shared_bytes - sieve_bytes);
-  return stretched.tagged_slots == 0 ? stretched : shape;
+      shape_for<cells>(width, static_cast<unsigned>(lesser(greater(3 * per_block, least), most)));
+  if (shape.tagged_slots == 0 || shape.direct_keys == 0 || 3 * per_block < most) return shape;
+  // Starving the L1 cache costs less than another pass.
+  const table_shape stretched = shape_for<cells>(width, device.max_shared_bytes - sieve_bytes);
+  const bool saves_a_pass =
+      width * (100 - bearable_miss_percent<Target>) / 100 <= stretched.slots() ||
+      ceil_div(width, stretched.direct_keys) < ceil_div(width, shape.direct_keys);
+  return saves_a_pass ? stretched : shape;
 }
 
 template <class Target>
@@ -155,7 +181,7 @@ scatter_plan plan_short_scatter(const device_state& device, std::size_t count, s
   plan.blocks =
       tiny ? static_cast<unsigned>(ceil_div(count, plan.threads)) : device.multiprocessors;
   // With more bins than elements, a table can only catch the hottest keys.
-  plan.shape = table_for<typename Target::cells>(device, width, tiny || width > each ? 0 : each);
+  plan.shape = table_for<Target>(device, width, tiny || width > each ? 0 : each);
   return plan;
 }
 
@@ -171,10 +197,12 @@ scatter_plan plan_long_scatter(const device_state& device, const pack_layout& la
   plan.passes = static_cast<unsigned>(greater(ceil_div(width, max_per_block), 1));
   // One block a multiprocessor makes the largest tables, and the fewest to flush.
   plan.threads = scatter_threads<Target>;
-  plan.blocks =
-      static_cast<unsigned>(greater(ceil_div(layout.count, max_per_block), device.multiprocessors));
-  plan.shape =
-      table_for<typename Target::cells>(device, width, ceil_div(layout.count, plan.blocks));
+  // Sorted indices leave many blocks outside a window on part of the bins, and those can make way
+  // for others. With many windows, the extra tables cost as much as that saves.
+  const unsigned waves = width > bins / 5 && width < bins / 3 * 2 ? 2 : 1;
+  plan.blocks = static_cast<unsigned>(
+      greater(ceil_div(layout.count, max_per_block), waves * device.multiprocessors));
+  plan.shape = table_for<Target>(device, width, ceil_div(layout.count, plan.blocks));
   plan.option = consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
   plan.stint_packs =
       round_up(greater(plan.shape.tagged_slots * 3 / 2, 12 * plan.threads), plan.threads);

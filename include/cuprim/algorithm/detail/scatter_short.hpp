@@ -48,6 +48,7 @@ template <class Target, class Indices, class Values>
 void run_short_scatter(const gpu& executor, const Target& target, const Indices& indices,
                        const Values& values, std::size_t bins, slice window,
                        const index_reporter& reporter) {
+  window = reachable_part<typename Indices::value_type>(window);
   do {
     const slice part{window.begin, lesser(window.begin + max_per_block, window.end)};
     const scatter_plan plan =

@@ -14,15 +14,19 @@ enum class way {
   buckets,  // see buckets.hpp
 };
 
-/// Tries the table on a sample, to see how many updates will miss it and where they land. The whole
-/// block calls it.
+/// Whether there is a choice of ways, and enough input to judge by.
+__device__ inline bool needs_sample(block_share share, const scatter_plan& plan) {
+  return plan.shape.tagged_slots != 0 && plan.passes == 1 &&
+         scatter_pack * share.packs >= table_samples * blockDim.x;
+}
+
+/// Opens the table and tries it on a sample, to see how many updates will miss it and where they
+/// land. The whole block calls it.
 template <class Target, class Indices>
 __device__ way choose_way(combiner<Target>& table, const Indices& indices, block_share share,
                           const scatter_plan& plan) {
-  if (plan.shape.tagged_slots == 0 || plan.passes != 1) return way::plain;
   // Each warp takes stretches from all over the share.
   const unsigned stride = scatter_pack * share.packs / (table_samples * blockDim.x) * warp_lanes;
-  if (stride == 0) return way::plain;
   array<unsigned, table_samples> keys;
   CUPRIM_DETAIL_UNROLL
   for (unsigned i = 0; i < table_samples; ++i) {
@@ -30,7 +34,7 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
         indices, share.first + (threadIdx.x / warp_lanes * table_samples + i) * stride + lane_id());
     keys[i] = plan.covers(bin) ? static_cast<unsigned>(bin - plan.window.begin) : no_key;
   }
-  table.open(0);
+  table.open(plan.window.begin);
   CUPRIM_DETAIL_UNROLL
   for (unsigned i = 1; i < table_samples; ++i) table.find(keys[i]);
   __syncthreads();
@@ -49,17 +53,19 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
              misses_where(local && distance != 0 && !falls)) >= blockDim.x / 8) {
     return way::stints;
   }
-  if (plan.buckets.count != 0 &&
-      plan.buckets.pay(misses_where(distance > 2U << plan.buckets.shift))) {
-    return way::buckets;
+  if (plan.buckets.count != 0) {
+    const unsigned covered = __syncthreads_count(keys[0] != no_key);
+    if (plan.buckets.pay(misses_where(distance > 2U << plan.buckets.shift), covered))
+      return way::buckets;
   }
   if (plan.option.passes <= 1) return way::plain;
-  const unsigned misses = misses_where(distance > plan.option.near);
-  const unsigned tagged =
-      __syncthreads_count(keys[0] >= plan.shape.direct_keys && keys[0] != no_key);
-  return misses >= plan.option.min_misses && 100 * misses >= plan.option.min_percent * tagged
-             ? way::passes
-             : way::plain;
+  if (Target::cells::spill_bytes != 0 && plan.shape.direct_keys != 0) {
+    // Cells that retry would wait on hot keys in every pass.
+    const bool repeated = __popc(__match_any_sync(full_warp, keys[0])) > 1 && keys[0] != no_key;
+    if (static_cast<unsigned>(__syncthreads_count(repeated)) >= blockDim.x / 16) return way::plain;
+  }
+  return misses_where(distance > plan.option.near) >= plan.option.min_misses ? way::passes
+                                                                             : way::plain;
 }
 
 }  // namespace cuprim::detail

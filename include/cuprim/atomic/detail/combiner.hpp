@@ -154,8 +154,12 @@ class combiner {
   [[nodiscard]] __device__ const Target& target() const { return target_; }
 
  private:
+  /// Keys go round the tagged slots in steps of just over one slot, so neighbours never collide and
+  /// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
+  /// table do not collide in all.
   [[nodiscard]] __device__ unsigned tagged_slot(unsigned key) const {
-    return hash_below(key / key_group, shape_.tagged_slots - key_group + 1) + key % key_group;
+    const unsigned step = shape_.slot_step + blockIdx.x % 64 * (shape_.slot_step / 1024);
+    return __umulhi(key * step, shape_.tagged_slots);
   }
 
   /// Steps 2 to 4. Only a whole warp merges; the table copes with the rest.

@@ -97,7 +97,7 @@ struct exact_target {
   __device__ void drain(const cells& table, unsigned first, unsigned replicas,
                         std::size_t bin) const {
     std::int64_t* words = nullptr;  // looked up late, since most slots of a sparse table are empty
-#pragma unroll 1
+    CUPRIM_DETAIL_NO_UNROLL
     for (int digit = 0; digit < cells::digits; ++digit) {
       std::int64_t sum = 0;
       for_each_replica(replicas, [&](unsigned each) { sum += table.read(first + each, digit); });

@@ -44,7 +44,7 @@ __device__ inline bool claim(unsigned* tag, unsigned key) {
 }
 
 /// Spreads keys over [0, range). Each block does so differently, so that two hot keys that collide
-/// in one block's table do not collide in all of them.
+/// in one block do not collide in all of them.
 __device__ inline unsigned hash_below(unsigned key, unsigned range) {
   return __umulhi(key * (0x61c88647U + 0x2545f492U * blockIdx.x), range);
 }

@@ -9,14 +9,13 @@ namespace cuprim::detail {
 /// Keys are bins counted from a table's first bin. This one stands for no bin, or a free slot.
 inline constexpr unsigned no_key = 0xffffffffU;
 
-/// Consecutive keys get consecutive tagged slots in groups of this many, so that a flush of dense
-/// keys is coalesced.
-inline constexpr unsigned key_group = 32;
+inline constexpr unsigned min_tagged_slots = 64;
 
 struct table_shape {
   unsigned direct_keys;   // keys below this own their slots outright
   unsigned replicas;      // slots for each direct key, shared out among threads
   unsigned tagged_slots;  // for all other keys, each kept by the first key to claim it
+  unsigned slot_step;     // 2^32 / tagged_slots, rounded up
   unsigned spill_slots;   // where updates go that lost a race; see `retried_cells`
 
   [[nodiscard]] CUPRIM_HOST_DEVICE unsigned direct_slots() const { return direct_keys * replicas; }
@@ -36,13 +35,13 @@ struct table_shape {
 /// The least storage that `shape_for` can divide.
 template <class Cells>
 inline constexpr unsigned min_table_bytes =
-    64 * Cells::spill_bytes + (2 * key_group + 1) * (Cells::slot_bytes + 4);
+    64 * Cells::spill_bytes + (min_tagged_slots + 1) * (Cells::slot_bytes + 4);
 
 /// The best use of `bytes` for an output of `bins`. The shares shift by degrees as bins grow, so
 /// that one more bin never costs much more time.
 template <class Cells>
 CUPRIM_HOST_DEVICE table_shape shape_for(std::size_t bins, unsigned bytes) {
-  table_shape shape{0, 1, 0, 0};
+  table_shape shape{0, 1, 0, 0, 0};
   if constexpr (Cells::spill_bytes != 0) {
     shape.spill_slots = greater(bytes / 6 / Cells::spill_bytes / 32, 1) * 32;
     bytes -= shape.spill_slots * Cells::spill_bytes;
@@ -55,11 +54,13 @@ CUPRIM_HOST_DEVICE table_shape shape_for(std::size_t bins, unsigned bytes) {
     if (shape.replicas > 32) shape.replicas -= shape.replicas % 32;  // a bank for each lane
   } else if (bins <= std::size_t{5} * capacity / 2) {
     // A direct slot needs no tag, so more of them fit. A few tagged ones catch hot keys beyond.
-    shape.tagged_slots = greater(bytes / 8 / tagged_bytes, 2 * key_group);
+    const auto wanted = static_cast<unsigned>(greater((bins - capacity) / 8, 512));
+    shape.tagged_slots = greater(lesser(wanted, bytes / 8 / tagged_bytes), min_tagged_slots);
     shape.direct_keys = (bytes - shape.tagged_slots * tagged_bytes) / Cells::slot_bytes;
   } else {
     shape.tagged_slots = bytes / tagged_bytes;
   }
+  if (shape.tagged_slots != 0) shape.slot_step = no_key / shape.tagged_slots + 1;
   return shape;
 }
 
