@@ -26,8 +26,9 @@ set(on_both algorithm/elementwise algorithm/exact algorithm/exact_sums algorithm
             algorithm/statistics atomic/cases atomic/floats atomic/integers bits/bits
             faults/stress interop/c timing/timing)
 set(on_cpu ${on_both} core/core)
-set(on_gpu ${on_both} algorithm/buckets algorithm/staged atomic/block_combiner atomic/warp
-           faults/every_algorithm faults/huge interop/thrust runtime/buffer runtime/launch)
+set(on_gpu ${on_both} algorithm/buckets algorithm/limb_survey algorithm/staged
+           atomic/block_combiner atomic/warp faults/every_algorithm faults/huge interop/thrust
+           runtime/buffer runtime/launch)
 
 foreach(suite cpu gpu)
   foreach(file IN LISTS on_${suite})

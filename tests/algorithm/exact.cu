@@ -85,11 +85,35 @@ void check_known(const Executor& ex) {
   }
 }
 
+/// Half an ulp either way from a power of two or its neighbour, then tipped by a term far below.
+template <class T, class Executor>
+void check_ties(const Executor& ex) {
+  using limits = std::numeric_limits<T>;
+  std::vector<T> start;
+  std::vector<T> values;
+  for (int exponent = -16; exponent <= 16; ++exponent) {
+    for (int variant = 0; variant < 64; ++variant) {
+      const auto sign = [&](int bit) { return (variant >> bit) % 2 == 0 ? T{1} : T{-1}; };
+      const T unit = std::ldexp(sign(0), exponent);
+      const T tips[] = {0, limits::denorm_min(), unit * limits::epsilon() / 512, unit * T{0x1p-90}};
+      start.push_back(unit * (sign(1) > 0 ? 1 : 1 + limits::epsilon()));
+      values.insert(values.end(),
+                    {unit * sign(2) * limits::epsilon() / 2, sign(3) * tips[variant / 16]});
+    }
+  }
+  check_exact(ex, test::tabulate<int>(values.size(), [](auto i) { return i / 2; }), values, start);
+}
+
 }  // namespace
 
 ALGORITHM_TEST("known exact sums") {
   check_known<float>(ex);
   check_known<double>(ex);
+}
+
+ALGORITHM_TEST("ties round to even wherever they lie in a limb") {
+  check_ties<float>(ex);
+  check_ties<double>(ex);
 }
 
 ALGORITHM_TEST("exact sums equal the reference") {

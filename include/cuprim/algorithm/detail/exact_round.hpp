@@ -22,19 +22,16 @@ CUPRIM_HOST_DEVICE int bit_length(Unsigned x) {
   }
 }
 
-/// The `T` nearest to `whole` times 2^`shift` subnormals. Zero gives +0.
-template <class T, class Integer>
-CUPRIM_HOST_DEVICE T nearest(Integer whole, int shift) {
+/// The `T` nearest to `size` times 2^`shift` subnormals, with a sign. `size` is not zero.
+template <class T, class Unsigned>
+CUPRIM_HOST_DEVICE T nearest(bool negative, Unsigned size, int shift) {
   using format = exact_format<T>;
-  using magnitude = bits_of<Integer>;
-  if (whole == 0) return from_bits<T>(0);
-  const auto size = static_cast<magnitude>(whole < 0 ? -whole : whole);
   const int excess = greater(bit_length(size) - format::precision, -shift);
   std::uint64_t mantissa = 0;
   if (excess <= 0) {
     mantissa = static_cast<std::uint64_t>(size) << -excess;
   } else {
-    const magnitude just_below_half = (magnitude{1} << (excess - 1)) - 1;
+    const Unsigned just_below_half = (Unsigned{1} << (excess - 1)) - 1;
     mantissa =
         static_cast<std::uint64_t>((size + just_below_half + (size >> excess & 1U)) >> excess);
   }
@@ -42,7 +39,14 @@ CUPRIM_HOST_DEVICE T nearest(Integer whole, int shift) {
   const auto exponent = static_cast<std::uint64_t>(lesser(shift + excess, format::max_exponent));
   const std::uint64_t bits =
       lesser((exponent << format::fraction_bits) + mantissa, format::infinity);
-  return from_bits<T>(bits | (whole < 0 ? format::sign : 0));
+  return from_bits<T>(bits | (negative ? format::sign : 0));
+}
+
+/// Zero gives +0.
+template <class T>
+CUPRIM_HOST_DEVICE T nearest(const exact_term<T>& sum) {
+  if (sum.whole == 0) return from_bits<T>(0);
+  return nearest<T>(sum.whole < 0, to_bits(sum.whole < 0 ? -sum.whole : sum.whole), sum.shift);
 }
 
 /// Passes carries upwards through a sum's limbs, giving one signed 32-bit digit for each.
@@ -56,28 +60,43 @@ struct carry_chain {
   }
 };
 
-/// Watches digits go by, lowest first, and keeps what rounding needs: the highest three, which hold
-/// at least 63 bits, and the sign of all below them.
+/// Watches digits go by, lowest first, and keeps what rounding to `T` needs: the highest few, and
+/// the sign of all below them.
+template <class T>
 class leading_digits {
+  using magnitude = bits_of<typename exact_term<T>::integer>;
+  static constexpr int kept = sizeof(T) == 8 ? 3 : 2;  // they hold at least 63 or 31 bits
+
  public:
   CUPRIM_HOST_DEVICE void push(int limb, std::int32_t digit) {
-    recent_ = {{digit, recent_[0], recent_[1], recent_[2] != 0 ? recent_[2] : recent_[3]}};
+    if (recent_[kept - 1] != 0) recent_[kept] = recent_[kept - 1];
+    CUPRIM_DETAIL_UNROLL
+    for (int i = kept - 1; i > 0; --i) recent_[i] = recent_[i - 1];
+    recent_[0] = digit;
     if (digit == 0) return;
     leading_ = recent_;
     top_limb_ = limb;
   }
 
-  template <class T>
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_zero() const { return leading_[0] == 0; }
+
+  /// Zero gives +0.
   [[nodiscard]] CUPRIM_HOST_DEVICE T rounded() const {
-    constexpr int128 base = std::int64_t{1} << 32U;
-    const int128 top = (leading_[0] * base + leading_[1]) * base + leading_[2];
-    const int below = leading_[3] > 0 ? 1 : leading_[3] < 0 ? -1 : 0;
-    return nearest<T>(2 * top + below, 32 * (top_limb_ - 2) - 1);
+    if (is_zero()) return from_bits<T>(0);
+    const bool negative = leading_[0] < 0;
+    magnitude size = 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < kept; ++i) size = (size << 32U) + static_cast<magnitude>(leading_[i]);
+    if (negative) size = -size;
+    // What lies below can only break a tie, and an odd last bit does that as well.
+    const std::int32_t below = leading_[kept];
+    if (below != 0) size = (size - ((below < 0) != negative ? 1 : 0)) | 1U;
+    return nearest<T>(negative, size, 32 * (top_limb_ - kept + 1));
   }
 
  private:
-  array<std::int32_t, 4> recent_{};
-  array<std::int32_t, 4> leading_{};
+  array<std::int32_t, kept + 1> recent_{};
+  array<std::int32_t, kept + 1> leading_{};
   int top_limb_ = 0;
 };
 
@@ -87,47 +106,72 @@ CUPRIM_HOST_DEVICE inline std::int64_t infinities_in(std::int64_t word) {
          (word >= minus_infinity ? minus_infinity : 0);
 }
 
+/// The infinity or NaN that a result of `infinities_in` stands for.
+template <class T>
+CUPRIM_HOST_DEVICE T not_finite(std::int64_t infinities) {
+  using format = exact_format<T>;
+  return from_bits<T>(infinities == plus_infinity    ? format::infinity
+                      : infinities == minus_infinity ? format::infinity | format::sign
+                                                     : format::quiet_nan);
+}
+
+/// Some of a sum's words. The others count as zero, and are not read.
+struct word_range {
+  int first;
+  int end;
+};
+
+/// The leading digits of the limbs in `words` plus `extra`, which is finite.
+template <class T>
+CUPRIM_HOST_DEVICE leading_digits<T> lead_of(const std::int64_t* words, std::size_t stride,
+                                             word_range limbs, const exact_term<T>& extra) {
+  // A limb has room for the whole of `extra`, unless it is a double, which takes two.
+  const int extra_limb = extra.whole != 0 ? extra.shift / 32 : limbs.first;
+  const auto placed = scaled_up(extra.whole, extra.shift % 32);
+  const auto low = static_cast<std::int64_t>(sizeof(T) == 8 ? placed & 0xffffffff : placed);
+  const auto high = static_cast<std::int64_t>(sizeof(T) == 8 ? placed >> 32U : 0);
+
+  carry_chain total;
+  leading_digits<T> leading;
+  int k = lesser(limbs.first, extra_limb);
+  const auto take = [&](std::int64_t limb) {
+    leading.push(k, total.next(limb + (k == extra_limb ? low : k == extra_limb + 1 ? high : 0)));
+    ++k;
+  };
+  CUPRIM_DETAIL_NO_UNROLL
+  while (k < limbs.first) take(0);
+
+  constexpr int group = sizeof(T) == 8 ? 6 : 5;  // of limbs that are read at once
+  std::size_t at = limbs.first * stride;
+  CUPRIM_DETAIL_NO_UNROLL
+  for (int left = limbs.end - limbs.first; left > 0; left -= group) {
+    array<std::int64_t, group> read;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < group; ++i, at += stride) read[i] = i < left ? words[at] : 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < group; ++i) {
+      if (i < left) take(read[i]);
+    }
+  }
+  CUPRIM_DETAIL_NO_UNROLL
+  while (total.carry != 0 || k <= extra_limb + 1) take(0);
+  return leading;
+}
+
 /// Adds the sum in `words` to `out`. A sum of zero leaves its bits alone.
 template <class T>
-CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out) {
-  using format = exact_format<T>;
+CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
+                                    word_range used = {0, exact_format<T>::words}) {
+  constexpr int limbs = exact_format<T>::limbs;
+  const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
   const auto own = exact_term<T>::of(out);
-  const int own_limb = own.shift / 32;
-  array<std::int32_t, 3> own_digits{};
-  if (own.is_finite()) {
-    own.for_each_digit([&](int limb, std::int32_t digit) {
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < 3; ++i) own_digits[i] = limb == own_limb + i ? digit : own_digits[i];
-      return 0;
-    });
+  const leading_digits<T> sum = lead_of(words, stride, {used.first, lesser(used.end, limbs)},
+                                        own.is_finite() ? own : exact_term<T>::zero());
+  if (infinities == 0 && own.is_finite()) {
+    if (own.whole != 0 || !sum.is_zero()) out = sum.rounded();
+  } else if (infinities != 0 || !sum.is_zero()) {
+    out = not_finite<T>(infinities_in(infinities) | (own.is_finite() ? 0 : own.infinities()));
   }
-
-  carry_chain terms;
-  carry_chain total;
-  leading_digits leading;
-  bool is_zero = true;
-#ifdef __CUDA_ARCH__
-#pragma unroll 12
-#endif
-  for (int k = 0; k < format::limbs + 2; ++k) {
-    const std::int64_t limb = k < format::limbs ? words[k * stride] : 0;
-    const int i = k - own_limb;
-    const std::int32_t extra = i == 0   ? own_digits[0]
-                               : i == 1 ? own_digits[1]
-                               : i == 2 ? own_digits[2]
-                                        : 0;
-    is_zero = terms.next(limb) == 0 && is_zero;
-    leading.push(k, total.next(limb + extra));
-  }
-
-  std::int64_t infinities = infinities_in(words[format::limbs * stride]);
-  if (is_zero && infinities == 0) return;
-  if (!own.is_finite()) infinities |= own.infinities();
-  out = infinities == 0
-            ? leading.rounded<T>()
-            : from_bits<T>(infinities == plus_infinity    ? format::infinity
-                           : infinities == minus_infinity ? format::infinity | format::sign
-                                                          : format::quiet_nan);
 }
 
 /// Brings every limb but the top back to one digit, which makes room for more adds.

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cuprim/algorithm/detail/bin_directory.hpp>
 #include <cuprim/algorithm/detail/exact_round.hpp>
+#include <cuprim/algorithm/detail/limb_survey.hpp>
 #include <cuprim/algorithm/detail/scatter_cpu.hpp>
 #include <cuprim/algorithm/detail/scatter_staged.hpp>
 #include <cuprim/atomic/detail/exact_target.hpp>
@@ -58,6 +59,8 @@ struct exact_stage {
   static constexpr bool needs_normalizing = true;
   using normalizer = normalize_bin<T>;
 
+  const limb_survey<T>* survey = nullptr;  // if there is one, only its words are in use
+
   [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
 
   template <class Bins>
@@ -67,13 +70,13 @@ struct exact_stage {
   }
 
   CUPRIM_HOST_DEVICE void finish(const word* total, std::size_t stride, T& out) const {
-    add_rounded(total, stride, out);
+    add_rounded(total, stride, out, survey != nullptr ? survey->words() : word_range{0, words});
   }
 
   CUPRIM_HOST_DEVICE bool finish_directly(exact_term<T> sum, T& out) const {
     if (sum.whole == 0) return true;
     if (!sum.absorb(exact_term<T>::of(out))) return false;
-    out = nearest<T>(sum.whole, sum.shift);
+    out = nearest(sum);
     return true;
   }
 };
@@ -120,23 +123,40 @@ void scatter_in_batches(const Executor& executor, const exact_target<T, Bins>& t
   }
 }
 
+template <class Executor, class Stage>
+void clear_totals(const Executor& executor, const Stage& stage, typename Stage::word* words,
+                  std::size_t bins) {
+  if constexpr (Stage::needs_normalizing && std::is_same_v<Executor, gpu>) {
+    if (stage.survey != nullptr) return clear_surveyed(executor, stage.survey, words, bins);
+  }
+  run_transform(executor, words, bins * Stage::words, blank_word<Stage>{stage}, positions{});
+}
+
 template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
-void scatter_through_totals(const Executor& executor, const Stage& stage, const Indices& indices,
+void scatter_through_totals(const Executor& executor, Stage stage, const Indices& indices,
                             const Values& values, const Out& out, const Reporter& reporter) {
   using word = typename Stage::word;
+  using value = typename Out::value_type;
+  constexpr bool surveys = Stage::needs_normalizing && can_survey<Executor, Values>;
   bin_places<Executor> places(executor, indices.size(), out.size());
   const bin_directory directory = places.directory();
   const std::size_t parts =
       greater(ceil_div(places.size(), max_totals_bytes / Stage::words / sizeof(word)), 1);
   const std::size_t each = ceil_div(places.size(), parts);
-  scratch<word, Executor> cells(executor, each * Stage::words);
+  scratch<word, Executor> cells(executor, each * Stage::words + (surveys ? 1 : 0));
+  if constexpr (surveys) {
+    // Normalising would carry into words that were never cleared.
+    if (values.size() <= exact_batch) {
+      stage.survey =
+          try_survey<value>(executor, values, places.size(), cells.data() + cells.size() - 1);
+    }
+  }
 
   for (std::size_t part = 0; part < parts; ++part) {
     const std::size_t first = lesser(part * each, places.size());
     const placed_bins<word> totals{cells.data(), directory, first,
                                    lesser(each, places.size() - first)};
-    run_transform(executor, totals.cells, totals.count * Stage::words, blank_word<Stage>{stage},
-                  positions{});
+    clear_totals(executor, stage, totals.cells, totals.count);
     const auto target = stage.target(totals, totals.count);
     const slice window =
         directory.owners == nullptr ? slice{first, first + totals.count} : slice{0, out.size()};
@@ -145,8 +165,7 @@ void scatter_through_totals(const Executor& executor, const Stage& stage, const 
     } else {
       run_scatter(executor, target, indices, values, out.size(), window, reporter);
     }
-    run_for_each(executor, totals.count,
-                 finish_place<Stage, typename Out::value_type>{stage, totals, out.items});
+    run_for_each(executor, totals.count, finish_place<Stage, value>{stage, totals, out.items});
   }
 }
 
