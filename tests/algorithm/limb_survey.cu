@@ -9,11 +9,16 @@
 namespace {
 
 /// Its memory is never zero, so a limb that is used but was not cleared spoils a sum.
-struct dirty_resource : test::counting_resource {
-  void* allocate(std::size_t bytes, cudaStream_t stream) {
-    void* const memory = counting_resource::allocate(bytes, stream);
+struct dirty_resource {
+  static void* allocate(std::size_t bytes, cudaStream_t stream) {
+    void* memory = nullptr;
+    CUPRIM_CHECK(cudaMallocAsync(&memory, bytes, stream));
     CUPRIM_CHECK(cudaMemsetAsync(memory, 0x5b, bytes, stream));
     return memory;
+  }
+
+  static void deallocate(void* memory, std::size_t /*bytes*/, cudaStream_t stream) {
+    CUPRIM_CHECK(cudaFreeAsync(memory, stream));
   }
 };
 
