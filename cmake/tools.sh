@@ -98,7 +98,8 @@ need_test_tools() {
     "doctest is missing; install it, as with: apt install doctest-dev"
 }
 
-have_mpi() { have mpicxx && have mpiexec; }
+# Debian's Octave brings in mpicxx without the headers.
+have_mpi() { have mpiexec && echo '#include <mpi.h>' | mpicxx -x c++ -E - >/dev/null 2>&1; }
 
 need_mpi() {
   need have_mpi "libopenmpi-dev openmpi-bin" "" \
