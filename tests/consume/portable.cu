@@ -39,6 +39,13 @@ void check_algorithms(const Executor& ex) {
   cuprim::scatter_add_exact(ex, keys, values, out);
   example::expect(bits_of(out) == words{one, 2, not_a_number, minus}, "exact sums");
 
+  out = floats({0, huge, 0, infinity, minus | infinity, not_a_number});
+  cuprim::scatter_add_exact(ex, std::vector<int>{0, 0, 1, 2, 3, 4, 5},
+                            floats({huge, huge, huge, minus | infinity, one, infinity, one}), out);
+  example::expect(bits_of(out) == words{infinity, infinity, minus | infinity, infinity,
+                                        not_a_number, not_a_number},
+                  "overflow, and outputs that are not finite");
+
   out = floats({minus | infinity, 1, not_a_number, minus | one});
   cuprim::scatter_reduce(ex, keys, values, out, cuprim::op::max{});
   words peaks = bits_of(out);

@@ -1,4 +1,5 @@
-// Turns exact sums back into floats, rounding once to nearest even.
+// Turns exact sums back into floats, rounding once to nearest even. Results travel as bits, since
+// under -ffast-math clang assumes that no function returns an infinity or a NaN.
 #pragma once
 
 #include <cstddef>
@@ -22,9 +23,17 @@ CUPRIM_HOST_DEVICE int bit_length(Unsigned x) {
   }
 }
 
+template <class T>
+CUPRIM_HOST_DEVICE void set_bits(T& out, std::uint64_t word) {
+  const auto bits = static_cast<bits_of<T>>(word);
+  uninitialized<T> local;  // `memcpy` to `out` itself would go byte by byte on the GPU
+  memcpy(static_cast<void*>(&local.value), &bits, sizeof(T));
+  out = local.value;
+}
+
 /// The `T` nearest to `size` times 2^`shift` subnormals, with a sign. `size` is not zero.
 template <class T, class Unsigned>
-CUPRIM_HOST_DEVICE T nearest(bool negative, Unsigned size, int shift) {
+CUPRIM_HOST_DEVICE std::uint64_t nearest(bool negative, Unsigned size, int shift) {
   using format = exact_format<T>;
   const int excess = greater(bit_length(size) - format::precision, -shift);
   std::uint64_t mantissa = 0;
@@ -39,13 +48,13 @@ CUPRIM_HOST_DEVICE T nearest(bool negative, Unsigned size, int shift) {
   const auto exponent = static_cast<std::uint64_t>(lesser(shift + excess, format::max_exponent));
   const std::uint64_t bits =
       lesser((exponent << format::fraction_bits) + mantissa, format::infinity);
-  return from_bits<T>(bits | (negative ? format::sign : 0));
+  return bits | (negative ? format::sign : 0);
 }
 
 /// Zero gives +0.
 template <class T>
-CUPRIM_HOST_DEVICE T nearest(const exact_term<T>& sum) {
-  if (sum.whole == 0) return from_bits<T>(0);
+CUPRIM_HOST_DEVICE std::uint64_t nearest(const exact_term<T>& sum) {
+  if (sum.whole == 0) return 0;
   return nearest<T>(sum.whole < 0, to_bits(sum.whole < 0 ? -sum.whole : sum.whole), sum.shift);
 }
 
@@ -81,8 +90,8 @@ class leading_digits {
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_zero() const { return leading_[0] == 0; }
 
   /// Zero gives +0.
-  [[nodiscard]] CUPRIM_HOST_DEVICE T rounded() const {
-    if (is_zero()) return from_bits<T>(0);
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint64_t rounded() const {
+    if (is_zero()) return 0;
     const bool negative = leading_[0] < 0;
     magnitude size = 0;
     CUPRIM_DETAIL_UNROLL
@@ -108,11 +117,11 @@ CUPRIM_HOST_DEVICE inline std::int64_t infinities_in(std::int64_t word) {
 
 /// The infinity or NaN that a result of `infinities_in` stands for.
 template <class T>
-CUPRIM_HOST_DEVICE T not_finite(std::int64_t infinities) {
+CUPRIM_HOST_DEVICE std::uint64_t not_finite(std::int64_t infinities) {
   using format = exact_format<T>;
-  return from_bits<T>(infinities == plus_infinity    ? format::infinity
-                      : infinities == minus_infinity ? format::infinity | format::sign
-                                                     : format::quiet_nan);
+  return infinities == plus_infinity    ? format::infinity
+         : infinities == minus_infinity ? format::infinity | format::sign
+                                        : format::quiet_nan;
 }
 
 /// Some of a sum's words. The others count as zero, and are not read.
@@ -168,9 +177,10 @@ CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t strid
   const leading_digits<T> sum = lead_of(words, stride, {used.first, lesser(used.end, limbs)},
                                         own.is_finite() ? own : exact_term<T>::zero());
   if (infinities == 0 && own.is_finite()) {
-    if (own.whole != 0 || !sum.is_zero()) out = sum.rounded();
+    if (own.whole != 0 || !sum.is_zero()) set_bits(out, sum.rounded());
   } else if (infinities != 0 || !sum.is_zero()) {
-    out = not_finite<T>(infinities_in(infinities) | (own.is_finite() ? 0 : own.infinities()));
+    const std::int64_t own_infinities = own.is_finite() ? 0 : own.infinities();
+    set_bits(out, not_finite<T>(infinities_in(infinities) | own_infinities));
   }
 }
 

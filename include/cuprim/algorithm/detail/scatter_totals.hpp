@@ -76,7 +76,7 @@ struct exact_stage {
   CUPRIM_HOST_DEVICE bool finish_directly(exact_term<T> sum, T& out) const {
     if (sum.whole == 0) return true;
     if (!sum.absorb(exact_term<T>::of(out))) return false;
-    out = nearest(sum);
+    set_bits(out, nearest(sum));
     return true;
   }
 };
