@@ -55,6 +55,10 @@ ALGORITHM_TEST("a long input into a tagged table") {
   check_all_three(ex, test::pattern::skewed, long_input, 40'000);
 }
 
+ALGORITHM_TEST("a long input into a few more bins than have direct slots") {
+  check_all_three(ex, test::pattern::uniform, long_input, 12'500);
+}
+
 EXECUTOR_TEST("heavy: long inputs") {
   for (const test::pattern kind : test::patterns) {
     for (const std::size_t bins : {1, 37, 5000, 20'000, 1'000'003}) {
@@ -64,7 +68,7 @@ EXECUTOR_TEST("heavy: long inputs") {
 }
 
 EXECUTOR_TEST("heavy: outputs that just outgrow the table, or take several passes") {
-  check_all_three(ex, test::pattern::uniform, 10'000'001, 51'000);
+  for (const test::pattern kind : test::patterns) check_all_three(ex, kind, 10'100'001, 51'000);
   check_all_three(ex, test::pattern::uniform, 10'000'001, 66'000);
   check_all_three(ex, test::pattern::uniform, 10'000'001, 12'000'017);
   check_all_three(ex, test::pattern::uniform, 20'000'001, 19'000'013);

@@ -125,7 +125,7 @@ inline constexpr std::size_t uncached_atomic_cost = 128;
 
 /// One pass that misses the table this often takes as long as two that never do.
 template <class Target>
-inline constexpr unsigned bearable_miss_percent = Target::atomics_per_update == 1 ? 16 : 3;
+inline constexpr unsigned bearable_miss_percent = Target::atomics_per_update == 1 ? 20 : 3;
 
 template <class Target>
 pass_option consider_passes(const device_state& device, const table_shape& shape, std::size_t count,
@@ -135,7 +135,7 @@ pass_option consider_passes(const device_state& device, const table_shape& shape
   if (shape.direct_keys != 0) {
     const auto passes = static_cast<unsigned>(ceil_div(width, shape.direct_keys));
     // A sample misses more often, since it leaves most tagged slots unclaimed.
-    const unsigned percent = (passes - 1) * bearable_miss_percent<Target> * 3 / 2;
+    const unsigned percent = (passes - 1) * bearable_miss_percent<Target> * 4 / 3;
     return {passes, scatter_threads<Target> * percent / 100, 32};
   }
   // Parts that fit the L2 cache save a trip to memory, if each sector is due several updates.

@@ -34,7 +34,8 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
         indices, share.first + (threadIdx.x / warp_lanes * table_samples + i) * stride + lane_id());
     keys[i] = plan.covers(bin) ? static_cast<unsigned>(bin - plan.window.begin) : no_key;
   }
-  table.open(plan.window.begin);
+  const auto width = static_cast<unsigned>(plan.window.end - plan.window.begin);
+  table.open(plan.window.begin, plan.shape.direct_keys != 0 ? width - plan.shape.direct_keys : 0);
   CUPRIM_DETAIL_UNROLL
   for (unsigned i = 1; i < table_samples; ++i) table.find(keys[i]);
   __syncthreads();

@@ -42,8 +42,14 @@ class combiner {
         held_{no_key, target.identity()} {}
 
   /// Starts an empty table whose key 0 is `first_bin`. The whole block calls it.
-  __device__ void open(std::size_t first_bin) {
+  ///
+  /// The lowest keys get the direct slots, unless a `gap` says how many must go without. Then each
+  /// block leaves out different ones, so that the blocks' misses do not all meet in a few bins. The
+  /// lowest quarter keep their slots, since ranked data has its hot keys there.
+  __device__ void open(std::size_t first_bin, unsigned gap = 0) {
     first_bin_ = first_bin;
+    gap_begin_ = shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4) : 0);
+    gap_end_ = gap != 0 ? gap_begin_ + gap : no_key;
     cells_.clear(team_);
     team_.fill(tags_, shape_.tagged_slots, no_key);
     __syncthreads();
@@ -51,15 +57,15 @@ class combiner {
 
   /// The slot that takes this thread's updates of `key`, or `no_key` if the table has none.
   __device__ unsigned find(unsigned key) {
-    if (key < shape_.direct_keys) return key * shape_.replicas + replica_;
-    if (key == no_key) return no_key;
+    if (key < gap_begin()) return key * shape_.replicas + replica_;
+    if (key >= gap_end()) return key == no_key ? no_key : key - (gap_end() - gap_begin());
     const unsigned tagged = tagged_slot(key);
     return claim(tags_ + tagged, key) ? shape_.direct_keys + tagged : no_key;
   }
 
   /// Whether `key` has a slot already.
   [[nodiscard]] __device__ bool has_slot(unsigned key) const {
-    return key < shape_.direct_keys || peek(tags_ + tagged_slot(key)) == key;
+    return key < gap_begin() || key >= gap_end() || peek(tags_ + tagged_slot(key)) == key;
   }
 
   // Each of the four steps returns what is left for the next.
@@ -144,7 +150,9 @@ class combiner {
     cells_.settle(team_);
     for (unsigned i = team_.rank; i < shape_.direct_keys + shape_.tagged_slots; i += team_.size) {
       // Replicas and tags never occur together.
-      const unsigned key = i < shape_.direct_keys ? i : tags_[i - shape_.direct_keys];
+      const unsigned key = i < gap_begin()          ? i
+                           : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
+                                                    : tags_[i - shape_.direct_keys];
       if (key != no_key) {
         target_.drain(cells_, i * shape_.replicas, shape_.replicas, first_bin_ + key);
       }
@@ -154,6 +162,14 @@ class combiner {
   [[nodiscard]] __device__ const Target& target() const { return target_; }
 
  private:
+  // The keys that have no direct slot. Exact sums have no registers to spare for moving them, and
+  // misses that are screened are mostly reads, which gain from meeting in the cache.
+  static constexpr bool moves_gap = Target::atomics_per_update == 1 && !Target::screens;
+  [[nodiscard]] __device__ unsigned gap_begin() const {
+    return moves_gap ? gap_begin_ : shape_.direct_keys;
+  }
+  [[nodiscard]] __device__ unsigned gap_end() const { return moves_gap ? gap_end_ : no_key; }
+
   /// Keys go round the tagged slots in steps of just over one slot, so neighbours never collide and
   /// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
   /// table do not collide in all.
@@ -183,6 +199,8 @@ class combiner {
   unsigned* tags_;
   unsigned replica_;
   std::size_t first_bin_ = 0;
+  unsigned gap_begin_ = 0;
+  unsigned gap_end_ = 0;
   item held_;
 };
 
