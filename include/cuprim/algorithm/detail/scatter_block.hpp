@@ -82,8 +82,8 @@ class scatter_block {
   __device__ void run_passes(block_share share, unsigned passes, std::size_t base) {
     share_ = share;
     // Filling the table leaves a small last part, which costs less than a whole pass.
-    const std::size_t width =
-        greater(ceil_div(plan_.window.end - plan_.window.begin, passes), plan_.shape.direct_keys);
+    const auto width = static_cast<unsigned>(
+        greater(ceil_div(plan_.window.end - plan_.window.begin, passes), plan_.shape.direct_keys));
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(width, plan_.window.end - first_bin));
@@ -157,11 +157,12 @@ class scatter_block {
     std::uint8_t* const list = sieve_ + n * (threadIdx.x - lane);
     unsigned at = threadIdx.x;
     auto ahead = fetch_pack<n>(indices_, share_.position_of(at));
+    array<unsigned, n> keys{};
     unsigned listed = 0;
     unsigned taken = 0;
 
     const auto list_next_packs = [&] {
-      const array<unsigned, n> keys = keys_of(ahead, at, first_bin, width);
+      keys = keys_of(ahead, at, first_bin, width);
       at += blockDim.x;
       ahead = fetch_pack<n>(indices_, share_.position_of(at));
       listed = taken = 0;
@@ -174,31 +175,41 @@ class scatter_block {
       }
       __syncwarp();
     };
-    // Where in the share this lane's next element is, or `no_key` if too few are left.
+    struct choice {
+      unsigned key;     // `no_key` if too few are left
+      unsigned offset;  // in the share
+    };
+    // This lane's next element. Its key comes from the lane that listed it, since a streamed index
+    // may have left the cache by now.
     const auto take = [&] {
-      unsigned offset = no_key;
+      choice next{no_key, 0};
       for (unsigned served = 0;; list_next_packs()) {
         const unsigned more = lesser(warp_lanes - served, listed - taken);
-        if (lane - served < more)
-          offset = n * (at - blockDim.x - lane) + list[taken + lane - served];
+        const bool takes = lane - served < more;
+        const unsigned entry = takes ? list[taken + lane - served] : 0;
+        unsigned key = 0;
+        CUPRIM_DETAIL_UNROLL
+        for (unsigned i = 0; i < n; ++i) {
+          const unsigned theirs = __shfl_sync(full_warp, keys[i], static_cast<int>(entry / n));
+          if (entry % n == i) key = theirs;
+        }
+        if (takes) next = {key, n * (at - blockDim.x - lane) + entry};
         served += more;
         taken += more;
-        if (served == warp_lanes || !share_.has(at - lane)) return offset;
+        if (served == warp_lanes || !share_.has(at - lane)) return next;
       }
     };
 
-    // An element is read one round before it is used.
-    bool exists = false;
-    auto bin = fetch_pack<1>(indices_, share_.first);
+    // A value is read one round before it is used.
+    unsigned key = no_key;
     auto term = fetch_pack<1>(values_, share_.first);
     do {
-      const unsigned offset = take();
-      const item update{exists ? key_in(bin[0], first_bin, width) : no_key, Target::lift(term[0])};
-      exists = offset != no_key;
-      bin = fetch_pack<1>(indices_, share_.first + (exists ? offset : 0));
-      term = fetch_pack<1>(values_, share_.first + (exists ? offset : 0));
+      const choice next = take();
+      const item update{key, Target::lift(term[0])};
+      key = next.key;
+      term = fetch_pack<1>(values_, share_.first + next.offset);
       table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
-    } while (__any_sync(full_warp, exists));
+    } while (__any_sync(full_warp, key != no_key));
   }
 
   template <class Pack>
