@@ -130,6 +130,15 @@ GPU_TEST("heavy: more than 2^32 bins") {
   for (const std::size_t bin : hit) {
     CHECK(cuprim::device_buffer<std::uint8_t>(gpu, counts.subspan(bin, 1)).to_host()[0] == 200);
   }
+
+  // A long input takes several passes over the bins, and this one has updates for each.
+  const auto spread = [](std::size_t i) { return i * (bins - 1) / (long_input - 1); };
+  const auto keys = test::put(gpu, test::tabulate<std::size_t>(long_input, spread));
+  cuprim::fill(gpu, counts, std::uint8_t{0});
+  cuprim::bincount(gpu, keys, counts);
+  cuprim::device_buffer<std::uint8_t> found(gpu, long_input);
+  cuprim::gather(gpu, keys, counts, found);
+  CHECK_SAME(found.to_host(), std::vector<std::uint8_t>(long_input, 1));
 }
 
 GPU_TEST("scatters replay from a graph") {

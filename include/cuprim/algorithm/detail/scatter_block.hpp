@@ -81,12 +81,13 @@ class scatter_block {
   /// As `stream`, with the table open for the first pass.
   __device__ void run_passes(block_share share, unsigned passes, std::size_t base) {
     share_ = share;
-    // Filling the table leaves a small last part, which costs less than a whole pass.
+    // Filling the table leaves a small last part, which costs less than a whole pass. A part has at
+    // most `max_per_block` bins, and exact sums have no register to spare for a wider count.
     const auto width = static_cast<unsigned>(
         greater(ceil_div(plan_.window.end - plan_.window.begin, passes), plan_.shape.direct_keys));
     std::size_t first_bin = plan_.window.begin;
     while (true) {
-      const auto part = static_cast<unsigned>(lesser(width, plan_.window.end - first_bin));
+      const auto part = static_cast<unsigned>(lesser(plan_.window.end - first_bin, width));
       if (std::size_t{part} * 100 / max_sifted_percent < reachable<index>(plan_.bins)) {
         sift(first_bin, part);
       } else {
