@@ -56,15 +56,24 @@ struct type_is {
 template <class T>
 using non_deduced = typename type_is<T>::type;
 
-// std::min and std::max cannot be called in kernels without a compiler flag.
-template <class T>
-CUPRIM_HOST_DEVICE constexpr T lesser(T a, non_deduced<T> b) {
-  return b < a ? b : a;
+/// Converts the second argument of the helpers below, which work in the type of their first.
+template <class T, class U>
+CUPRIM_HOST_DEVICE constexpr T widen(U value) {
+  static_assert(sizeof(U) <= sizeof(T), "this would drop bits: put the wider argument first");
+  return static_cast<T>(value);
 }
 
-template <class T>
-CUPRIM_HOST_DEVICE constexpr T greater(T a, non_deduced<T> b) {
-  return a < b ? b : a;
+// std::min and std::max cannot be called in kernels without a compiler flag.
+template <class T, class U>
+CUPRIM_HOST_DEVICE constexpr T lesser(T a, U b) {
+  const T other = widen<T>(b);
+  return other < a ? other : a;
+}
+
+template <class T, class U>
+CUPRIM_HOST_DEVICE constexpr T greater(T a, U b) {
+  const T other = widen<T>(b);
+  return a < other ? other : a;
 }
 
 template <class T, class... Others>
@@ -73,14 +82,15 @@ CUPRIM_HOST_DEVICE constexpr T greatest(T first, Others... others) {
   return first;
 }
 
-template <class T>
-CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, non_deduced<T> b) {
-  return a / b + (a % b != 0 ? 1 : 0);
+template <class T, class U>
+CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, U b) {
+  const T divisor = widen<T>(b);
+  return a / divisor + (a % divisor != 0 ? 1 : 0);
 }
 
-template <class T>
-CUPRIM_HOST_DEVICE constexpr T round_up(T a, non_deduced<T> multiple) {
-  return ceil_div(a, multiple) * multiple;
+template <class T, class U>
+CUPRIM_HOST_DEVICE constexpr T round_up(T a, U multiple) {
+  return ceil_div(a, multiple) * widen<T>(multiple);
 }
 
 }  // namespace cuprim::detail

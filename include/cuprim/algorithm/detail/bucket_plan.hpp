@@ -49,7 +49,7 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   const std::size_t tables = 2 * output_bytes + width * Target::cells::slot_bytes / 4;
   const std::size_t cost = 3 * element_bytes / 2 + 2 * (2 + value_bytes) + 6 * (passes - 1) +
                            (launches + tables) / plan.layout.count;
-  const std::size_t cached = lesser(device.l2_bytes / 2, output_bytes);
+  const std::size_t cached = lesser(output_bytes, device.l2_bytes / 2);
   const std::size_t miss_cost =
       Target::atomics_per_update *
       (uncached_atomic_cost - (uncached_atomic_cost - cached_atomic_cost) * cached / output_bytes);

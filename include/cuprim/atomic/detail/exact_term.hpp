@@ -96,8 +96,8 @@ struct exact_term {
     const integer high = shift > other.shift ? whole : other.whole;
     const integer low = shift > other.shift ? other.whole : whole;
     const int base = lesser(shift, other.shift);
-    const int gap =
-        lesser(greater(shift, other.shift) - base, 8 * sizeof(integer) - spare_bits - 1);
+    constexpr int widest_gap = 8 * sizeof(integer) - spare_bits - 1;
+    const int gap = lesser(greater(shift, other.shift) - base, widest_gap);
     const auto sum = static_cast<integer>(to_bits(scaled_up(high, gap)) + to_bits(low));
     if (base < 0 || !has_room(high, gap + spare_bits) || !has_room(sum, spare_bits)) return false;
     *this = {sum, base};

@@ -51,7 +51,7 @@ void for_each_chunk(const fed_gpu& executor, std::size_t total, std::size_t arra
   std::atomic<std::size_t> taken{0};
   run_workers(workers, [&](unsigned worker) {
     CUPRIM_CHECK(cudaSetDevice(executor.device()));
-    const std::size_t pair[] = {2 * worker, lesser(2 * worker + 1, slot_count - 1)};
+    const std::size_t pair[] = {2 * worker, lesser(slot_count - 1, 2 * worker + 1)};
     for (std::size_t turn = 0;; ++turn) {
       const std::size_t which = pair[turn % 2];
       slots[which]->finish();
