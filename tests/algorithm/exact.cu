@@ -85,6 +85,23 @@ void check_known(const Executor& ex) {
   }
 }
 
+/// Two terms that leave exactly minus one unit in their last place, and a third too far below them
+/// to share their register.
+template <class T, class Executor>
+void check_near_cancellation(const Executor& ex, T far_below) {
+  const T ulp = std::numeric_limits<T>::epsilon();
+  std::vector<T> terms{1, -1 - ulp, far_below};
+  auto out = test::put<T>(ex, {0});
+  const auto in = test::put(ex, terms);
+  cuprim::scatter_add_exact(ex, test::put<int>(ex, {0, 0, 0}), cuprim::rows(in, 1),
+                            cuprim::rows(out, 1));
+  CHECK_SAME(test::get(out), {-ulp});
+  for (const std::size_t padded : {1 << 17, 1 << 22}) {
+    terms.resize(padded);
+    CHECK_SAME(std::vector<T>{sum_of<T>(ex, 0, terms)}, {-ulp});
+  }
+}
+
 /// Half an ulp either way from a power of two or its neighbour, then tipped by a term far below.
 template <class T, class Executor>
 void check_ties(const Executor& ex) {
@@ -109,6 +126,11 @@ void check_ties(const Executor& ex) {
 ALGORITHM_TEST("known exact sums") {
   check_known<float>(ex);
   check_known<double>(ex);
+}
+
+ALGORITHM_TEST("a sum that nearly cancels keeps its size beside a far smaller term") {
+  check_near_cancellation(ex, 1e-30F);
+  check_near_cancellation(ex, 1e-300);
 }
 
 ALGORITHM_TEST("ties round to even wherever they lie in a limb") {

@@ -96,10 +96,13 @@ struct exact_term {
     const integer high = shift > other.shift ? whole : other.whole;
     const integer low = shift > other.shift ? other.whole : whole;
     const int base = lesser(shift, other.shift);
-    constexpr int widest_gap = 8 * sizeof(integer) - spare_bits - 1;
-    const int gap = lesser(greater(shift, other.shift) - base, widest_gap);
+    // No shift may reach the integer's width, so wider gaps are cut down to this one. Only zero may
+    // cross it: `has_room` would also let -1 through, to land in the wrong place.
+    constexpr int too_wide = 8 * sizeof(integer) - spare_bits - 1;
+    const int gap = lesser(greater(shift, other.shift) - base, too_wide);
     const auto sum = static_cast<integer>(to_bits(scaled_up(high, gap)) + to_bits(low));
-    if (base < 0 || !has_room(high, gap + spare_bits) || !has_room(sum, spare_bits)) return false;
+    const bool lines_up = has_room(high, gap + spare_bits) && (gap != too_wide || high >= 0);
+    if (base < 0 || !lines_up || !has_room(sum, spare_bits)) return false;
     *this = {sum, base};
     return true;
   }
