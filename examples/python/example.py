@@ -3,12 +3,27 @@
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 
 def expect(holds: Any, claim: str) -> None:
     if not holds:
         sys.exit(f"wrong result: expected {claim}")
+
+
+def expect_autograd_notices(torch: Any, change: Callable[[Any], None]) -> None:
+    """`change` writes in place to a tensor of two floats, which a backward pass needs unchanged."""
+    weights = torch.ones(2, device="cuda", requires_grad=True)
+    saved = torch.ones(2, device="cuda")
+    loss = (weights * saved).sum()
+    change(saved)
+    try:
+        loss.backward()
+    except RuntimeError as error:
+        expect("inplace operation" in str(error), "autograd to name the change")
+    else:
+        expect(False, "autograd to refuse values that have changed")
 
 
 def import_for_gpu(name: str) -> Any:

@@ -36,6 +36,9 @@ def borrow(array: Any, dtype: str, writable: bool) -> Borrowed:
         raise ValueError("the array is not contiguous")
     if writable and read_only:
         raise ValueError("the array cannot be changed in place")
+    if writable and library == "torch":
+        # Autograd would otherwise trust the values that it saved for a backward pass.
+        sys.modules["torch"].autograd.graph.increment_version(array)
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from example import expect, import_for_gpu
+from example import expect, expect_autograd_notices, import_for_gpu
 from kernels import Kernels
 
 
@@ -44,6 +44,7 @@ def main() -> None:
         torch = import_for_gpu("torch")
         with torch.cuda.stream(torch.cuda.Stream()):
             run(kernels, lambda array: torch.from_numpy(array).cuda())
+        expect_autograd_notices(torch, kernels.twice)
     else:
         cupy = import_for_gpu("cupy")
         with cupy.cuda.Stream(non_blocking=True):

@@ -67,6 +67,7 @@ void index_add(const at::Tensor& self, const at::Tensor& index, const at::Tensor
                    : type == at::kBFloat16 ? add_as<__nv_bfloat16>
                                            : nullptr;
   TORCH_CHECK(add != nullptr, "self must be of a floating type, not ", type);
+  self.unsafeGetTensorImpl()->bump_version();  // or autograd would trust the values that it saved
   add(self, index.contiguous(), source.contiguous());
 }
 

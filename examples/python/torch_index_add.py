@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-from example import expect, import_for_gpu
+from example import expect, expect_autograd_notices, import_for_gpu
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
             close = torch.allclose(first.double(), wide, rtol=torch.finfo(dtype).eps, atol=1e-7)
             expect(close, "the sums that PyTorch finds in double precision")
     print("Shuffled rows give the same bits, in all four types.")
+    expect_autograd_notices(torch, lambda saved: index_add_(saved, index[:2] % 2, saved.clone()))
 
     try:
         index_add_(first[:99], index, source)

@@ -31,7 +31,7 @@ struct counting {
     if constexpr (is_integer<T>) {
       return op::add{}(first, static_cast<T>(i));
     } else {
-      return convert<T>(convert<double>(first) + static_cast<double>(i));
+      return detail::convert<T>(detail::convert<double>(first) + static_cast<double>(i));
     }
   }
 };
@@ -39,14 +39,14 @@ struct counting {
 /// An input may be the output itself, element for element, but may not overlap it otherwise.
 template <class In, class Out>
 void check_transform_input(const In& in, const Out& out) {
-  require_same_size("transform", "an input", in.size(), "the output", out.size());
+  detail::require_same_size("transform", "an input", in.size(), "the output", out.size());
   if constexpr (std::is_pointer_v<decltype(in.items)>) {
     if (static_cast<const void*>(in.items) == out.items &&
         sizeof(typename In::value_type) == sizeof(typename Out::value_type)) {
       return;
     }
   }
-  require_apart("transform", "part of an input", in, out);
+  detail::require_apart("transform", "part of an input", in, out);
 }
 
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -54,10 +54,10 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Arguments, std::size_t... Input>
 void transform_unpacked(const Executor& executor, const Arguments& arguments,
                         std::index_sequence<Input...> /*inputs*/) {
-  const auto out = output_of<Executor>(std::get<sizeof...(Input)>(arguments));
-  (check_transform_input(input_of<Executor>(std::get<Input>(arguments)), out), ...);
-  run_transform(executor, out.items, out.size(), std::get<sizeof...(Input) + 1>(arguments),
-                input_of<Executor>(std::get<Input>(arguments)).items...);
+  const auto out = detail::output_of<Executor>(std::get<sizeof...(Input)>(arguments));
+  (detail::check_transform_input(detail::input_of<Executor>(std::get<Input>(arguments)), out), ...);
+  detail::run_transform(executor, out.items, out.size(), std::get<sizeof...(Input) + 1>(arguments),
+                        detail::input_of<Executor>(std::get<Input>(arguments)).items...);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -14,7 +14,10 @@ namespace detail {
 struct exact_sums_internals;
 
 inline bool is_capturing(const cpu& /*executor*/) { return false; }
-inline bool is_capturing(const gpu& executor) { return is_capturing(executor.stream()); }
+inline bool is_capturing(const gpu& executor) {
+  const device_guard guard(executor.device());
+  return detail::is_capturing(executor.stream());
+}
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 /// As a default template argument, it keeps apart the members that differ by compiler.
@@ -34,8 +37,8 @@ struct round_bin {
   T* out;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
-    T sum = from_bits<T>(0);
-    add_rounded(words + bin, stride, sum);
+    T sum = detail::from_bits<T>(0);
+    detail::add_rounded<T>(words + bin, stride, sum);
     out[bin] = sum;
   }
 };
@@ -52,7 +55,9 @@ template <class T, class View>
 struct converted_items {
   View source;
 
-  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const { return convert<T>(element(source, i)); }
+  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const {
+    return detail::convert<T>(detail::element(source, i));
+  }
 };
 
 /// An `exact_sums` learns its executor at run time, so host data is compiled for `staged` even
@@ -61,9 +66,9 @@ struct converted_items {
 template <class T, class Executor, class Range>
 auto sums_input(const Range& range) {
   if constexpr (!std::is_same_v<Executor, fed_gpu>) {
-    return input_of<Executor>(range);
+    return detail::input_of<Executor>(range);
   } else {
-    const auto in = input_of<staged>(range);
+    const auto in = detail::input_of<staged>(range);
     using items = decltype(in.items);
     if constexpr ((std::is_pointer_v<items> && is_number<value_of<const Range>>) ||
                   is_device_lambda<items>) {
@@ -141,13 +146,18 @@ class exact_sums {
     });
   }
 
-  /// Adds the sums of `other`, which has as many bins in the same kind of memory. Work on its
-  /// stream must be ordered before this one's.
+  /// Adds the sums of `other`, which has as many bins on the same GPU, or on the host too. Work on
+  /// its stream must be ordered before this one's.
   template <class Compiler = detail::this_compiler>
   void merge(const exact_sums& other) {
     detail::require_same_size("exact_sums::merge", "this", bins_, "the other", other.bins_);
     if ((gpu_ == nullptr) != (other.gpu_ == nullptr)) {
       throw argument_error("exact_sums::merge: one is on the gpu and the other on the cpu");
+    }
+    if (gpu_ != nullptr && gpu_->device() != other.gpu_->device()) {
+      detail::throw_argument_error({"exact_sums::merge: one is on GPU ", gpu_->device(),
+                                    " and the other on GPU ", other.gpu_->device(),
+                                    "; use an all_reduce"});
     }
     normalize<Compiler>();
     with_executor<Compiler>([&](const auto& executor) {
@@ -194,7 +204,7 @@ class exact_sums {
   friend struct detail::exact_sums_internals;
 
   [[nodiscard]] std::size_t word_count() const {
-    return detail::checked_product(bins_, detail::exact_stage<T>::words);
+    return detail::checked_product(bins_, detail::exact_format<T>::words);
   }
   [[nodiscard]] detail::exact_target<T> target() const { return {{words_.get()}, bins_}; }
 

@@ -10,8 +10,8 @@
 namespace cuprim {
 namespace detail {
 
-/// Copies `N` columns of one row.
-template <int N, class Indices, class Table, class Out, class Reporter>
+/// Copies `Width` columns of one row.
+template <int Width, class Indices, class Table, class Out, class Reporter>
 struct gather_columns {
   Indices indices;
   Table table;
@@ -19,31 +19,32 @@ struct gather_columns {
   Reporter reporter;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t lanes = out.width / N;
+    const std::size_t lanes = out.width / Width;
     const std::size_t row = lanes == 1 ? i : i / lanes;
-    const std::size_t column = (i - row * lanes) * N;
-    const std::size_t bin = checked_bin(indices, row, table.size(), reporter);
+    const std::size_t column = (i - row * lanes) * Width;
+    const std::size_t bin = detail::checked_bin(indices, row, table.size(), reporter);
     if (bin == no_bin) return;
-    const auto fetched =
-        fetch_pack<N, reading::cached>(table.elements, bin * table.stride + column);
+    const auto fetched = detail::fetch_pack<Width, reading::cached, margins::absent>(
+        table.elements, bin * table.stride + column);
     CUPRIM_DETAIL_UNROLL
-    for (int c = 0; c < N; ++c) {
+    for (int c = 0; c < Width; ++c) {
       out.elements.items[row * out.stride + column + c] =
-          convert<typename Out::value_type>(fetched[c]);
+          detail::convert<typename Out::value_type>(fetched[c]);
     }
   }
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <int N, class Executor, class Indices, class Table, class Out, class Policy>
+template <int Width, class Executor, class Indices, class Table, class Out, class Policy>
 void gather_rows(const Executor& executor, const Indices& indices, const Table& table,
                  const Out& out, Policy policy) {
-  require_same_size("gather", "indices", indices.size(), "the output", out.size());
-  require_apart("gather", "the indices", indices, out.elements);
-  with_index_check(executor, policy, [&](auto reporter) {
-    using columns = gather_columns<N, Indices, Table, Out, decltype(reporter)>;
-    run_for_each(executor, out.size() * (out.width / N), columns{indices, table, out, reporter});
+  detail::require_same_size("gather", "indices", indices.size(), "the output", out.size());
+  detail::require_apart("gather", "the indices", indices, out.elements);
+  detail::with_index_check(executor, policy, [&](auto reporter) {
+    using columns = gather_columns<Width, Indices, Table, Out, decltype(reporter)>;
+    detail::run_for_each(executor, out.size() * (out.width / Width),
+                         columns{indices, table, out, reporter});
   });
 }
 

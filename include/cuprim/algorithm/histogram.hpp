@@ -15,9 +15,9 @@ namespace detail {
 /// The samples, seen as the indices of their bins.
 template <class Executor, class Samples, class Low, class High, class Out>
 auto binned(const char* function, const Samples& samples, Low low, High high, Out& out) {
-  const auto all = input_of<Executor>(samples);
-  const auto bins = output_of<Executor>(out);
-  require_apart(function, "the samples", all, bins);
+  const auto all = detail::input_of<Executor>(samples);
+  const auto bins = detail::output_of<Executor>(out);
+  detail::require_apart(function, "the samples", all, bins);
   using map = even_bins<typename decltype(all)::value_type>;
   using items = mapped_items<std::decay_t<decltype(all)>, map>;
   return view<std::int64_t, items, Executor::memory_space>{

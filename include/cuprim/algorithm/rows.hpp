@@ -35,17 +35,21 @@ inline constexpr bool is_rows<rows_view<View>> = true;
 template <class View>
 inline constexpr bool is_rows<const rows_view<View>> = true;
 
+inline void require_same_width(const char* function, const char* in_name, std::size_t in,
+                               std::size_t out) {
+  if (in == out) return;
+  throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ", in,
+                        " elements, a row of the output has ", out});
+}
+
 /// As `input_of` and `output_of`, for two ranges of rows that must match.
 template <class Executor, class In, class Out>
 auto matched_rows(const char* function, const char* in_name, const In& in, Out& out) {
   static_assert(is_rows<In> && is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
-  if (in.width != out.width) {
-    throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ", in.width,
-                          " elements, a row of the output has ", out.width});
-  }
-  const auto source = input_of<Executor>(in.elements);
-  const auto target = output_of<Executor>(out.elements);
-  require_apart(function, in_name, source, target);
+  detail::require_same_width(function, in_name, in.width, out.width);
+  const auto source = detail::input_of<Executor>(in.elements);
+  const auto target = detail::output_of<Executor>(out.elements);
+  detail::require_apart(function, in_name, source, target);
   return std::pair{in.over(source), out.over(target)};
 }
 

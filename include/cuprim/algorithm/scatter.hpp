@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/count_gpu.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/rows_staged.hpp>
 #include <cuprim/algorithm/detail/scatter_rows.hpp>
@@ -24,21 +23,48 @@ template <class Indices, class Values, class Out>
 void check_scatter(const char* function, const Indices& indices, const Values& values,
                    const Out& out) {
   static_assert(is_integer<typename Indices::value_type>, "cuprim: indices must be integers");
-  require_same_size(function, "indices", indices.size(), "values", values.size());
-  require_apart(function, "the indices", indices, out);
-  require_apart(function, "the values", values, out);
+  detail::require_same_size(function, "indices", indices.size(), "values", values.size());
+  detail::require_apart(function, "the indices", indices, out);
+  detail::require_apart(function, "the values", values, out);
 }
 
 /// The operation of `scatter_add_exact`.
 struct exact_add {};
 
-template <class T, class Op>
+/// The narrowest exact sums that lose nothing of a `Value` or a `T`.
+template <class T, class Value>
+auto exact_stage_for() {
+  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
+  if constexpr (is_integer<Value> && sizeof(Value) <= 8) {
+    return exact_stage<std::conditional_t<sizeof(Value) == 8 || sizeof(T) == 8, double, float>,
+                       Value>{};
+  } else if constexpr (holds_float<T, Value> ||
+                       !(is_number<Value> || std::is_floating_point_v<Value>)) {
+    return exact_stage<T>{};
+  } else {
+    return exact_stage<std::conditional_t<sizeof(Value) <= 4, float, double>>{};
+  }
+}
+
+template <class T, class Value, class Op>
 auto stage_for(Op op) {
   if constexpr (std::is_same_v<Op, exact_add>) {
-    return exact_stage<T>{};
+    return detail::exact_stage_for<T, Value>();
+  } else if constexpr (std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) {
+    return reduce_stage<T, Op, double>{op};
   } else {
     return reduce_stage<T, Op>{op};
   }
+}
+
+/// A GPU block sees fewer than 2^32 elements, so its counts fit the fastest cells.
+template <class Executor>
+using partial_count = std::conditional_t<std::decay_t<Executor>::memory_space == space::device,
+                                         std::uint32_t, std::uint64_t>;
+
+template <class Executor>
+auto ones_for(std::size_t count) {
+  return view<std::uint32_t, ones, std::decay_t<Executor>::memory_space>{{}, count};
 }
 
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -46,46 +72,31 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Indices, class Values, class Out, class Op, class Policy>
 void scatter_ranges(const char* function, const Executor& executor, const Indices& indices,
                     const Values& values, Out& out, Op op, Policy policy) {
-  const auto keys = input_of<Executor>(indices);
+  const auto keys = detail::input_of<Executor>(indices);
   if constexpr (is_rows<Values> || is_rows<Out>) {
-    const auto both = matched_rows<Executor>(function, "the values", values, out);
-    require_same_size(function, "indices", keys.size(), "the rows of values", values.size());
-    require_apart(function, "the indices", keys, both.second.elements);
+    const auto both = detail::matched_rows<Executor>(function, "the values", values, out);
+    detail::require_same_size(function, "indices", keys.size(), "the rows of values",
+                              values.size());
+    detail::require_apart(function, "the indices", keys, both.second.elements);
     if (keys.size() == 0) return;
-    update_output(executor, both.second.elements, policy,
-                  [&](const auto& runner, auto bins, auto reporter) {
-                    scatter_rows(runner, stage_for<typename Out::value_type>(op), keys, both.first,
-                                 both.second.over(bins), reporter);
-                  });
+    detail::update_output(
+        executor, both.second.elements, policy, [&](const auto& runner, auto bins, auto reporter) {
+          detail::scatter_rows(
+              runner, detail::stage_for<typename Out::value_type, typename Values::value_type>(op),
+              keys, both.first, both.second.over(bins), reporter);
+        });
   } else {
-    const auto terms = input_of<Executor>(values);
-    const auto cells = output_of<Executor>(out);
-    check_scatter(function, keys, terms, cells);
+    const auto terms = detail::input_of<Executor>(values);
+    const auto cells = detail::output_of<Executor>(out);
+    detail::check_scatter(function, keys, terms, cells);
     if (keys.size() == 0) return;
-    update_output(executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
-      scatter_elements(runner, stage_for<value_of<Out>>(op), keys, terms, bins, reporter);
-    });
+    detail::update_output(
+        executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
+          detail::scatter_elements(runner,
+                                   detail::stage_for<value_of<Out>, value_of<const Values>>(op),
+                                   keys, terms, bins, reporter);
+        });
   }
-}
-
-template <class Executor, class Indices, class Bins, class Reporter>
-void count_into(const Executor& executor, const Indices& indices, Bins counts, std::size_t bins,
-                const Reporter& reporter) {
-  static_assert(
-      is_integer<typename Bins::stored> || is_one_of<typename Bins::stored, float, double>,
-      "cuprim: counts must be integers, floats or doubles");
-  // A GPU block sees fewer than 2^32 elements, so its counts fit the fastest cells.
-  using partial =
-      std::conditional_t<Executor::memory_space == space::device, std::uint32_t, std::uint64_t>;
-  const reduce_target<partial, op::add, Bins> target{counts, {}};
-#ifdef __CUDACC__
-  if constexpr (std::is_same_v<Executor, gpu>) {
-    if (try_count(executor, target, indices, bins, reporter)) return;
-  }
-#endif
-  run_scatter(executor, target, indices,
-              view<std::uint32_t, ones, Executor::memory_space>{{}, indices.size()}, bins,
-              {0, bins}, reporter);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER
@@ -93,9 +104,9 @@ void count_into(const Executor& executor, const Indices& indices, Bins counts, s
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// `out[indices[i]] = op(out[indices[i]], values[i])` for every i, in any order. Values convert to
-/// the output's type first. `op` is a reduction from `cuprim::op`, or your own associative,
-/// commutative function object with an `identity()`.
+/// `out[indices[i]] = op(out[indices[i]], values[i])` for every i, in any order. `op` is a
+/// reduction from `cuprim::op`, or your own associative, commutative function object with an
+/// `identity()`.
 template <class Executor, class Indices, class Values, class Out, class Op,
           class Policy = detail::report_invalid_t>
 void scatter_reduce(const Executor& executor, const Indices& indices, const Values& values,
@@ -104,7 +115,8 @@ void scatter_reduce(const Executor& executor, const Indices& indices, const Valu
 }
 
 /// `out[indices[i]] += values[i]` for every i, in any order. Float subnormals may be flushed to
-/// zero. Halves are summed in float and rounded once, which takes scratch memory.
+/// zero. An output of halves is summed in float, and floats for an integer output in double; each
+/// is then rounded once, which takes scratch memory.
 template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_add(const Executor& executor, const Indices& indices, const Values& values, Out&& out,
@@ -129,11 +141,18 @@ void bincount(const Executor& executor, const Indices& indices, Counts&& counts,
               Policy policy = {}) {
   const auto keys = detail::input_of<Executor>(indices);
   const auto cells = detail::output_of<Executor>(counts);
+  using count = detail::value_of<Counts>;
+  static_assert(detail::is_integer<count> || detail::is_one_of<count, float, double>,
+                "cuprim: counts must be integers, floats or doubles");
+  // A float stops counting at 2^24, so it gets its total in one step.
+  using total = std::conditional_t<std::is_same_v<count, float>, std::uint64_t, count>;
   detail::check_scatter("bincount", keys, keys, cells);
   if (keys.size() == 0) return;
   detail::update_output(executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
-    detail::count_into(runner, keys, detail::array_bins<detail::value_of<Counts>>{bins.items},
-                       bins.size(), reporter);
+    using stage =
+        detail::reduce_stage<count, op::add, detail::partial_count<decltype(runner)>, total>;
+    detail::scatter_elements(runner, stage{}, keys, detail::ones_for<decltype(runner)>(keys.size()),
+                             bins, reporter);
   });
 }
 

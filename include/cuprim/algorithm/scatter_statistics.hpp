@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/mean_totals.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 #include <type_traits>
 
@@ -17,25 +18,10 @@ struct winning_bin {
 
   template <class Index>
   CUPRIM_HOST_DEVICE std::size_t operator()(Index bin, Value value) const {
-    if (!is_below(bin, bins)) return no_bin;
-    bool wins = to_bits(value) == to_bits(extremes[bin]);
-    if constexpr (is_float<Value>) wins = wins || is_nan(value);
+    if (!detail::is_below(bin, bins)) return no_bin;
+    bool wins = detail::to_bits(value) == detail::to_bits(extremes[bin]);
+    if constexpr (is_float<Value>) wins = wins || detail::is_nan(value);
     return wins ? static_cast<std::size_t>(bin) : no_bin;
-  }
-};
-
-template <class T, class Sum>
-struct divide_place {
-  bin_directory directory;
-  const Sum* sums;
-  const std::uint64_t* counts;
-  T* out;
-
-  CUPRIM_HOST_DEVICE void operator()(std::size_t place) const {
-    if (counts[place] == 0) return;
-    using quotient = std::conditional_t<is_integer<Sum>, Sum, double>;
-    out[directory.bin_at(place)] =
-        convert<T>(static_cast<quotient>(sums[place]) / static_cast<quotient>(counts[place]));
   }
 };
 
@@ -50,23 +36,23 @@ void find_extremes(const char* function, const Executor& executor, const Indices
   static_assert(is_number<value>, "cuprim: argmin and argmax need integers or floats");
   static_assert(is_signed_integer<position> && sizeof(position) == 8,
                 "cuprim: positions must be std::int64_t");
-  check_scatter(function, indices, values, out);
-  update_output(executor, out, policy, [&](const auto& runner, auto cells, auto reporter) {
+  detail::check_scatter(function, indices, values, out);
+  detail::update_output(executor, out, policy, [&](const auto& runner, auto cells, auto reporter) {
     const std::size_t bins = cells.size();
     scratch<value, decltype(runner)> extremes(runner, bins);
     cuprim::fill(runner, extremes, Op::template identity<value>());
     cuprim::fill(runner, cells, -1);
     if (indices.size() == 0) return;
-    run_scatter(runner, reduce_target<value, Op>{{extremes.data()}, {}}, indices, values, bins,
-                {0, bins}, reporter);
+    detail::run_scatter(runner, reduce_target<value, Op>{{extremes.data()}, {}}, indices, values,
+                        bins, {0, bins}, reporter);
 
     // As an unsigned number, -1 loses to every position.
     using lowest = std::make_unsigned_t<position>;
-    run_scatter(runner,
-                reduce_target<lowest, op::min>{{reinterpret_cast<lowest*>(cells.items)}, {}},
-                zip<std::size_t>(indices, values, winning_bin<value>{extremes.data(), bins}),
-                view<std::size_t, positions, Indices::memory_space>{{}, indices.size()}, bins,
-                {0, bins}, decltype(reporter){});
+    detail::run_scatter(
+        runner, reduce_target<lowest, op::min>{{reinterpret_cast<lowest*>(cells.items)}, {}},
+        detail::zip<std::size_t>(indices, values, winning_bin<value>{extremes.data(), bins}),
+        view<std::size_t, positions, Indices::memory_space>{{}, indices.size()}, bins, {0, bins},
+        decltype(reporter){});
   });
 }
 
@@ -96,38 +82,43 @@ void scatter_argmin(const Executor& executor, const Indices& indices, const Valu
                                  detail::output_of<Executor>(positions), policy);
 }
 
-/// Sets `out[b]` to the mean of the values of bin b; a bin that has none is left alone. Halves are
-/// summed in float. Integers are summed in at least 64 bits, and their mean rounds toward zero.
+/// Sets `out[b]` to the mean of the values of bin b; a bin that has none is left alone. Floats are
+/// summed in double, and integers in 128 bits. An integer output is rounded toward zero.
 template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_mean(const Executor& executor, const Indices& indices, const Values& values, Out&& out,
                   Policy policy = {}) {
   using namespace detail;
-  const auto keys = input_of<Executor>(indices);
-  const auto terms = input_of<Executor>(values);
-  const auto means = output_of<Executor>(out);
+  const auto keys = detail::input_of<Executor>(indices);
+  const auto terms = detail::input_of<Executor>(values);
+  const auto means = detail::output_of<Executor>(out);
   using value = typename decltype(means)::value_type;
   static_assert(is_number<value>, "cuprim: scatter_mean needs integers or floats");
-  using wide_integer = std::conditional_t<is_signed_integer<value>, std::int64_t, std::uint64_t>;
-  using sum = std::conditional_t<is_integer<value> && sizeof(value) < 8, wide_integer,
-                                 typename reduce_stage<value, op::add>::word>;
-  check_scatter("scatter_mean", keys, terms, means);
+  detail::check_scatter("scatter_mean", keys, terms, means);
   if (keys.size() == 0) return;
 
-  update_output(executor, means, policy, [&](const auto& runner, auto cells, auto reporter) {
-    const std::size_t bins = cells.size();
-    bin_places places(runner, keys.size(), bins);
-    scratch<sum, decltype(runner)> sums(runner, places.size());
-    scratch<std::uint64_t, decltype(runner)> counts(runner, places.size());
-    cuprim::fill(runner, sums, op::add::identity<sum>());
-    cuprim::fill(runner, counts, 0);
-    using adding = reduce_target<value, op::add, placed_bins<sum>, plain_form<sum, op::add>>;
-    run_scatter(runner, adding{places.in(sums), {}}, keys, terms, bins, {0, bins}, reporter);
-    count_into(runner, keys, places.in(counts), bins, decltype(reporter){});
-    run_for_each(
-        runner, places.size(),
-        divide_place<value, sum>{places.directory(), sums.data(), counts.data(), cells.items});
-  });
+  detail::update_output(
+      executor, means, policy, [&](const auto& runner, auto cells, auto reporter) {
+        const std::size_t bins = cells.size();
+        bin_places places(runner, keys.size(), bins);
+        using runner_type = std::decay_t<decltype(runner)>;
+        using mean = mean_for<value_of<const Values>, runner_type>;
+        using word = typename mean::word;
+        scratch<word, runner_type> sums(runner, places.size() * mean::words);
+        scratch<std::uint64_t, runner_type> counts(runner, places.size());
+        cuprim::fill(runner, sums, op::add::identity<word>());
+        cuprim::fill(runner, counts, 0);
+        detail::run_scatter(runner, mean::target(places.in(sums)), keys, terms, bins, {0, bins},
+                            reporter);
+        using counter =
+            reduce_target<partial_count<runner_type>, op::add, placed_bins<std::uint64_t>>;
+        detail::run_scatter(runner, counter{places.in(counts), {}}, keys,
+                            detail::ones_for<runner_type>(keys.size()), bins, {0, bins},
+                            decltype(reporter){});
+        detail::run_for_each(
+            runner, places.size(),
+            divide_place<mean, value>{places.in(sums), counts.data(), cells.items});
+      });
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

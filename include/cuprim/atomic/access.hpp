@@ -7,74 +7,79 @@
 namespace cuprim {
 
 template <class T, class... Tags>
-CUPRIM_HOST_DEVICE T atomic_load(const T* p, Tags... tags) {
+CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_load(const T* p, Tags... tags) {
   using asked = detail::semantics<Tags...>;
+  using value = detail::cell_value<T>;
   static_assert(
       asked::order != detail::ordering::release && asked::order != detail::ordering::acq_rel,
       "cuprim: a load cannot have release order");
-  if constexpr (detail::transfer_rule::per_component<T>) {
-    const auto* const parts = reinterpret_cast<const detail::component_of<T>*>(p);
-    return cuprim::bit_cast<T>(detail::components_of<T>{
+  if constexpr (detail::transfer_rule::per_component<value>) {
+    const auto* const parts =
+        reinterpret_cast<const detail::component_of<value>*>(detail::cell_at(p));
+    return cuprim::bit_cast<value>(detail::components_of<value>{
         {cuprim::atomic_load(parts, tags...), cuprim::atomic_load(parts + 1, tags...)}});
   } else {
-    detail::require_atomic_unit<T>();
+    detail::require_atomic_unit<value>();
     [[maybe_unused]] const detail::fenced<asked> fences{};
-    return detail::fenced<asked>::memory::load(p);
+    return detail::fenced<asked>::memory::load(detail::cell_at(p));
   }
 }
 
 template <class T, class... Tags>
-CUPRIM_HOST_DEVICE void atomic_store(T* p, detail::non_deduced<T> value, Tags... tags) {
+CUPRIM_HOST_DEVICE void atomic_store(T* p, detail::cell_value<T> value, Tags... tags) {
   using asked = detail::semantics<Tags...>;
   static_assert(
       asked::order != detail::ordering::acquire && asked::order != detail::ordering::acq_rel,
       "cuprim: a store cannot have acquire order");
-  if constexpr (detail::transfer_rule::per_component<T>) {
-    auto* const parts = reinterpret_cast<detail::component_of<T>*>(p);
+  if constexpr (detail::transfer_rule::per_component<decltype(value)>) {
+    auto* const parts =
+        reinterpret_cast<detail::component_of<decltype(value)>*>(detail::cell_at(p));
     cuprim::atomic_store(parts, detail::split(value)[0], tags...);
     cuprim::atomic_store(parts + 1, detail::split(value)[1], tags...);
   } else {
-    detail::require_atomic_unit<T>();
+    detail::require_atomic_unit<decltype(value)>();
     [[maybe_unused]] const detail::fenced<asked> fences{};
-    detail::fenced<asked>::memory::store(p, value);
+    detail::fenced<asked>::memory::store(detail::cell_at(p), value);
   }
 }
 
 /// Stores `value` and returns the old value.
 template <class T, class... Tags>
-CUPRIM_HOST_DEVICE T atomic_exchange(T* p, detail::non_deduced<T> value, Tags...) {
+CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_exchange(T* p, detail::cell_value<T> value,
+                                                         Tags...) {
   return detail::modify<Tags...>(p, value, op::exchange{});
 }
 
 /// Stores `desired` if the old value has the bits of `expected`, and returns the old value. It
 /// never fails spuriously.
 template <class T, class... Tags>
-CUPRIM_HOST_DEVICE T atomic_cas(T* p, detail::non_deduced<T> expected,
-                                detail::non_deduced<T> desired, Tags...) {
+CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_cas(T* p, detail::cell_value<T> expected,
+                                                    detail::cell_value<T> desired, Tags...) {
   using asked = detail::semantics<Tags...>;
-  detail::require_atomic_unit<T>();
+  detail::require_atomic_unit<decltype(desired)>();
   [[maybe_unused]] const detail::fenced<asked> fences{};
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(T) == 1) {
-    const auto swap = [&](T old) {
+    const auto swap = [&](detail::cell_value<T> old) {
       return detail::to_bits(old) == detail::to_bits(expected) ? desired : old;
     };
     constexpr bool write_always = asked::order != detail::ordering::relaxed;
-    return detail::device_retry<asked::order, asked::scope, write_always>(p, swap);
+    return detail::device_retry<asked::order, asked::scope, write_always>(detail::cell_at(p), swap);
   } else
 #endif
   {
-    return detail::fenced<asked>::memory::cas(p, expected, desired);
+    return detail::fenced<asked>::memory::cas(detail::cell_at(p), expected, desired);
   }
 }
 
 /// Stores `function(old)` and returns the old value. The function may run several times, so it
 /// should have no side effects.
 template <class T, class Function, class... Tags>
-CUPRIM_HOST_DEVICE T atomic_update(T* p, Function function, Tags...) {
+CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_update(T* p, Function function, Tags...) {
   using asked = detail::semantics<Tags...>;
   [[maybe_unused]] const detail::fenced<asked> fences{};
-  return detail::retry<asked, true>(p, detail::apply_function<T, Function>{function});
+  return detail::retry<asked, true>(
+      detail::cell_at(p), detail::apply_function<detail::cell_value<T>, Function>{function});
 }
 
 }  // namespace cuprim

@@ -28,8 +28,8 @@ class basic_block_combiner {
   /// from any branch. Returns false, and does nothing, if `index` is outside the output.
   template <class Index, class Value>
   __device__ bool update(Index index, const Value& value) {
-    const bool valid = is_below(index, bins_);
-    const bool has_key = valid && is_below(index, no_key);
+    const bool valid = detail::is_below(index, bins_);
+    const bool has_key = valid && detail::is_below(index, no_key);
     if (valid && !has_key) {
       combiner_.target().commit(static_cast<std::size_t>(index), Target::lift(value));
     }
@@ -47,7 +47,8 @@ class basic_block_combiner {
 
  protected:
   __device__ basic_block_combiner(storage& shared, const Target& target, std::size_t bins)
-      : combiner_(shared.bytes, shape_for<cells>(bins, Bytes), target, block_team::current()),
+      : combiner_(shared.bytes, detail::shape_for<cells>(bins, Bytes), target,
+                  block_team::current()),
         bins_(bins) {
     combiner_.open(0);
   }

@@ -14,8 +14,10 @@ namespace cuprim {
 ///
 /// `op` is a reduction from `cuprim::op`, `op::sub`, or your own associative, commutative function.
 /// The order is relaxed; a `scope::` tag may follow.
-template <class T, class Op, class... Tags>
-__device__ T warp_atomic(T* p, detail::non_deduced<T> value, Op op, Tags...) {
+template <class Cell, class Op, class... Tags>
+__device__ detail::cell_value<Cell> warp_atomic(Cell* p, detail::cell_value<Cell> value, Op op,
+                                                Tags...) {
+  using T = detail::cell_value<Cell>;
   static_assert(detail::semantics<Tags...>::order == detail::ordering::relaxed,
                 "cuprim: warp_atomic is relaxed, because one lane acts for the others");
   static_assert(

@@ -21,11 +21,11 @@ template <class T, class Move>
 __device__ T move_words(const T& value, Move move) {
   static_assert(is_plain_data<T>, "cuprim: shuffles need a trivially copyable type");
   unsigned words[(sizeof(T) + 3) / 4] = {};
-  memcpy(words, static_cast<const void*>(&value), sizeof(T));
+  ::memcpy(words, static_cast<const void*>(&value), sizeof(T));
   CUPRIM_DETAIL_UNROLL
   for (unsigned& word : words) word = move(word);
   uninitialized<T> moved;
-  memcpy(static_cast<void*>(&moved.value), words, sizeof(T));
+  ::memcpy(static_cast<void*>(&moved.value), words, sizeof(T));
   return moved.value;
 }
 

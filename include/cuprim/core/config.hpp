@@ -28,17 +28,22 @@
 #define CUPRIM_DETAIL_NO_UNROLL
 #endif
 
+// Keeps a function and its statics inside the program or shared library that compiled it. Each of
+// those may have its own copy of the CUDA runtime, which knows only that library's kernels and
+// errors. Types are never marked, so users' classes can hold them, and exceptions can cross.
+#define CUPRIM_DETAIL_LOCAL __attribute__((visibility("hidden")))
+
 // The inline namespace of everything that launches a kernel. It is named for the compiler and the
 // target chips, so that the linker never swaps one build's kernels for another's.
 #if defined(__CUDACC__) && defined(__CUDA_ARCH_LIST__)
 #define CUPRIM_DETAIL_PASTE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
   cuda_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
 #define CUPRIM_DETAIL_NAME(...) CUPRIM_DETAIL_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )
-#define CUPRIM_DETAIL_COMPILER CUPRIM_DETAIL_NAME(__CUDA_ARCH_LIST__)
+#define CUPRIM_DETAIL_COMPILER CUPRIM_DETAIL_NAME(__CUDA_ARCH_LIST__) CUPRIM_DETAIL_LOCAL
 #elif defined(__CUDACC__)
-#define CUPRIM_DETAIL_COMPILER cuda_compiler
+#define CUPRIM_DETAIL_COMPILER cuda_compiler CUPRIM_DETAIL_LOCAL
 #else
-#define CUPRIM_DETAIL_COMPILER host_compiler
+#define CUPRIM_DETAIL_COMPILER host_compiler CUPRIM_DETAIL_LOCAL
 #endif
 
 namespace cuprim::detail {
@@ -66,31 +71,31 @@ CUPRIM_HOST_DEVICE constexpr T widen(U value) {
 // std::min and std::max cannot be called in kernels without a compiler flag.
 template <class T, class U>
 CUPRIM_HOST_DEVICE constexpr T lesser(T a, U b) {
-  const T other = widen<T>(b);
+  const T other = detail::widen<T>(b);
   return other < a ? other : a;
 }
 
 template <class T, class U>
 CUPRIM_HOST_DEVICE constexpr T greater(T a, U b) {
-  const T other = widen<T>(b);
+  const T other = detail::widen<T>(b);
   return a < other ? other : a;
 }
 
 template <class T, class... Others>
 CUPRIM_HOST_DEVICE constexpr T greatest(T first, Others... others) {
-  ((first = greater(first, others)), ...);
+  ((first = detail::greater(first, others)), ...);
   return first;
 }
 
 template <class T, class U>
 CUPRIM_HOST_DEVICE constexpr T ceil_div(T a, U b) {
-  const T divisor = widen<T>(b);
+  const T divisor = detail::widen<T>(b);
   return a / divisor + (a % divisor != 0 ? 1 : 0);
 }
 
 template <class T, class U>
 CUPRIM_HOST_DEVICE constexpr T round_up(T a, U multiple) {
-  return ceil_div(a, multiple) * widen<T>(multiple);
+  return detail::ceil_div(a, multiple) * detail::widen<T>(multiple);
 }
 
 }  // namespace cuprim::detail

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/core/config.hpp>
 #include <cuprim/core/detail/message.hpp>
 #include <stdexcept>
 #include <string>
@@ -66,8 +67,8 @@ namespace detail {
   throw argument_error(message(cause));
 }
 
-[[noreturn, gnu::cold]] inline void throw_cuda_error(cudaError_t code,
-                                                     std::initializer_list<message_part> context) {
+[[noreturn, gnu::cold]] CUPRIM_DETAIL_LOCAL inline void throw_cuda_error(
+    cudaError_t code, std::initializer_list<message_part> context) {
   static_cast<void>(cudaGetLastError());  // or the user's next launch check would see it again
   const std::string text = message(
       {message(context), ": ", cudaGetErrorName(code), " (", cudaGetErrorString(code), ")"});
@@ -75,13 +76,15 @@ namespace detail {
   throw cuda_error(code, text);
 }
 
-inline void check(cudaError_t code, const char* call, const char* file, int line) {
-  if (code != cudaSuccess) throw_cuda_error(code, {call, " failed at ", file, ":", line});
+CUPRIM_DETAIL_LOCAL inline void check(cudaError_t code, const char* call, const char* file,
+                                      int line) {
+  if (code != cudaSuccess) detail::throw_cuda_error(code, {call, " failed at ", file, ":", line});
 }
 
-/// For destructors, which have no one to report to.
-inline void discard(cudaError_t code) noexcept {
+/// For a failure that is handled, or that has no one to report to. Returns whether there was one.
+CUPRIM_DETAIL_LOCAL inline bool discard(cudaError_t code) noexcept {
   if (code != cudaSuccess) static_cast<void>(cudaGetLastError());
+  return code != cudaSuccess;
 }
 
 inline void require_same_size(const char* function, const char* a_name, std::size_t a,

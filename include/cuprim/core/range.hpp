@@ -30,7 +30,7 @@ struct computed_items {
   Function function;
 
   CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const { return convert<T>(function(i)); }
+  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const { return detail::convert<T>(function(i)); }
 };
 
 template <class Iterator, space Space>

@@ -19,9 +19,9 @@
 namespace cuprim::detail {
 
 /// A fixed array, since reporting that memory ran out must not need any.
-inline thread_local char last_message[1024];
+CUPRIM_DETAIL_LOCAL inline thread_local char last_message[1024];
 
-inline cuprim_status failed(cuprim_status status, const char* text) noexcept {
+CUPRIM_DETAIL_LOCAL inline cuprim_status failed(cuprim_status status, const char* text) noexcept {
   std::snprintf(last_message, sizeof(last_message), "%s", text);
   return status;
 }
@@ -35,7 +35,7 @@ struct foreign_array {
 
 inline constexpr int no_device = -1;
 
-inline int device_of(const void* address) noexcept {
+inline int device_of(const void* address) {
   const cudaPointerAttributes found = attributes_of(address);
   return found.type == cudaMemoryTypeDevice || found.type == cudaMemoryTypeManaged ? found.device
                                                                                    : no_device;
@@ -47,7 +47,7 @@ namespace cuprim::c {
 
 /// Runs `function()`, and returns `CUPRIM_OK` or the status for what it threw.
 template <class Function>
-cuprim_status guard(Function&& function) noexcept try {
+CUPRIM_DETAIL_LOCAL cuprim_status guard(Function&& function) noexcept try {
   std::forward<Function>(function)();
   detail::last_message[0] = '\0';
   return CUPRIM_OK;
@@ -69,12 +69,16 @@ cuprim_status guard(Function&& function) noexcept try {
   return detail::failed(CUPRIM_OTHER_ERROR, "an exception that is not a std::exception");
 }
 
-/// The message from this thread's latest `guard`, empty if that succeeded. It lasts until the next.
-inline const char* last_error() noexcept { return detail::last_message; }
+/// The message from this thread's latest `guard` in this library, empty if that succeeded. It lasts
+/// until the next.
+CUPRIM_DETAIL_LOCAL inline const char* last_error() noexcept { return detail::last_message; }
 
-/// Whether `address` is in device or managed memory. False, and no error, with no GPU.
-inline bool is_device_pointer(const void* address) noexcept {
+/// Whether `address` is in device or managed memory. False, and no error, with no GPU. If CUDA
+/// fails in any other way it is true, since the host may not be able to read the memory.
+inline bool is_device_pointer(const void* address) noexcept try {
   return detail::device_of(address) != detail::no_device;
+} catch (const std::exception&) {
+  return true;
 }
 
 /// An argument for `dispatch`. Throws `argument_error` if `size` is negative or too large, or if
@@ -94,7 +98,8 @@ detail::foreign_array<T> array(T* data, Size size) {
 
 /// Lets one entry point take either kind of pointer. If the arrays are on a GPU, calls
 /// `work(gpu{stream}, device_span...)` with that GPU current; otherwise `work(host, host_span...)`.
-/// `stream` is a `cudaStream_t`. Throws `argument_error` if the arrays are not all in one place.
+/// `stream` is a `cudaStream_t`. Throws `argument_error` if the arrays are not all in one place,
+/// and `cuda_error` if CUDA cannot tell where they are.
 template <class Host, class Work, class... T>
 void dispatch(const Host& host, void* stream, Work&& work, detail::foreign_array<T>... arrays) {
   int place = detail::no_device;

@@ -44,7 +44,10 @@ inline const char* java_class_for(cuprim_status status) noexcept {
   }
 }
 
-inline void require_object(jobject object, const char* name) {
+/// It comes first in every function here, since JNI forbids most calls while an exception is
+/// pending.
+inline void require_object(JNIEnv* env, jobject object, const char* name) {
+  detail::check_java(env);
   if (object == nullptr)
     throw jni::exception("java/lang/NullPointerException", message({name, " is null"}));
 }
@@ -56,7 +59,7 @@ namespace cuprim::jni {
 /// Returns `function()`. If that throws, returns zero, and the native method throws in Java. A Java
 /// exception that is already pending is the one thrown.
 template <class Function>
-auto guard(JNIEnv* env, Function&& function) noexcept {
+CUPRIM_DETAIL_LOCAL auto guard(JNIEnv* env, Function&& function) noexcept {
   using result = decltype(function());
   if constexpr (std::is_void_v<result>) {
     const char* chosen = nullptr;
@@ -88,11 +91,12 @@ class array {
  public:
   array(JNIEnv* env, handle elements, const char* name = "an array")
       : env_(env), handle_(elements) {
-    detail::require_object(elements, name);
+    detail::require_object(env, elements, name);
     size_ = static_cast<std::size_t>(env->GetArrayLength(elements));
-    data_ = detail::checked(env, (env->*java.acquire)(elements, nullptr));
-    if (data_ == nullptr && size_ != 0)
-      throw out_of_memory(detail::message({"the JVM cannot copy ", name}));
+    data_ = (env->*java.acquire)(elements, nullptr);
+    if (data_ != nullptr) return;
+    detail::check_java(env);
+    if (size_ != 0) throw out_of_memory(detail::message({"the JVM cannot copy ", name}));
   }
   array(const array&) = delete;
   array& operator=(const array&) = delete;
@@ -117,26 +121,29 @@ class array {
 template <class T>
 host_span<T> direct_span(JNIEnv* env, jobject buffer, const char* name = "a buffer") {
   using namespace detail;
-  require_object(buffer, name);
+  detail::require_object(env, buffer, name);
   const local_frame frame(env);
   const auto require = [&](bool holds, const char* fault) {
     if (!holds) throw_argument_error({name, fault});
   };
   const auto ask = [&](auto call, const char* method, const char* signature) {
-    return checked(env, (env->*call)(buffer, method_of(env, buffer, method, signature)));
+    return detail::checked(env,
+                           (env->*call)(buffer, detail::method_of(env, buffer, method, signature)));
   };
 
-  const bool of_bytes = is_instance(env, buffer, "java/nio/ByteBuffer");
-  require(of_bytes || is_instance(env, buffer, java_type_of<std::remove_const_t<T>>().buffer_class),
+  const bool of_bytes = detail::is_instance(env, buffer, "java/nio/ByteBuffer");
+  require(of_bytes || detail::is_instance(
+                          env, buffer, detail::java_type_of<std::remove_const_t<T>>().buffer_class),
           " has the wrong type of element");
   require(env->GetDirectBufferCapacity(buffer) >= 0, " is not a direct buffer");
   require(std::is_const_v<T> || ask(&JNIEnv::CallBooleanMethod, "isReadOnly", "()Z") == JNI_FALSE,
           " is read-only");
-  jclass orders = java_class(env, "java/nio/ByteOrder");
+  jclass orders = detail::java_class(env, "java/nio/ByteOrder");
   const char* const gives_order = "()Ljava/nio/ByteOrder;";
-  jobject native = checked(
+  jobject native = detail::checked(
       env, env->CallStaticObjectMethod(
-               orders, checked(env, env->GetStaticMethodID(orders, "nativeOrder", gives_order))));
+               orders,
+               detail::checked(env, env->GetStaticMethodID(orders, "nativeOrder", gives_order))));
   require(sizeof(T) == 1 || env->IsSameObject(ask(&JNIEnv::CallObjectMethod, "order", gives_order),
                                               native) == JNI_TRUE,
           " is not in the native byte order");
@@ -153,11 +160,11 @@ host_span<T> direct_span(JNIEnv* env, jobject buffer, const char* name = "a buff
 /// A Java string in standard UTF-8.
 inline std::string utf8(JNIEnv* env, jstring text, const char* name = "a string") {
   using namespace detail;
-  require_object(text, name);
+  detail::require_object(env, text, name);
   const local_frame frame(env);
-  jmethodID encode = method_of(env, text, "getBytes", "(Ljava/lang/String;)[B");
-  jobject encoded =
-      checked(env, env->CallObjectMethod(text, encode, checked(env, env->NewStringUTF("UTF-8"))));
+  jmethodID encode = detail::method_of(env, text, "getBytes", "(Ljava/lang/String;)[B");
+  jobject encoded = detail::checked(
+      env, env->CallObjectMethod(text, encode, detail::checked(env, env->NewStringUTF("UTF-8"))));
   const jni::array<const jbyte> bytes(env, static_cast<jbyteArray>(encoded));
   return {bytes.data(), bytes.data() + bytes.size()};
 }

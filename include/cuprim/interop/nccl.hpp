@@ -4,6 +4,7 @@
 #include <nccl.h>
 
 #include <cuprim/algorithm/exact_sums.hpp>
+#include <thread>
 
 namespace cuprim::nccl {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -19,8 +20,14 @@ void all_reduce(exact_sums<T>& sums, ncclComm_t ranks) {
   if (executor == nullptr) throw argument_error("nccl::all_reduce: the sums are on the cpu");
   const auto words = detail::exact_sums_internals::words(sums);
   sums.normalize();
-  const ncclResult_t status = ncclAllReduce(words.data(), words.data(), words.size(), ncclInt64,
-                                            ncclSum, ranks, executor->stream());
+  ncclResult_t status = ::ncclAllReduce(words.data(), words.data(), words.size(), ncclInt64,
+                                        ncclSum, ranks, executor->stream());
+  // A non-blocking communicator may return before its kernel is in the stream.
+  while (status == ncclInProgress) {
+    std::this_thread::yield();
+    const ncclResult_t asked = ncclCommGetAsyncError(ranks, &status);
+    if (asked != ncclSuccess) status = asked;
+  }
   if (status != ncclSuccess) {
     throw error(detail::message({"ncclAllReduce failed: ", ncclGetErrorString(status)}));
   }

@@ -34,27 +34,29 @@ struct adapter<::thrust::universal_vector<T>> : thrust_vector<space::universal> 
 struct thrust_allocator {
   using value_type = char;
 
-  resource_ref resource;
-  cudaStream_t stream;
+  gpu executor;
 
   [[nodiscard]] char* allocate(std::ptrdiff_t bytes) const {
-    return bytes == 0
-               ? nullptr
-               : static_cast<char*>(resource.allocate(static_cast<std::size_t>(bytes), stream));
+    return bytes == 0 ? nullptr
+                      : static_cast<char*>(executor.resource().allocate(
+                            static_cast<std::size_t>(bytes), executor.stream()));
   }
   void deallocate(char* memory, std::size_t bytes) const noexcept {
-    if (memory != nullptr) resource.deallocate(memory, bytes, stream);
+    if (memory != nullptr) gpu_internals::deallocate(executor, memory, bytes);
   }
 };
 
 }  // namespace detail
 
 /// The execution policy that runs a Thrust algorithm on the executor's stream, with temporary
-/// storage from its resource. Thrust waits only if it must return a result.
+/// storage from its resource. Thrust waits only if it must return a result. Thrust launches on
+/// the current device, so this throws `argument_error` unless that is the executor's.
 inline auto thrust_policy(const gpu& executor) {
-  return ::thrust::cuda::par_nosync(
-             detail::thrust_allocator{executor.resource(), executor.stream()})
-      .on(executor.stream());
+  if (const int current = detail::current_device(); current != executor.device()) {
+    detail::throw_argument_error({"thrust_policy: the executor is on GPU ", executor.device(),
+                                  ", but Thrust would launch on the current one, GPU ", current});
+  }
+  return ::thrust::cuda::par_nosync(detail::thrust_allocator{executor}).on(executor.stream());
 }
 
 /// Iterators over a buffer or span that Thrust knows to be on the device, with or without a policy.

@@ -32,7 +32,9 @@ class basic_buffer {
   basic_buffer(const gpu& executor, std::size_t size) : executor_(executor), size_(size) {
     if (size == 0) return;
     const device_guard guard(executor.device());
+    orphan::collect(executor.stream());
     data_ = static_cast<T*>(Memory::allocate(executor, padded_bytes()));
+    origin_ = stream_origin(executor.stream());
   }
 
   basic_buffer(const gpu& executor, std::size_t size, const T& value)
@@ -40,7 +42,7 @@ class basic_buffer {
     if constexpr (on_host) {
       std::uninitialized_fill_n(data_, size, value);
     } else {
-      fill_by_copies(executor, data_, size, &value, sizeof(T));
+      detail::fill_by_copies(executor, data_, size, &value, sizeof(T));
       clear_padding();
     }
   }
@@ -62,19 +64,22 @@ class basic_buffer {
   basic_buffer(basic_buffer&& other) noexcept
       : executor_(other.executor_),
         data_(std::exchange(other.data_, nullptr)),
-        size_(std::exchange(other.size_, 0)) {}
+        size_(std::exchange(other.size_, 0)),
+        origin_(other.origin_) {}
 
   basic_buffer& operator=(basic_buffer&& other) noexcept {
     basic_buffer taken(std::move(other));
     std::swap(executor_, taken.executor_);
     std::swap(data_, taken.data_);
     std::swap(size_, taken.size_);
+    std::swap(origin_, taken.origin_);
     return *this;
   }
 
   ~basic_buffer() {
     if (data_ == nullptr) return;
     const device_guard guard(executor_.device());
+    origin_.catch_up(executor_.stream());
     Memory::deallocate(executor_, data_, padded(size_ * sizeof(T)));
   }
 
@@ -119,6 +124,11 @@ class basic_buffer {
 
   /// Waits for the stream, and throws as `gpu::sync` does.
   [[nodiscard]] std::vector<T> to_host() const {
+    const device_guard guard(executor_.device());
+    if (detail::is_capturing(executor_.stream())) {
+      throw_argument_error({"to_host: it waits, so it cannot be captured in a graph"});
+    }
+    origin_.catch_up(executor_.stream());
     // std::vector<bool> is packed, so its bytes come by way of another vector.
     using stored = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
     std::vector<stored> host(size_, cuprim::bit_cast<stored>(array<char, sizeof(stored)>{}));
@@ -132,7 +142,11 @@ class basic_buffer {
     }
   }
 
-  [[nodiscard]] basic_buffer clone() const { return basic_buffer(executor_, span()); }
+  [[nodiscard]] basic_buffer clone() const {
+    const device_guard guard(executor_.device());
+    origin_.catch_up(executor_.stream());
+    return basic_buffer(executor_, span());
+  }
 
  private:
   static constexpr bool on_host = readable_from(memory_space, space::host);
@@ -146,7 +160,7 @@ class basic_buffer {
   /// So that those atomics read nothing uninitialised.
   void clear_padding() {
     const char zero = 0;
-    fill_by_copies(executor_, data_ + size_, padded_bytes() - size_ * sizeof(T), &zero, 1);
+    detail::fill_by_copies(executor_, data_ + size_, padded_bytes() - size_ * sizeof(T), &zero, 1);
   }
 
   [[nodiscard]] T* host_data() const {
@@ -157,6 +171,7 @@ class basic_buffer {
   gpu executor_;
   T* data_ = nullptr;
   std::size_t size_;
+  stream_origin origin_;
 };
 
 }  // namespace detail

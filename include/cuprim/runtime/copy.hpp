@@ -11,7 +11,8 @@ namespace cuprim {
 
 /// Copies between contiguous ranges of one element type, in any direction, in stream order.
 /// Ordinary host memory is finished with on return; pinned and managed memory is not until a sync.
-/// Throws `argument_error` if the sizes differ or the ranges partly overlap.
+/// Throws `argument_error` if the sizes differ or the ranges partly overlap, or if a graph would
+/// have to read ordinary host memory, which may be gone by the time it replays.
 template <class From, class To>
 void copy(const gpu& executor, const From& from, To&& to) {
   const auto source = detail::view_of(from);
@@ -27,8 +28,13 @@ void copy(const gpu& executor, const From& from, To&& to) {
   if (source.size() == 0 || source.items == target.items) return;
   detail::require_apart("copy", "from", source, target);
   const detail::device_guard guard(executor.device());
-  CUPRIM_CHECK(cudaMemcpyAsync(target.items, source.items, source.size() * sizeof(value),
-                               cudaMemcpyDefault, executor.stream()));
+  if (detail::is_capturing(executor.stream()) && detail::is_ordinary_host_memory(source.items)) {
+    detail::throw_argument_error(
+        {"copy: a graph cannot copy from ordinary host memory; use a "
+         "pinned_buffer, or copy before the capture"});
+  }
+  CUPRIM_CHECK(::cudaMemcpyAsync(target.items, source.items, source.size() * sizeof(value),
+                                 cudaMemcpyDefault, executor.stream()));
 }
 
 }  // namespace cuprim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>
@@ -33,8 +34,10 @@ class cpu {
   void sync() const noexcept {}
 
  private:
-  static unsigned hardware_threads() {
-    static const unsigned count = detail::greater(std::thread::hardware_concurrency(), 1);
+  CUPRIM_DETAIL_LOCAL static unsigned hardware_threads() {
+    // A static that is computed takes a lock, which a child forked at that moment would find held.
+    static std::atomic<unsigned> count{0};
+    if (count == 0) count = detail::greater(std::thread::hardware_concurrency(), 1);
     return count;
   }
 

@@ -6,20 +6,16 @@
 #include <cuprim/core/span.hpp>
 #include <cuprim/runtime/detail/device.hpp>
 #include <cuprim/runtime/detail/error_slot.hpp>
+#include <cuprim/runtime/detail/per_thread_stream.hpp>
 #include <cuprim/runtime/resource.hpp>
 #include <memory>
 
 namespace cuprim {
-namespace detail {
-struct gpu_internals;
-}  // namespace detail
 
 /// The number of usable GPUs: 0 with no driver or no device.
 inline int gpu_count() noexcept {
   int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  detail::discard(status);
-  return status == cudaSuccess ? count : 0;
+  return detail::discard(cudaGetDeviceCount(&count)) ? 0 : count;
 }
 
 /// Runs algorithms on device data, asynchronously on one stream of the device that was current
@@ -30,11 +26,11 @@ class gpu {
   static constexpr detail::space memory_space = detail::space::device;
 
   /// On the default stream.
-  gpu() : gpu(cudaStream_t{}) {}
-  explicit gpu(cudaStream_t stream)
-      : gpu(stream, detail::device_state::of(detail::current_device())) {}
+  CUPRIM_DETAIL_LOCAL gpu() : gpu(cudaStream_t{}) {}
+  CUPRIM_DETAIL_LOCAL explicit gpu(cudaStream_t stream)
+      : gpu(stream, detail::device_state::of(detail::current_device()).pool) {}
   /// Buffers and scratch memory come from `resource` in place of the default pool.
-  gpu(cudaStream_t stream, resource_ref resource)
+  CUPRIM_DETAIL_LOCAL gpu(cudaStream_t stream, resource_ref resource)
       : device_(&detail::device_state::of(detail::current_device())),
         stream_(stream),
         resource_(resource),
@@ -46,7 +42,7 @@ class gpu {
 
   [[nodiscard]] int device() const noexcept { return device_->ordinal; }
   [[nodiscard]] int multiprocessors() const noexcept {
-    return static_cast<int>(device_->multiprocessors);
+    return static_cast<int>(device_->limits.multiprocessors);
   }
   [[nodiscard]] cudaStream_t stream() const noexcept { return stream_; }
   [[nodiscard]] resource_ref resource() const noexcept { return resource_; }
@@ -63,7 +59,8 @@ class gpu {
   /// Waits for the stream, then returns the default pool's unused memory to the driver.
   void trim() const {
     wait();
-    device_->trim();
+    wait();  // for the frees of what graphs had kept
+    device_->pool.trim();
   }
 
  private:
@@ -72,9 +69,10 @@ class gpu {
   void wait() const {
     const detail::device_guard guard(device());
     CUPRIM_CHECK(cudaStreamSynchronize(stream_));
+    detail::orphan::collect(stream_);
   }
 
-  const detail::device_state* device_;
+  detail::device_state* device_;
   cudaStream_t stream_;
   resource_ref resource_;
   std::shared_ptr<detail::error_slot> errors_;
@@ -83,7 +81,19 @@ class gpu {
 namespace detail {
 
 struct gpu_internals {
-  static const device_state& device(const gpu& executor) { return *executor.device_; }
+  static const device_limits& limits(const gpu& executor) { return executor.device_->limits; }
+
+  /// Frees memory from the executor's resource. A caching allocator would take every thread's own
+  /// stream for the same one, and hand the memory to another thread while this one's kernels run.
+  static void deallocate(const gpu& executor, void* memory, std::size_t bytes) noexcept {
+    cudaStream_t stream = executor.stream_;
+    if (detail::is_per_thread(stream) && executor.resource_.resource_ != &executor.device_->pool &&
+        !detail::is_capturing(stream)) {
+      detail::discard(cudaStreamSynchronize(stream));
+    }
+    executor.resource_.deallocate(memory, bytes, stream);
+  }
+
   /// `sync`, but leaving an `index_error` for the user's own next check.
   static void wait(const gpu& executor) { executor.wait(); }
   static index_reporter reporter(const gpu& executor) {

@@ -54,15 +54,18 @@ namespace detail {
   cudaDeviceProp card{};
   if (code == cudaErrorNoKernelImageForDevice &&
       cudaGetDeviceProperties(&card, executor.device()) == cudaSuccess) {
-    throw_cuda_error(code, {"this program has no code for the ", card.name,
-                            "; compile it with -arch=sm_", card.major, card.minor, ", or add ",
-                            card.major, card.minor, " to CMAKE_CUDA_ARCHITECTURES"});
+    detail::throw_cuda_error(
+        code,
+        {"this program has no code for the ", card.name, "; compile it with -arch=sm_", card.major,
+         card.minor, ", or add ", card.major, card.minor, " to CMAKE_CUDA_ARCHITECTURES"});
   }
   const auto& [grid, block, shared_bytes] = config;
-  throw_cuda_error(
+  detail::throw_cuda_error(
       code, {"cannot launch ", grid.x, " x ", grid.y, " x ", grid.z, " blocks of ", block.x, " x ",
              block.y, " x ", block.z, " threads with ", shared_bytes, " bytes of shared memory"});
 }
+
+inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Kernels must ask for more than 48 KiB of shared memory. Asking for all there is keeps threads
 /// that launch the same kernel from lowering each other's limit.
@@ -72,13 +75,11 @@ inline cudaError_t allow_shared_bytes(const gpu& executor, const void* kernel, s
   if (status != cudaSuccess) return status;
   if (bytes <= static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) return cudaSuccess;
   const std::size_t most =
-      gpu_internals::device(executor).max_shared_bytes - attributes.sharedSizeBytes;
+      gpu_internals::limits(executor).max_shared_bytes - attributes.sharedSizeBytes;
   if (bytes > most) return cudaErrorInvalidValue;
   return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                               static_cast<int>(most));
 }
-
-inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `sure_shared_bytes` is how much dynamic shared memory the kernel is known to get unasked.
 template <class... Params>
@@ -94,17 +95,17 @@ void launch_converted(const gpu& executor, const launch_config& config,
   if (config.shared_bytes > sure_shared_bytes)
     status = allow_shared_bytes(executor, entry, config.shared_bytes);
   if (status == cudaSuccess) {
-    status = cudaLaunchKernel(entry, config.grid, config.block, pointers, config.shared_bytes,
-                              executor.stream());
+    status = ::cudaLaunchKernel(entry, config.grid, config.block, pointers, config.shared_bytes,
+                                executor.stream());
   }
-  if (status != cudaSuccess) throw_launch_error(status, executor, config);
+  if (status != cudaSuccess) detail::throw_launch_error(status, executor, config);
 }
 
 /// For cuprim's own kernels, which have no static shared memory.
 template <class... Params>
 void launch_own(const gpu& executor, const launch_config& config, void (*kernel)(Params...),
                 non_deduced<Params>... arguments) {
-  launch_converted(executor, config, 48 * 1024, kernel, arguments...);
+  detail::launch_converted(executor, config, 48 * 1024, kernel, arguments...);
 }
 
 template <class... Dependent>

@@ -9,6 +9,9 @@
 #include <utility>
 
 namespace cuprim {
+namespace detail {
+struct gpu_internals;
+}  // namespace detail
 
 /// Refers to a stream-ordered allocator: any object with
 ///
@@ -48,6 +51,8 @@ class resource_ref {
   }
 
  private:
+  friend struct detail::gpu_internals;
+
   void* resource_;
   void* (*allocate_)(void*, std::size_t, cudaStream_t);
   void (*deallocate_)(void*, void*, std::size_t, cudaStream_t);

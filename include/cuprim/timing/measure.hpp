@@ -75,7 +75,7 @@ measurement sample(const measure_options& options, bool batched, TimeBatch time_
 /// times, waits, and throws as `gpu::sync` does.
 template <class Function>
 measurement measure(const gpu& executor, Function&& function, const measure_options& options = {}) {
-  const std::size_t l2_bytes = detail::gpu_internals::device(executor).l2_bytes;
+  const std::size_t l2_bytes = detail::gpu_internals::limits(executor).l2_bytes;
   device_buffer<char> filler(executor, options.flush_l2 ? 2 * l2_bytes : 0);
   timer clock(executor);
   return detail::sample(options, !options.flush_l2, [&](std::size_t calls) {

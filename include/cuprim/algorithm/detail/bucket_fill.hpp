@@ -37,7 +37,7 @@ __device__ inline prefix block_prefix(unsigned value, unsigned* warp_totals) {
 template <class Value, class Indices>
 struct bucket_tile {
   static constexpr std::size_t bytes_each =
-      greater(item_bytes<decltype(Indices::items)>, 4) + stored_bytes<Value>;
+      detail::greater(item_bytes<decltype(Indices::items)>, 4) + stored_bytes<Value>;
   /// As many as a thread has registers for.
   static constexpr int packs = bytes_each <= 8 ? 4 : bytes_each <= 12 ? 3 : 2;
   static constexpr unsigned size = packs * scatter_pack * max_buckets;
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(max_buckets, 1)
   // Each thread looks after one bucket. Every block finds, and writes, the same starts.
   const unsigned mine = threadIdx.x;
   const prefix start =
-      block_prefix(round_up(ledger.sizes[mine], bucket_alignment), tile.warp_totals);
+      detail::block_prefix(round_up(ledger.sizes[mine], bucket_alignment), tile.warp_totals);
   ledger.starts[mine] = start.before;
   if (mine == 0) ledger.extent = start.total;
   tile.cursors[mine] = 0;
@@ -78,15 +78,17 @@ __global__ void __launch_bounds__(max_buckets, 1)
   const block_share share = block_share::of(plan.layout);
   const unsigned shift = plan.buckets.shift;
   const auto width = static_cast<unsigned>(plan.window.end - plan.window.begin);
-  array<uninitialized<decltype(fetch_pack<n>(indices, 0))>, packs> bins;
-  array<uninitialized<decltype(fetch_pack<n>(values, 0))>, packs> terms;
+  array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;
+  array<uninitialized<decltype(detail::fetch_pack<n>(values, 0))>, packs> terms;
   const auto fetch = [&](unsigned first) {
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < packs; ++p)
-      bins[p].value = fetch_pack<n>(indices, share.position_of(first + p * max_buckets + mine));
+      bins[p].value =
+          detail::fetch_pack<n>(indices, share.position_of(first + p * max_buckets + mine));
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < packs; ++p)
-      terms[p].value = fetch_pack<n>(values, share.position_of(first + p * max_buckets + mine));
+      terms[p].value =
+          detail::fetch_pack<n>(values, share.position_of(first + p * max_buckets + mine));
   };
 
   fetch(0);
@@ -95,23 +97,23 @@ __global__ void __launch_bounds__(max_buckets, 1)
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < packs * n; ++i) {
       const bool exists = first + i / n * max_buckets + mine < share.packs;
-      keys[i] = key_in(bins[i / n].value[i % n], plan.window.begin, exists ? width : 0);
-      if (keys[i] != no_key) atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
+      keys[i] = detail::key_in(bins[i / n].value[i % n], plan.window.begin, exists ? width : 0);
+      if (keys[i] != no_key) ::atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
     }
     __syncthreads();
 
     const unsigned run = tile.cursors[mine];
     const unsigned reserved = run != 0 ? atomicAdd(ledger.filled + mine, run) : 0;
-    const prefix place = block_prefix(run, tile.warp_totals);
+    const prefix place = detail::block_prefix(run, tile.warp_totals);
     tile.cursors[mine] = place.before;
     __syncthreads();
 
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < packs * n; ++i) {
       if (keys[i] == no_key) continue;
-      const unsigned at = atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
+      const unsigned at = ::atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
       tile.keys[at] = keys[i];
-      if constexpr (has_values) tile.values[at] = convert<Value>(terms[i / n].value[i % n]);
+      if constexpr (has_values) tile.values[at] = detail::convert<Value>(terms[i / n].value[i % n]);
     }
     tile.moves[mine] = start.before + reserved - place.before;
     fetch(first + packs * max_buckets);

@@ -10,7 +10,7 @@ namespace cuprim::detail {
 
 /// The plan for the bins of one bucket of 2^`shift`.
 template <class Target>
-scatter_plan plan_bucket(const device_state& device, unsigned shift) {
+scatter_plan plan_bucket(const device_limits& device, unsigned shift) {
   using cells = typename Target::cells;
   scatter_plan plan{};
   plan.bins = std::size_t{1} << shift;
@@ -18,17 +18,17 @@ scatter_plan plan_bucket(const device_state& device, unsigned shift) {
   plan.blocks = device.multiprocessors;
   plan.threads = scatter_threads<Target>;
   // Replicas beyond this cost more to clear and drain than they save.
-  const auto wanted = static_cast<unsigned>(
-      lesser(greater(2 * plan.bins * cells::slot_bytes, 32768), max_table_bytes(device)));
+  const auto wanted = static_cast<unsigned>(detail::lesser(
+      detail::greater(2 * plan.bins * cells::slot_bytes, 32768), max_table_bytes(device)));
   do {
-    plan.shape = shape_for<cells>(ceil_div(plan.bins, ++plan.passes), wanted);
+    plan.shape = detail::shape_for<cells>(ceil_div(plan.bins, ++plan.passes), wanted);
   } while (plan.shape.tagged_slots != 0);
   return plan;
 }
 
 /// Adds buckets to `plan`, if they can pay.
 template <class Target>
-void consider_buckets(const device_state& device, scatter_plan& plan, std::size_t element_bytes,
+void consider_buckets(const device_limits& device, scatter_plan& plan, std::size_t element_bytes,
                       std::size_t value_bytes) {
   const std::size_t width = plan.window.end - plan.window.begin;
   const unsigned cheap_passes = Target::atomics_per_update == 1 ? 3 : 2;
@@ -43,7 +43,7 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   while (width >> shift >= 64 && std::size_t{2} << shift <= capacity) ++shift;
   while (ceil_div(width, std::size_t{1} << shift) > max_buckets) ++shift;
 
-  const std::size_t passes = plan_bucket<Target>(device, shift).passes;
+  const std::size_t passes = detail::plan_bucket<Target>(device, shift).passes;
   const std::size_t output_bytes = width * Target::bytes_per_bin;
   const std::size_t launches = 100'000'000;  // costs are as in scatter_plan.hpp
   const std::size_t tables = 2 * output_bytes + width * Target::cells::slot_bytes / 4;
@@ -59,7 +59,7 @@ void consider_buckets(const device_state& device, scatter_plan& plan, std::size_
   // Hot keys crowd their buckets, which is worth bearing only far beyond the L2 cache. They show as
   // fewer misses than even keys would have.
   const bool bears_hot_keys = output_bytes >= std::size_t{2} * device.l2_bytes && passes <= 2;
-  const std::size_t slotless = width - lesser(width, plan.shape.slots());
+  const std::size_t slotless = width - lesser(width, plan.shape.slot_count());
   plan.buckets = {static_cast<unsigned>(ceil_div(width, std::size_t{1} << shift)), shift,
                   static_cast<unsigned>(plan.threads * cost / miss_cost),
                   static_cast<unsigned>(bears_hot_keys ? 0 : 70 * slotless / width), nullptr};

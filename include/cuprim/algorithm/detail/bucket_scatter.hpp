@@ -46,7 +46,8 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
     const std::size_t base = first_bin + (std::size_t{bucket} << plan.buckets.shift);
     if (threadIdx.x < (to - from) % scatter_pack) {
       const std::size_t last = share.first + scatter_pack * share.packs + threadIdx.x;
-      target.commit(base + element(keys, last), Target::lift(element(values, last)));
+      target.commit(base + detail::element(keys, last),
+                    Target::lift(detail::element(values, last)));
     }
     if (share.packs != 0) block.stream(share, plan.passes, base);
   }

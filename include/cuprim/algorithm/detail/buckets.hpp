@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/pack.hpp>
+#include <cuprim/atomic/access.hpp>
 #include <cuprim/bits/shuffle.hpp>
 
 #ifdef __CUDACC__
@@ -49,26 +50,38 @@ struct bucket_option {
     if (__usad(misses, limit, 0) > blockDim.x / 8) return misses > limit;
     unsigned vote = misses > limit ? 2 : 1;
     if (threadIdx.x == 0) {
-      const unsigned first = atomicCAS(&ledger->first_vote, 0, vote);
+      const unsigned first = cuprim::atomic_cas(&ledger->first_vote, 0, vote);
       vote = first != 0 ? first : vote;
     }
     return __syncthreads_or(threadIdx.x == 0 && vote == 2) != 0;
   }
 };
 
-/// Counts need no values, and everything else keeps them as the type that it combines.
 template <class Target, class Values>
-using bucket_value = std::conditional_t<std::is_same_v<decltype(Values::items), ones>, ones,
-                                        typename Target::value_type>;
+auto find_bucket_value() {
+  using given = typename Values::value_type;
+  using taken = typename Target::value_type;
+  if constexpr (std::is_same_v<decltype(Values::items), ones>) {
+    return type_is<ones>{};
+  } else {
+    return type_is<
+        std::conditional_t<is_float<taken> && sizeof(taken) < sizeof(given), taken, given>>{};
+  }
+}
+
+/// Counts need no values. Others are kept as they were given, or as floats if that is how they will
+/// be taken and it saves room.
+template <class Target, class Values>
+using bucket_value = typename decltype(detail::find_bucket_value<Target, Values>())::type;
 
 template <class Value>
 inline constexpr std::size_t stored_bytes = std::is_same_v<Value, ones> ? 0 : sizeof(Value);
 
 /// Buckets cost two more kernels to compile, so rarer types go without.
-template <class Target>
+template <class Target, class Values>
 inline constexpr bool has_buckets =
     is_number<typename Target::value_type> && sizeof(typename Target::value_type) >= 2 &&
-    sizeof(typename Target::value_type) <= 8;
+    is_number<typename Values::value_type> && sizeof(typename Values::value_type) <= 8;
 
 }  // namespace cuprim::detail
 #endif

@@ -15,10 +15,9 @@
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Enough bits to tell an index's bin. A histogram's indices are 64-bit, but with this few bins
-/// their low words say everything.
+/// Enough bits to tell an index's bin.
 template <class Indices>
-using count_word = std::conditional_t<is_mapped<decltype(Indices::items)>, unsigned,
+using count_word = std::conditional_t<gives_near_bins<decltype(Indices::items)>, unsigned,
                                       index_word<typename Indices::value_type>>;
 
 /// Counts `width` bins in each pass over the input.
@@ -36,8 +35,9 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
     const unsigned others = lesser(width, bins - first);
     block_team{threadIdx.x, scatter_max_threads}.fill(counts, others + 1, 0U);
     __syncthreads();
-    stream_elements(indices, layout, [&](index bin, std::size_t /*position*/) {
-      atomicAdd(counts + lesser(static_cast<count_word<Indices>>(bin) - first, others), 1U);
+    detail::stream_elements(indices, layout, [&](index bin, std::size_t /*position*/) {
+      ::atomicAdd(counts + detail::lesser(static_cast<count_word<Indices>>(bin) - first, others),
+                  1U);
     });
     __syncthreads();
 
@@ -57,10 +57,10 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   // What no pass counted is invalid. Only then does the block look for where.
   if (reporter.record == nullptr || uncounted == 0) return;
   std::size_t invalid = indices.size();
-  stream_elements(indices, layout, [&](index bin, std::size_t position) {
-    if (!is_below(bin, bins)) invalid = position;
+  detail::stream_elements(indices, layout, [&](index bin, std::size_t position) {
+    if (!detail::is_below(bin, bins)) invalid = position;
   });
-  report_first_lane(reporter, indices, invalid, bins);
+  detail::report_first_lane(reporter, indices, invalid, bins);
 }
 
 /// Returns false, having done nothing, if the general kernel should count.
@@ -68,7 +68,7 @@ template <class Target, class Indices>
 bool try_count(const gpu& executor, const Target& target, const Indices& indices, std::size_t bins,
                const index_reporter& reporter) {
   constexpr std::size_t max_passes = 4;
-  const device_state& device = gpu_internals::device(executor);
+  const device_limits& device = gpu_internals::limits(executor);
   const std::size_t each = indices.size() / device.multiprocessors;
   const std::size_t passes = ceil_div(bins, max_table_bytes(device) / sizeof(unsigned));
   if (each <= max_short_input || each > max_per_block || bins == 0 || bins > each ||
@@ -76,11 +76,11 @@ bool try_count(const gpu& executor, const Target& target, const Indices& indices
     return false;
   }
   const auto width = static_cast<unsigned>(ceil_div(bins, passes));
-  launch_own(executor,
-             {device.multiprocessors, scatter_max_threads, (width + 2) * sizeof(unsigned)},
-             count_kernel<Target, Indices>, target, indices,
-             layout_for<scatter_pack>(indices.items, indices.size()), static_cast<unsigned>(bins),
-             width, reporter);
+  detail::launch_own(executor,
+                     {device.multiprocessors, scatter_max_threads, (width + 2) * sizeof(unsigned)},
+                     count_kernel<Target, Indices>, target, indices,
+                     detail::layout_for<scatter_pack>(indices.size(), indices.items),
+                     static_cast<unsigned>(bins), width, reporter);
   return true;
 }
 

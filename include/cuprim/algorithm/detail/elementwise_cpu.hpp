@@ -9,13 +9,14 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class T, class Function, class... Items>
 void run_transform(const cpu& executor, T* out, std::size_t count, Function function, Items... in) {
-  parallel_for(executor, count,
-               [=](std::size_t i) mutable { out[i] = convert<T>(function(in[i]...)); });
+  detail::parallel_for(executor, count, [=](std::size_t i) mutable {
+    out[i] = detail::convert<T>(function(in[i]...));
+  });
 }
 
 template <class Function>
 void run_for_each(const cpu& executor, std::size_t count, Function function) {
-  parallel_for(executor, count, [=](std::size_t i) mutable { function(std::size_t{i}); });
+  detail::parallel_for(executor, count, [=](std::size_t i) mutable { function(std::size_t{i}); });
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

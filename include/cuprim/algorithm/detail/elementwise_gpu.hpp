@@ -13,23 +13,24 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 inline constexpr unsigned elementwise_threads = 256;
 
 /// A thread's packs from one input. All are requested before any is used.
-template <int N, class Items, int... Pack>
+template <int Width, class Items, int... Pack>
 __device__ auto load_packs(const Items& items, const array<std::size_t, sizeof...(Pack)>& firsts,
                            std::integer_sequence<int, Pack...> /*packs*/) {
-  using pack = decltype(load_pack<N, reading::cached>(items, 0));
-  return array<pack, sizeof...(Pack)>{{load_pack<N, reading::cached>(items, firsts[Pack])...}};
+  using pack = decltype(detail::load_pack<Width, reading::cached>(items, 0));
+  return array<pack, sizeof...(Pack)>{
+      {detail::load_pack<Width, reading::cached>(items, firsts[Pack])...}};
 }
 
-template <class T, class Function, int... I, class... Packs>
-__device__ array<T, sizeof...(I)> map_pack(Function& function,
-                                           std::integer_sequence<int, I...> /*elements*/,
-                                           const Packs&... packs) {
-  const auto map = [&](int i) { return convert<T>(function(packs[i]...)); };
-  return {{map(I)...}};
+template <class T, class Function, int... Element, class... Packs>
+__device__ array<T, sizeof...(Element)> map_pack(
+    Function& function, std::integer_sequence<int, Element...> /*elements*/,
+    const Packs&... packs) {
+  const auto map = [&](int i) { return detail::convert<T>(function(packs[i]...)); };
+  return {{map(Element)...}};
 }
 
-/// Each thread maps `Packs` packs of `N` elements.
-template <int N, int Packs, class T, class Function, class... Items>
+/// Each thread maps `Packs` packs of `Width` elements.
+template <int Width, int Packs, class T, class Function, class... Items>
 __global__ void __launch_bounds__(elementwise_threads)
     transform_kernel(T* out, pack_layout layout, Function function, Items... in) {
   const std::size_t first_pack =
@@ -40,20 +41,21 @@ __global__ void __launch_bounds__(elementwise_threads)
     array<std::size_t, Packs> firsts;
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < Packs; ++p) {
-      firsts[p] = layout.head + N * (first_pack + (exists(p) ? p * elementwise_threads : 0));
+      firsts[p] = layout.head + Width * (first_pack + (exists(p) ? p * elementwise_threads : 0));
     }
     [&](const auto&... loaded) {
       CUPRIM_DETAIL_UNROLL
       for (int p = 0; p < Packs; ++p) {
         if (!exists(p)) break;
-        store_pack(out + firsts[p],
-                   map_pack<T>(function, std::make_integer_sequence<int, N>{}, loaded[p]...));
+        detail::store_pack(
+            out + firsts[p],
+            detail::map_pack<T>(function, std::make_integer_sequence<int, Width>{}, loaded[p]...));
       }
-    }(load_packs<N>(in, firsts, std::make_integer_sequence<int, Packs>{})...);
+    }(detail::load_packs<Width>(in, firsts, std::make_integer_sequence<int, Packs>{})...);
   }
   if (blockIdx.x == 0 && threadIdx.x < layout.edge) {
     const std::size_t i = layout.edge_position(threadIdx.x);
-    out[i] = convert<T>(function(in[i]...));
+    out[i] = detail::convert<T>(function(in[i]...));
   }
 }
 
@@ -67,13 +69,14 @@ __global__ void __launch_bounds__(elementwise_threads)
   }
 }
 
-template <int N, int Packs, class T, class Function, class... Items>
+template <int Width, int Packs, class T, class Function, class... Items>
 void launch_transform(const gpu& executor, T* out, std::size_t count, Function function,
                       Items... in) {
-  const pack_layout layout = layout_for<N>(out, count);
+  const pack_layout layout = detail::layout_for<Width>(count, out, in...);
   const std::size_t blocks = greater(ceil_div(layout.packs, Packs * elementwise_threads), 1);
-  launch_own(executor, {blocks, elementwise_threads},
-             transform_kernel<N, Packs, T, Function, Items...>, out, layout, function, in...);
+  detail::launch_own(executor, {blocks, elementwise_threads},
+                     transform_kernel<Width, Packs, T, Function, Items...>, out, layout, function,
+                     in...);
 }
 #endif
 
@@ -81,27 +84,28 @@ void launch_transform(const gpu& executor, T* out, std::size_t count, Function f
 template <class T, class Function, class... Items>
 void run_transform([[maybe_unused]] const gpu& executor, [[maybe_unused]] T* out, std::size_t count,
                    [[maybe_unused]] Function function, [[maybe_unused]] Items... in) {
-  require_cuda_compiler<T>();
+  detail::require_cuda_compiler<T>();
   if (count == 0) return;
 #ifdef __CUDACC__
-  constexpr std::size_t widest = greatest(sizeof(T), item_bytes<Items>...);
+  constexpr std::size_t widest = detail::greatest(sizeof(T), item_bytes<Items>...);
   constexpr int n = widest == 1 ? 16 : widest == 2 ? 8 : widest <= 4 ? 4 : widest <= 8 ? 2 : 1;
   // Enough packs that each thread has 32 bytes of loads in flight.
   constexpr std::size_t loaded = n * (0 + ... + item_bytes<Items>);
   constexpr int packs = loaded >= 32 || n == 16 ? 1 : loaded >= 16 || loaded == 0 ? 2 : 4;
-  launch_transform<n, packs>(executor, out, count, function, in...);
+  detail::launch_transform<n, packs>(executor, out, count, function, in...);
 #endif
 }
 
 template <class Function>
 void run_for_each([[maybe_unused]] const gpu& executor, [[maybe_unused]] std::size_t count,
                   [[maybe_unused]] Function function) {
-  require_cuda_compiler<Function>();
+  detail::require_cuda_compiler<Function>();
 #ifdef __CUDACC__
   // Long-lived blocks save the cost of starting them; many of them even out the load.
   const std::size_t most = std::size_t{256} * executor.multiprocessors();
-  launch_own(executor, {lesser(ceil_div(count, elementwise_threads), most), elementwise_threads},
-             for_each_kernel<Function>, count, function);
+  detail::launch_own(executor,
+                     {lesser(ceil_div(count, elementwise_threads), most), elementwise_threads},
+                     for_each_kernel<Function>, count, function);
 #endif
 }
 

@@ -23,15 +23,15 @@ void run_transform(const staged& executor, T* out, std::size_t total, Function f
                    Items... in) {
   const auto map = [&](const gpu& runner, std::size_t /*first*/, std::size_t count, T* results,
                        auto... sent) {
-    run_transform(runner, results, count, function, sent.items...);
+    detail::run_transform(runner, results, count, function, sent.items...);
   };
-  produce(fed_gpu(executor), out, total, map, host_view_over(in, total)...);
+  detail::produce(fed_gpu(executor), out, total, map, detail::host_view_over(in, total)...);
 }
 
 template <class Function>
 void run_for_each(const staged& executor, std::size_t count, Function function) {
   const fed_gpu device(executor);
-  run_for_each(device, count, function);
+  detail::run_for_each(device, count, function);
   device.sync();
 }
 

@@ -24,8 +24,8 @@ class float_bins {
 
   /// Whether doubles can tell the edges apart.
   [[nodiscard]] bool is_usable() const {
-    const double far = std::fmax(std::fabs(low_), std::fabs(high_));
-    return is_finite(step_) && is_finite(scale_) && step_ >= far - std::nextafter(far, 0.0);
+    const double extent = std::fmax(std::fabs(low_), std::fabs(high_));
+    return is_finite(step_) && is_finite(scale_) && step_ >= extent - std::nextafter(extent, 0.0);
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE double high() const { return high_; }
@@ -80,13 +80,13 @@ class quick_bins {
   quick_bins(double low, double high, std::size_t count) {
     const auto bins = static_cast<double>(count);
     const double scale = bins / (high - low);
-    const double far = std::fmax(std::fabs(low), std::fabs(high));
-    if (far > 0x1p100 || scale > 0x1p100 || scale < 0x1p-100 || bins > 0x1p19) return;
+    const double extent = std::fmax(std::fabs(low), std::fabs(high));
+    if (extent > 0x1p100 || scale > 0x1p100 || scale < 0x1p-100 || bins > 0x1p19) return;
     low_ = static_cast<float>(low);
     scale_ = static_cast<float>(scale);
     // In bins: the rounding of `low`, of the edges and of the arithmetic, and flushed subnormals.
     const double error =
-        (std::fabs(low - low_) + far * 0x1p-50 + 0x1p-124) * scale + (bins + 2) * 0x1p-22;
+        (std::fabs(low - low_) + extent * 0x1p-50 + 0x1p-124) * scale + (bins + 2) * 0x1p-22;
     sure_within_ = static_cast<float>(0.5 - std::fmin(error, 1.0));
   }
 
@@ -132,18 +132,20 @@ class even_bins {
   static constexpr bool exceeds_double = is_integer<Sample> && sizeof(Sample) == 8;
 
  public:
+  static constexpr bool gives_near_bins = true;
+
   /// Throws `argument_error` if there is no such histogram.
   template <class Low, class High>
   even_bins(const char* function, Low low, High high, std::size_t count) {
-    const auto from = convert<double>(low);
-    const auto to = convert<double>(high);
+    const auto from = detail::convert<double>(low);
+    const auto to = detail::convert<double>(high);
     const auto require = [&](bool holds, const char* fault) {
       if (holds) return;
-      throw_argument_error({function, ": ", fault, ": ", count, " bins from ", std::to_string(from),
-                            " to ", std::to_string(to)});
+      detail::throw_argument_error({function, ": ", fault, ": ", count, " bins from ",
+                                    std::to_string(from), " to ", std::to_string(to)});
     };
     require(count != 0, "there are no bins");
-    require(is_finite(from) && is_finite(to), "the range is not finite");
+    require(detail::is_finite(from) && detail::is_finite(to), "the range is not finite");
     if (exceeds_double && is_whole(from) && is_whole(to)) {
       const int128 range = whole(high) - whole(low);
       require(range > 0, "the range is empty or reversed");
@@ -168,9 +170,9 @@ class even_bins {
       return below == floats_.high() && static_cast<Sample>(below) != sample ? -1 : floats_(below);
     } else if constexpr (is_float<Sample> && sizeof(Sample) < 8) {
 #ifdef __CUDA_ARCH__
-      if (int bin = 0; quick_(convert<float>(sample), bin)) return bin;
+      if (int bin = 0; quick_(detail::convert<float>(sample), bin)) return bin;
 #endif
-      return floats_(convert<double>(sample));
+      return floats_(detail::convert<double>(sample));
     } else {
       return floats_(static_cast<double>(sample));
     }
@@ -184,7 +186,7 @@ class even_bins {
     if constexpr (is_integer<Bound>) {
       return bound;
     } else {
-      return static_cast<int128>(convert<double>(bound));
+      return static_cast<int128>(detail::convert<double>(bound));
     }
   }
 

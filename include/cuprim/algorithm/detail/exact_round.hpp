@@ -27,7 +27,7 @@ template <class T>
 CUPRIM_HOST_DEVICE void set_bits(T& out, std::uint64_t word) {
   const auto bits = static_cast<bits_of<T>>(word);
   uninitialized<T> local;  // `memcpy` to `out` itself would go byte by byte on the GPU
-  memcpy(static_cast<void*>(&local.value), &bits, sizeof(T));
+  ::memcpy(static_cast<void*>(&local.value), &bits, sizeof(T));
   out = local.value;
 }
 
@@ -35,27 +35,36 @@ CUPRIM_HOST_DEVICE void set_bits(T& out, std::uint64_t word) {
 template <class T, class Unsigned>
 CUPRIM_HOST_DEVICE std::uint64_t nearest(bool negative, Unsigned size, int shift) {
   using format = exact_format<T>;
-  const int excess = greater(bit_length(size) - format::precision, -shift);
+  const int length = detail::bit_length(size);
+  const int excess = detail::greater(length - format::precision, -shift);
   std::uint64_t mantissa = 0;
   if (excess <= 0) {
     mantissa = static_cast<std::uint64_t>(size) << -excess;
+  } else if (excess >= length) {  // below the least subnormal, which it takes over half to reach
+    mantissa = excess == length && (size & (size - 1)) != 0 ? 1 : 0;
   } else {
     const Unsigned just_below_half = (Unsigned{1} << (excess - 1)) - 1;
     mantissa =
         static_cast<std::uint64_t>((size + just_below_half + (size >> excess & 1U)) >> excess);
   }
   // Adding, where one would expect an or, lets the mantissa's leading bit raise the exponent.
-  const auto exponent = static_cast<std::uint64_t>(lesser(shift + excess, format::max_exponent));
+  const auto exponent =
+      static_cast<std::uint64_t>(detail::lesser(shift + excess, format::max_exponent));
   const std::uint64_t bits =
-      lesser((exponent << format::fraction_bits) + mantissa, format::infinity);
+      detail::lesser((exponent << format::fraction_bits) + mantissa, format::infinity);
   return bits | (negative ? format::sign : 0);
 }
 
+/// One subnormal of `T` is 2^this subnormals of `Wide`.
+template <class T, class Wide>
+inline constexpr int subnormal_shift = exact_format<Wide>::point - exact_format<T>::point;
+
 /// Zero gives +0.
-template <class T>
-CUPRIM_HOST_DEVICE std::uint64_t nearest(const exact_term<T>& sum) {
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE std::uint64_t nearest(const exact_term<Wide>& sum) {
   if (sum.whole == 0) return 0;
-  return nearest<T>(sum.whole < 0, to_bits(sum.whole < 0 ? -sum.whole : sum.whole), sum.shift);
+  return detail::nearest<T>(sum.whole < 0, detail::to_bits(sum.whole < 0 ? -sum.whole : sum.whole),
+                            sum.shift - subnormal_shift<T, Wide>);
 }
 
 /// Passes carries upwards through a sum's limbs, giving one signed 32-bit digit for each.
@@ -69,9 +78,9 @@ struct carry_chain {
   }
 };
 
-/// Watches digits go by, lowest first, and keeps what rounding to `T` needs: the highest few, and
-/// the sign of all below them.
-template <class T>
+/// Watches the digits of a sum of `Wide`s go by, lowest first, and keeps what rounding to `T`
+/// needs: the highest few, and the sign of all below them.
+template <class T, class Wide>
 class leading_digits {
   using magnitude = bits_of<typename exact_term<T>::integer>;
   static constexpr int kept = sizeof(T) == 8 ? 3 : 2;  // they hold at least 63 or 31 bits
@@ -100,7 +109,8 @@ class leading_digits {
     // What lies below can only break a tie, and an odd last bit does that as well.
     const std::int32_t below = leading_[kept];
     if (below != 0) size = (size - ((below < 0) != negative ? 1 : 0)) | 1U;
-    return nearest<T>(negative, size, 32 * (top_limb_ - kept + 1));
+    return detail::nearest<T>(negative, size,
+                              32 * (top_limb_ - kept + 1) - subnormal_shift<T, Wide>);
   }
 
  private:
@@ -131,17 +141,18 @@ struct word_range {
 };
 
 /// The leading digits of the limbs in `words` plus `extra`, which is finite.
-template <class T>
-CUPRIM_HOST_DEVICE leading_digits<T> lead_of(const std::int64_t* words, std::size_t stride,
-                                             word_range limbs, const exact_term<T>& extra) {
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, std::size_t stride,
+                                                   word_range limbs,
+                                                   const exact_term<Wide>& extra) {
   // A limb has room for the whole of `extra`, unless it is a double, which takes two.
   const int extra_limb = extra.whole != 0 ? extra.shift / 32 : limbs.first;
-  const auto placed = scaled_up(extra.whole, extra.shift % 32);
-  const auto low = static_cast<std::int64_t>(sizeof(T) == 8 ? placed & 0xffffffff : placed);
-  const auto high = static_cast<std::int64_t>(sizeof(T) == 8 ? placed >> 32U : 0);
+  const auto placed = detail::scaled_up(extra.whole, extra.shift % 32);
+  const auto low = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed & 0xffffffff : placed);
+  const auto high = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed >> 32U : 0);
 
   carry_chain total;
-  leading_digits<T> leading;
+  leading_digits<T, Wide> leading;
   int k = lesser(limbs.first, extra_limb);
   const auto take = [&](std::int64_t limb) {
     leading.push(k, total.next(limb + (k == extra_limb ? low : k == extra_limb + 1 ? high : 0)));
@@ -150,7 +161,7 @@ CUPRIM_HOST_DEVICE leading_digits<T> lead_of(const std::int64_t* words, std::siz
   CUPRIM_DETAIL_NO_UNROLL
   while (k < limbs.first) take(0);
 
-  constexpr int group = sizeof(T) == 8 ? 6 : 5;  // of limbs that are read at once
+  constexpr int group = sizeof(Wide) == 8 ? 6 : 5;  // of limbs that are read at once
   std::size_t at = limbs.first * stride;
   CUPRIM_DETAIL_NO_UNROLL
   for (int left = limbs.end - limbs.first; left > 0; left -= group) {
@@ -167,20 +178,20 @@ CUPRIM_HOST_DEVICE leading_digits<T> lead_of(const std::int64_t* words, std::siz
   return leading;
 }
 
-/// Adds the sum in `words` to `out`. A sum of zero leaves its bits alone.
-template <class T>
+/// Adds the sum of `Wide`s in `words` to `out`. A sum of zero leaves its bits alone.
+template <class Wide, class T>
 CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
-                                    word_range used = {0, exact_format<T>::words}) {
-  constexpr int limbs = exact_format<T>::limbs;
+                                    word_range used = {0, exact_format<Wide>::words}) {
+  constexpr int limbs = exact_format<Wide>::limbs;
   const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
-  const auto own = exact_term<T>::of(out);
-  const leading_digits<T> sum = lead_of(words, stride, {used.first, lesser(used.end, limbs)},
-                                        own.is_finite() ? own : exact_term<T>::zero());
+  const auto own = exact_term<Wide>::of(out);
+  const auto sum = detail::lead_of<T>(words, stride, {used.first, lesser(used.end, limbs)},
+                                      own.is_finite() ? own : exact_term<Wide>::zero());
   if (infinities == 0 && own.is_finite()) {
-    if (own.whole != 0 || !sum.is_zero()) set_bits(out, sum.rounded());
+    if (own.whole != 0 || !sum.is_zero()) detail::set_bits(out, sum.rounded());
   } else if (infinities != 0 || !sum.is_zero()) {
     const std::int64_t own_infinities = own.is_finite() ? 0 : own.infinities();
-    set_bits(out, not_finite<T>(infinities_in(infinities) | own_infinities));
+    detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own_infinities));
   }
 }
 

@@ -62,13 +62,13 @@ void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& wo
   host_reporter::first_fault record;
   // GCC 12 can lose track of a pointer in a copied reporter, and conclude that nothing is reported.
   asm volatile("" : : "r"(&record) : "memory");
-  work(host_reporter{reports_invalid<Policy>() ? &record : nullptr});
+  work(host_reporter{detail::reports_invalid<Policy>() ? &record : nullptr});
   if (record.fault) record.fault->raise();
 }
 
 template <class Policy, class Work>
 void with_index_check(const gpu& executor, Policy /*policy*/, const Work& work) {
-  work(reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{});
+  work(detail::reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{});
 }
 
 /// Index `i` as a bin, or `no_bin` once it has been reported.
@@ -76,9 +76,9 @@ CUPRIM_DETAIL_CALLS_USER
 template <class Indices, class Reporter>
 CUPRIM_HOST_DEVICE std::size_t checked_bin(const Indices& indices, std::size_t i, std::size_t bins,
                                            const Reporter& reporter) {
-  const auto index = element(indices, i);
-  if (is_below(index, bins)) return static_cast<std::size_t>(index);
-  report(reporter, bad_index::of(i, index, bins));
+  const auto index = detail::element(indices, i);
+  if (detail::is_below(index, bins)) return static_cast<std::size_t>(index);
+  detail::report(reporter, bad_index::of(i, index, bins));
   return no_bin;
 }
 
@@ -90,7 +90,7 @@ __device__ void report_first_lane(const index_reporter& reporter, const Indices&
                                   std::size_t position, std::size_t bins) {
   const unsigned offenders = __ballot_sync(full_warp, position < indices.size());
   if (static_cast<int>(lane_id()) != __ffs(static_cast<int>(offenders)) - 1) return;
-  checked_bin(indices, position, bins, reporter);
+  detail::checked_bin(indices, position, bins, reporter);
 }
 #endif
 

@@ -37,9 +37,11 @@ struct clear_words {
 };
 
 /// A function might not give the same values twice, and `staged` would have to send them again.
+/// Integers reach lower limbs than their exponents say.
 template <class Executor, class Values>
 inline constexpr bool can_survey =
-    std::is_same_v<Executor, gpu> && std::is_pointer_v<decltype(Values::items)>;
+    std::is_same_v<Executor, gpu> && std::is_pointer_v<decltype(Values::items)> &&
+    !is_integer<typename Values::value_type>;
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -54,8 +56,8 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
 
   int least = format::max_exponent;
   int most = -1;
-  stream_elements(values, layout, [&](const auto& value, std::size_t /*position*/) {
-    const auto size = to_bits(convert<T>(value)) & format::magnitude;
+  detail::stream_elements(values, layout, [&](const auto& value, std::size_t /*position*/) {
+    const auto size = detail::to_bits(detail::convert<T>(value)) & format::magnitude;
     if (size == 0) return;
     const auto exponent = static_cast<int>(size >> format::fraction_bits);
     least = lesser(least, exponent);
@@ -63,16 +65,16 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   });
   if (most >= 0) {
     // No sum of the values has more bits than this, and its signed digits need two more.
-    const int bits = most + format::precision + bit_length(values.size());
-    atomicMax(&found.depth, format::words - greater(least - 1, 0) / 32);
-    atomicMax(&found.end, most == format::max_exponent
-                              ? format::words
-                              : lesser(ceil_div(bits + 2, 32), format::limbs));
+    const int bits = most + format::precision + detail::bit_length(values.size());
+    ::atomicMax(&found.depth, format::words - greater(least - 1, 0) / 32);
+    ::atomicMax(&found.end, most == format::max_exponent
+                                ? format::words
+                                : detail::lesser(ceil_div(bits + 2, 32), format::limbs));
   }
   __syncthreads();
   if (threadIdx.x != 0) return;
-  atomicMax(&survey->depth, found.depth);
-  atomicMax(&survey->end, found.end);
+  ::atomicMax(&survey->depth, found.depth);
+  ::atomicMax(&survey->end, found.end);
 }
 #endif
 
@@ -81,7 +83,7 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
 template <class T, class Values>
 const limb_survey<T>* try_survey([[maybe_unused]] const gpu& executor, const Values& values,
                                  std::size_t bins, std::int64_t* spare) {
-  require_cuda_compiler<T>();
+  detail::require_cuda_compiler<T>();
   static_assert(sizeof(limb_survey<T>) == sizeof(*spare));
   constexpr std::size_t launches = std::size_t{16} << 20U;  // in bytes that take as long to read
   const std::size_t totals_bytes = bins * exact_format<T>::words * sizeof(std::int64_t);
@@ -89,9 +91,10 @@ const limb_survey<T>* try_survey([[maybe_unused]] const gpu& executor, const Val
   auto* const survey = reinterpret_cast<limb_survey<T>*>(spare);
 #ifdef __CUDACC__
   const device_guard guard(executor.device());
-  CUPRIM_CHECK(cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
-  launch_own(executor, {executor.multiprocessors(), scatter_max_threads}, survey_kernel<T, Values>,
-             values, layout_for<scatter_pack>(values.items, values.size()), survey);
+  CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
+  detail::launch_own(executor, {executor.multiprocessors(), scatter_max_threads},
+                     survey_kernel<T, Values>, values,
+                     detail::layout_for<scatter_pack>(values.size(), values.items), survey);
 #endif
   return survey;
 }
@@ -101,7 +104,7 @@ template <class T>
 void clear_surveyed(const gpu& executor, const limb_survey<T>* survey, std::int64_t* words,
                     std::size_t bins) {
   const std::size_t threads = std::size_t{2048} * executor.multiprocessors();
-  run_for_each(executor, threads, clear_words<T>{survey, words, bins, threads});
+  detail::run_for_each(executor, threads, clear_words<T>{survey, words, bins, threads});
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -14,6 +14,9 @@ namespace cuprim::detail {
 /// `streaming` marks data as read once, so that it does not push an output out of the L2 cache.
 enum class reading { cached, streaming };
 
+/// Whether the array goes on for 3 bytes on either side of a pack, as `layout_for` arranges.
+enum class margins { present, absent };
+
 #ifdef __CUDACC__
 template <class T>
 inline constexpr bool is_packable =
@@ -46,22 +49,44 @@ struct pack_layout {
   }
 };
 
-/// Packs of `N` that are aligned in `lead`. Other arrays may then be out of step, and `load_pack`
-/// reads up to 3 bytes beyond a pack of those, so the last elements always go to the tail.
-template <int N, class Lead>
-pack_layout layout_for(const Lead& lead, std::size_t count) {
-  std::size_t head = 0;
-  if constexpr (is_packable_pointer<Lead>) {
-    head = (N - reinterpret_cast<std::uintptr_t>(lead) / sizeof(*lead) % N) % N;
-  }
-  head = lesser(head, count);
-  const std::size_t packs = (count - lesser(head + 3, count)) / N;
-  return {count, packs, static_cast<unsigned>(head), static_cast<unsigned>(count - packs * N)};
+/// The array that `items` reads, if it can be seen.
+template <class Items>
+const Items& array_under(const Items& items) {
+  return items;
 }
 
-template <int N, class Source, class Map>
-pack_layout layout_for(const mapped_items<Source, Map>& lead, std::size_t count) {
-  return layout_for<N>(lead.source.items, count);
+template <class Source, class Map>
+const auto& array_under(const mapped_items<Source, Map>& items) {
+  return detail::array_under(items.source.items);
+}
+
+/// Whether the 4-byte word that holds element `i` starts before the array does.
+template <class Items>
+bool shares_first_word([[maybe_unused]] const Items& items, [[maybe_unused]] std::size_t i) {
+  if constexpr (is_packable_pointer<Items>) {
+    return reinterpret_cast<std::uintptr_t>(items + i) % 4 > i * sizeof(*items);
+  } else {
+    return false;
+  }
+}
+
+/// Packs of `Width` that are aligned in `lead`. The `others` may then be out of step, and
+/// `load_pack` reads up to 3 bytes on either side of a pack of those, so the edge leaves it that
+/// margin.
+template <int Width, class Lead, class... Others>
+pack_layout layout_for(std::size_t count, const Lead& lead, const Others&... others) {
+  std::size_t head = 0;
+  const auto& first = detail::array_under(lead);
+  if constexpr (is_packable_pointer<std::decay_t<decltype(first)>>) {
+    head = (Width - reinterpret_cast<std::uintptr_t>(first) / sizeof(*first) % Width) % Width;
+  }
+  if ((detail::shares_first_word(first, head) || ... ||
+       detail::shares_first_word(detail::array_under(others), head))) {
+    head += round_up(3, Width);
+  }
+  head = lesser(head, count);
+  const std::size_t packs = (count - lesser(head + 3, count)) / Width;
+  return {count, packs, static_cast<unsigned>(head), static_cast<unsigned>(count - packs * Width)};
 }
 
 template <std::size_t Bytes>
@@ -81,15 +106,15 @@ __device__ array<Word, Count> load_words(const void* p) {
 }
 
 /// Narrow elements stay packed in their words until they are used.
-template <class T, int N>
+template <class T, int Width>
 struct loaded_pack {
-  using word = unsigned_of_size<(sizeof(T) >= 4 ? sizeof(T) : lesser(N * sizeof(T), 4))>;
+  using word = unsigned_of_size<(sizeof(T) >= 4 ? sizeof(T) : lesser(Width * sizeof(T), 4))>;
   static constexpr int per_word = sizeof(word) / sizeof(T);
 
-  array<word, N / per_word> words;
+  array<word, Width / per_word> words;
 
   __device__ T operator[](int i) const {
-    return from_bits<T>(words[i / per_word] >> (i % per_word * 8 * sizeof(T)));
+    return detail::from_bits<T>(words[i / per_word] >> (i % per_word * 8 * sizeof(T)));
   }
 };
 
@@ -102,29 +127,30 @@ struct deferred_pack {
   __device__ decltype(auto) operator[](int i) const { return items[first + i]; }
 };
 
-/// Elements `first` to `first + N` of `items`, at any alignment.
-template <int N, reading Reading, class Items>
+/// Elements `first` to `first + Width` of `items`, at any alignment.
+template <int Width, reading Reading, margins Margins = margins::present, class Items>
 __device__ auto load_pack(const Items& items, std::size_t first) {
   if constexpr (is_packable_pointer<Items>) {
     using value = std::remove_cv_t<std::remove_pointer_t<Items>>;
-    using pack = loaded_pack<value, N>;
+    using pack = loaded_pack<value, Width>;
     using wide = memory_word<sizeof(pack)>;
     const value* const p = items + first;
     const auto address = reinterpret_cast<std::uintptr_t>(p);
     if (address % sizeof(wide) == 0) {
-      return cuprim::bit_cast<pack>(load_words<wide, sizeof(pack) / sizeof(wide), Reading>(p));
+      return cuprim::bit_cast<pack>(
+          detail::load_words<wide, sizeof(pack) / sizeof(wide), Reading>(p));
     }
-    if constexpr (alignof(value) >= 4 || sizeof(pack) < 4) {
+    if constexpr (alignof(value) >= 4 || sizeof(pack) < 4 || Margins == margins::absent) {
       using narrow = memory_word<alignof(value)>;
       return cuprim::bit_cast<pack>(
-          load_words<narrow, sizeof(pack) / sizeof(narrow), reading::cached>(p));
+          detail::load_words<narrow, sizeof(pack) / sizeof(narrow), reading::cached>(p));
     } else {
       // Whole words around the pack, shifted into place.
       constexpr int count = sizeof(pack) / 4;
       const unsigned offset = address % 4;
       const auto* const around =
           reinterpret_cast<const unsigned*>(reinterpret_cast<const char*>(p) - offset);
-      auto words = load_words<unsigned, count, reading::cached>(around);
+      auto words = detail::load_words<unsigned, count, reading::cached>(around);
       const unsigned last = offset != 0 ? around[count] : 0;
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < count; ++i) {
@@ -152,36 +178,37 @@ __device__ void read_ahead(Count first, Count step, Count end, Fetch fetch, Visi
   }
 }
 
-template <class T, int N>
-__device__ void store_pack(T* p, const array<T, N>& pack) {
+template <class T, int Width>
+__device__ void store_pack(T* p, const array<T, Width>& pack) {
   // The head aligns the output, unless its type is less aligned than it is large.
   if constexpr (is_packable<T> && alignof(T) == sizeof(T) && sizeof(pack) <= 16) {
     using wide = memory_word<sizeof(pack)>;
     *reinterpret_cast<wide*>(p) = cuprim::bit_cast<wide>(pack);
   } else {
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < N; ++i) p[i] = pack[i];
+    for (int i = 0; i < Width; ++i) p[i] = pack[i];
   }
 }
 
 #endif
 
-template <class View, int... I>
-CUPRIM_HOST_DEVICE array<typename View::value_type, sizeof...(I)> fetch_each(
-    const View& range, std::size_t first, std::integer_sequence<int, I...> /*offsets*/) {
-  return {{element(range, first + I)...}};
+template <class View, int... Offset>
+CUPRIM_HOST_DEVICE array<typename View::value_type, sizeof...(Offset)> fetch_each(
+    const View& range, std::size_t first, std::integer_sequence<int, Offset...> /*offsets*/) {
+  return {{detail::element(range, first + Offset)...}};
 }
 
 /// As `load_pack`, but for a view, on either side, and with every read started now.
-template <int N, reading Reading = reading::streaming, class T, class Items, space Space>
+template <int Width, reading Reading = reading::streaming, margins Margins = margins::present,
+          class T, class Items, space Space>
 CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, Items, Space>& range, std::size_t first) {
 #ifdef __CUDA_ARCH__
   if constexpr (is_packable_pointer<Items>) {
-    return load_pack<N, Reading>(range.items, first);
+    return detail::load_pack<Width, Reading, Margins>(range.items, first);
   } else
 #endif
   {
-    return fetch_each(range, first, std::make_integer_sequence<int, N>{});
+    return detail::fetch_each(range, first, std::make_integer_sequence<int, Width>{});
   }
 }
 
@@ -194,11 +221,11 @@ struct mapped_pack {
   CUPRIM_HOST_DEVICE auto operator[](int i) const { return (*map)(source[i]); }
 };
 
-template <int N, reading Reading = reading::streaming, class T, class Source, class Map,
-          space Space>
+template <int Width, reading Reading = reading::streaming, margins Margins = margins::present,
+          class T, class Source, class Map, space Space>
 CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, mapped_items<Source, Map>, Space>& range,
                                    std::size_t first) {
-  auto source = fetch_pack<N, Reading>(range.items.source, first);
+  auto source = detail::fetch_pack<Width, Reading, Margins>(range.items.source, first);
   return mapped_pack<decltype(source), Map>{source, &range.items.map};
 }
 

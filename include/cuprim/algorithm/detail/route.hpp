@@ -25,7 +25,7 @@ struct route {
       slot.upload<T>(sent, in.items + first, count);
     } else {
       T* const pinned = slot.pinned_array<T>(count);
-      for (std::size_t i = 0; i < count; ++i) pinned[i] = element(in, first + i);
+      for (std::size_t i = 0; i < count; ++i) pinned[i] = detail::element(in, first + i);
       slot.upload<T>(sent, pinned, count);
     }
     return {sent, count};
@@ -42,7 +42,7 @@ struct route<T, Items, std::enable_if_t<is_computed<Items>>> {
 
   template <class View>
   static auto send(chunk_slot& /*slot*/, const View& in, std::size_t first, std::size_t count) {
-    return part_of(view<T, Items, space::device>{in.items, in.count}, first, count);
+    return detail::part_of(view<T, Items, space::device>{in.items, in.count}, first, count);
   }
 };
 
@@ -71,8 +71,8 @@ struct route<T, zipped_items<Left, Right, Map>> {
 
   template <class View>
   static auto send(chunk_slot& slot, const View& in, std::size_t first, std::size_t count) {
-    return zip<T>(route_of<Left>::send(slot, in.items.left, first, count),
-                  route_of<Right>::send(slot, in.items.right, first, count), in.items.map);
+    return detail::zip<T>(route_of<Left>::send(slot, in.items.left, first, count),
+                          route_of<Right>::send(slot, in.items.right, first, count), in.items.map);
   }
 };
 
@@ -81,11 +81,12 @@ struct route<T, zipped_items<Left, Right, Map>> {
 template <class Queue, class... Views>
 void feed(const fed_gpu& executor, std::size_t total, std::size_t output_bytes, const Queue& queue,
           const Views&... in) {
-  for_each_chunk(executor, total, (1 + ... + route_of<Views>::arrays),
-                 (output_bytes + ... + route_of<Views>::bytes),
-                 [&](chunk_slot& slot, std::size_t first, std::size_t count) {
-                   queue(slot, first, count, route_of<Views>::send(slot, in, first, count)...);
-                 });
+  detail::for_each_chunk(executor, total, (1 + ... + route_of<Views>::arrays),
+                         (output_bytes + ... + route_of<Views>::bytes),
+                         [&](chunk_slot& slot, std::size_t first, std::size_t count) {
+                           queue(slot, first, count,
+                                 route_of<Views>::send(slot, in, first, count)...);
+                         });
 }
 
 /// As `feed`, but calls `make(gpu, first, count, results, chunk of each input...)`, and brings the
@@ -98,7 +99,7 @@ void produce(const fed_gpu& executor, T* out, std::size_t total, const Make& mak
     make(slot.executor(), first, count, results, sent...);
     slot.download<T>(out + first, results, count);
   };
-  feed(executor, total, sizeof(T), queue, in...);
+  detail::feed(executor, total, sizeof(T), queue, in...);
 }
 
 }  // namespace cuprim::detail

@@ -60,7 +60,7 @@ struct rank_row {
   Reporter reporter;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t bin = checked_bin(indices, i, bins, reporter);
+    const std::size_t bin = detail::checked_bin(indices, i, bins, reporter);
     all.ranks[i] = bin == no_bin ? no_bin : take(all.groups[all.directory.place_of(bin)].count, 1);
   }
 };
@@ -85,7 +85,7 @@ struct list_row {
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t rank = all.ranks[i];
     if (rank == no_bin) return;
-    const auto bin = static_cast<std::size_t>(element(indices, i));
+    const auto bin = static_cast<std::size_t>(detail::element(indices, i));
     const row_groups::group group = all.groups[all.directory.place_of(bin)];
     all.order[group.first + rank] = i;
     if (rank % piece_rows != 0) return;
@@ -124,9 +124,10 @@ class row_grouping {
                          lists_.data() + 2 * count_};
     cuprim::fill(executor, groups_, {});
     cuprim::fill(executor, used_, {});
-    run_for_each(executor, count_, rank_row<Indices, Reporter>{all, indices, bins_, reporter});
-    run_for_each(executor, places_.size(), place_group{all});
-    run_for_each(executor, count_, list_row<Indices>{all, indices});
+    detail::run_for_each(executor, count_,
+                         rank_row<Indices, Reporter>{all, indices, bins_, reporter});
+    detail::run_for_each(executor, places_.size(), place_group{all});
+    detail::run_for_each(executor, count_, list_row<Indices>{all, indices});
     return all;
   }
 

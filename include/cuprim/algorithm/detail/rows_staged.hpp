@@ -16,7 +16,7 @@ struct repeated_items {
   std::size_t skipped;
 
   CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
-    return element(source, (skipped + i) / times);
+    return detail::element(source, (skipped + i) / times);
   }
 };
 
@@ -27,7 +27,7 @@ struct route<T, repeated_items<Source>> : route_of<Source> {
     const auto& [source, times, skipped] = in.items;
     const std::size_t offset = (skipped + first) % times;
     auto sent = route_of<Source>::send(slot, source, (skipped + first) / times,
-                                       ceil_div(offset + count, times));
+                                       detail::ceil_div(offset + count, times));
     return view<T, repeated_items<decltype(sent)>, space::device>{{sent, times, offset}, count};
   }
 };
@@ -38,7 +38,7 @@ struct unpadded_items {
   rows_view<Source> rows;
 
   CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
-    return element(rows.elements, i / rows.width * rows.stride + i % rows.width);
+    return detail::element(rows.elements, i / rows.width * rows.stride + i % rows.width);
   }
 };
 
@@ -66,9 +66,9 @@ struct bin_of_element {
   template <class Index>
   CUPRIM_HOST_DEVICE std::size_t operator()(Index row, std::size_t position) const {
     const std::size_t column = position % width;
-    if (is_below(row, rows)) return static_cast<std::size_t>(row) * stride + column;
+    if (detail::is_below(row, rows)) return static_cast<std::size_t>(row) * stride + column;
 #ifdef __CUDA_ARCH__
-    if (column == 0) report(reporter, bad_index::of(position / width, row, rows));
+    if (column == 0) detail::report(reporter, bad_index::of(position / width, row, rows));
 #endif
     return no_bin;
   }
@@ -80,12 +80,12 @@ template <class Stage, class Indices, class Values, class Out>
 void scatter_rows(const fed_gpu& executor, const Stage& stage, const Indices& indices,
                   const rows_view<Values>& values, const Out& out, const index_reporter& reporter) {
   const std::size_t count = values.size() * values.width;
-  const auto bins = zip<std::size_t>(
+  const auto bins = detail::zip<std::size_t>(
       view<typename Indices::value_type, repeated_items<Indices>, space::host>{
           {indices, values.width, 0}, count},
       view<std::size_t, positions, space::host>{{}, count},
       bin_of_element{out.size(), out.width, out.stride, reporter});
-  scatter_elements(
+  detail::scatter_elements(
       executor, stage, bins,
       view<typename Values::value_type, unpadded_items<Values>, space::host>{{values}, count},
       out.elements, index_reporter{});

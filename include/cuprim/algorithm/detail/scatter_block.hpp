@@ -23,8 +23,8 @@ class scatter_block {
   static constexpr unsigned max_sifted_percent = Target::atomics_per_update == 1 ? 25 : 43;
 
   struct pack {
-    decltype(fetch_pack<n>(std::declval<const Indices&>(), 0)) indices;
-    decltype(fetch_pack<n>(std::declval<const Values&>(), 0)) values;
+    decltype(detail::fetch_pack<n>(std::declval<const Indices&>(), 0)) indices;
+    decltype(detail::fetch_pack<n>(std::declval<const Values&>(), 0)) values;
   };
 
  public:
@@ -42,8 +42,8 @@ class scatter_block {
     share_ = block_share::of(plan_.layout);
     if (share_.packs == 0) return;
     const bool samples = needs_sample(share_, plan_);
-    const way chosen = samples ? choose_way(table_, indices_, share_, plan_) : way::plain;
-    if (has_buckets<Target> && chosen == way::buckets) return size_buckets();
+    const way chosen = samples ? detail::choose_way(table_, indices_, share_, plan_) : way::plain;
+    if (has_buckets<Target, Values> && chosen == way::buckets) return size_buckets();
     for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
       // The sample's keys keep their slots, which stray keys would otherwise get to first.
       if (!samples || chosen != way::plain) table_.open(plan_.window.begin);
@@ -57,7 +57,7 @@ class scatter_block {
   /// looked for only now, since the passes have no registers to spare.
   [[nodiscard]] __device__ std::size_t find_invalid() const {
     const auto is_invalid = [&](std::size_t i) {
-      return !is_below(element(indices_, i), plan_.bins);
+      return !detail::is_below(detail::element(indices_, i), plan_.bins);
     };
     if (has_edge() && is_invalid(edge_position())) return edge_position();
     if (!met_invalid_) return plan_.layout.count;
@@ -88,7 +88,7 @@ class scatter_block {
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(plan_.window.end - first_bin, width));
-      if (std::size_t{part} * 100 / max_sifted_percent < reachable<index>(plan_.bins)) {
+      if (std::size_t{part} * 100 / max_sifted_percent < detail::reachable<index>(plan_.bins)) {
         sift(first_bin, part);
       } else {
         sweep(first_bin, part);
@@ -109,10 +109,10 @@ class scatter_block {
   }
 
   __device__ void commit_edge() {
-    const index bin = element(indices_, edge_position());
+    const index bin = detail::element(indices_, edge_position());
     if (!plan_.covers(bin)) return;
     table_.target().commit(static_cast<std::size_t>(bin),
-                           Target::lift(element(values_, edge_position())));
+                           Target::lift(detail::element(values_, edge_position())));
   }
 
   /// Adds this block's share to the sizes of the buckets.
@@ -123,12 +123,15 @@ class scatter_block {
     team.fill(sizes, max_buckets, 0U);
     __syncthreads();
     const auto width = static_cast<unsigned>(plan_.window.end - plan_.window.begin);
-    const auto fetch = [&](unsigned at) { return fetch_pack<n>(indices_, share_.position_of(at)); };
-    read_ahead(team.rank, team.size, share_.packs, fetch, [&](const auto& bins, unsigned at) {
-      for (const unsigned key : keys_of(bins, at, plan_.window.begin, width).items) {
-        if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
-      }
-    });
+    const auto fetch = [&](unsigned at) {
+      return detail::fetch_pack<n>(indices_, share_.position_of(at));
+    };
+    detail::read_ahead(
+        team.rank, team.size, share_.packs, fetch, [&](const auto& bins, unsigned at) {
+          for (const unsigned key : keys_of(bins, at, plan_.window.begin, width).items) {
+            if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
+          }
+        });
     __syncthreads();
     bucket_ledger& ledger = *plan_.buckets.ledger;
     for (unsigned i = team.rank; i < plan_.buckets.count; i += team.size)
@@ -138,7 +141,7 @@ class scatter_block {
 
   [[nodiscard]] __device__ pack load(unsigned at) const {
     const std::size_t position = share_.position_of(at);
-    return {fetch_pack<n>(indices_, position), fetch_pack<n>(values_, position)};
+    return {detail::fetch_pack<n>(indices_, position), detail::fetch_pack<n>(values_, position)};
   }
 
   /// One pass over the block's input, which updates `width` bins from `first_bin`.
@@ -157,7 +160,7 @@ class scatter_block {
     const unsigned lane = lane_id();
     std::uint8_t* const list = sieve_ + n * (threadIdx.x - lane);
     unsigned at = threadIdx.x;
-    auto ahead = fetch_pack<n>(indices_, share_.position_of(at));
+    auto ahead = detail::fetch_pack<n>(indices_, share_.position_of(at));
     array<unsigned, n> keys{};
     unsigned listed = 0;
     unsigned taken = 0;
@@ -165,7 +168,7 @@ class scatter_block {
     const auto list_next_packs = [&] {
       keys = keys_of(ahead, at, first_bin, width);
       at += blockDim.x;
-      ahead = fetch_pack<n>(indices_, share_.position_of(at));
+      ahead = detail::fetch_pack<n>(indices_, share_.position_of(at));
       listed = taken = 0;
       __syncwarp();
       CUPRIM_DETAIL_UNROLL
@@ -203,12 +206,12 @@ class scatter_block {
 
     // A value is read one round before it is used.
     unsigned key = no_key;
-    auto term = fetch_pack<1>(values_, share_.first);
+    auto term = detail::fetch_pack<1>(values_, share_.first);
     do {
       const choice next = take();
       const item update{key, Target::lift(term[0])};
       key = next.key;
-      term = fetch_pack<1>(values_, share_.first + next.offset);
+      term = detail::fetch_pack<1>(values_, share_.first + next.offset);
       table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
     } while (__any_sync(full_warp, key != no_key));
   }
@@ -222,10 +225,10 @@ class scatter_block {
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < n; ++i) {
       const index bin = bins[i];
-      keys[i] = key_in(bin, first_bin, limit);
-      highest = greater(highest, static_cast<index_word<index>>(bin));
+      keys[i] = detail::key_in(bin, first_bin, limit);
+      highest = detail::greater(highest, static_cast<index_word<index>>(bin));
     }
-    met_invalid_ = met_invalid_ || !is_below(highest, reachable<index>(plan_.bins));
+    met_invalid_ = met_invalid_ || !detail::is_below(highest, detail::reachable<index>(plan_.bins));
     return keys;
   }
 

@@ -5,6 +5,7 @@
 #include <cuprim/algorithm/detail/bucket_fill.hpp>
 #include <cuprim/algorithm/detail/bucket_plan.hpp>
 #include <cuprim/algorithm/detail/bucket_scatter.hpp>
+#include <cuprim/algorithm/detail/count_gpu.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter_block.hpp>
 #include <cuprim/algorithm/detail/scatter_plan.hpp>
@@ -26,27 +27,30 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
   scatter_block<Target, Indices, Values> block(scatter_storage, target, indices, values, plan);
   block.run();
   if (reporter.record == nullptr) return;
-  report_first_lane(reporter, indices, block.find_invalid(), plan.bins);
+  detail::report_first_lane(reporter, indices, block.find_invalid(), plan.bins);
 }
 
 template <class Target, class Indices, class Values>
 void launch_long_scatter(const gpu& executor, const Target& target, const Indices& indices,
                          const Values& values, const scatter_plan& plan,
                          const index_reporter& reporter) {
-  launch_own(executor,
-             {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>() + sieve_bytes},
-             scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
+  detail::launch_own(
+      executor,
+      {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>() + sieve_bytes},
+      scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
 }
 
 template <class Indices, class Values>
 inline constexpr std::size_t element_bytes =
     item_bytes<decltype(Indices::items)> + item_bytes<decltype(Values::items)>;
 
-template <class Target, class Values, class Indices>
-scatter_plan plan_for(const gpu& executor, const Indices& indices, std::size_t bins, slice window) {
-  return plan_long_scatter<Target>(gpu_internals::device(executor),
-                                   layout_for<scatter_pack>(indices.items, indices.size()),
-                                   element_bytes<Indices, Values>, bins, window);
+template <class Target, class Indices, class Values>
+scatter_plan plan_for(const gpu& executor, const Indices& indices, const Values& values,
+                      std::size_t bins, slice window) {
+  return detail::plan_long_scatter<Target>(
+      gpu_internals::limits(executor),
+      detail::layout_for<scatter_pack>(indices.size(), indices.items, values.items),
+      element_bytes<Indices, Values>, bins, window);
 }
 
 /// Longer inputs go through the buckets in batches.
@@ -61,14 +65,16 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
   using value = bucket_value<Target, Values>;
   using tile = bucket_tile<value, Indices>;
   constexpr std::size_t bytes_each = sizeof(bucket_key) + stored_bytes<value>;
-  const device_state& device = gpu_internals::device(executor);
-  const std::size_t batches = ceil_div(indices.size(), max_bucket_bytes / bytes_each);
-  const std::size_t batch = ceil_div(indices.size(), batches);
-  scatter_plan plan = plan_for<Target, Values>(executor, part_of(indices, 0, batch), bins, window);
-  consider_buckets<Target>(device, plan, element_bytes<Indices, Values>, stored_bytes<value>);
+  const device_limits& device = gpu_internals::limits(executor);
+  const std::size_t batches = detail::ceil_div(indices.size(), max_bucket_bytes / bytes_each);
+  const std::size_t batch = detail::ceil_div(indices.size(), batches);
+  scatter_plan plan =
+      detail::plan_for<Target>(executor, detail::part_of(indices, 0, batch), values, bins, window);
+  detail::consider_buckets<Target>(device, plan, element_bytes<Indices, Values>,
+                                   stored_bytes<value>);
   if (plan.buckets.count == 0 || sizeof(tile) > device.max_shared_bytes) return false;
   const device_guard guard(executor.device());
-  if (is_capturing(executor.stream())) return false;
+  if (detail::is_capturing(executor.stream())) return false;
 
   const std::size_t room =
       round_up(batch, bucket_alignment) + plan.buckets.count * bucket_alignment;
@@ -81,7 +87,7 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
   auto* const kept = reinterpret_cast<value*>(memory.data());
   auto* const keys = reinterpret_cast<bucket_key*>(memory.data() + room * stored_bytes<value>);
   plan.buckets.ledger = reinterpret_cast<bucket_ledger*>(keys + room);
-  scatter_plan each = plan_bucket<Target>(device, plan.buckets.shift);
+  scatter_plan each = detail::plan_bucket<Target>(device, plan.buckets.shift);
   each.buckets = plan.buckets;
   const unsigned table_bytes = each.shape.bytes<typename Target::cells>();
   const view<bucket_key, const bucket_key*, space::device> key_view{keys, room};
@@ -94,21 +100,21 @@ bool try_buckets(const gpu& executor, const Target& target, const Indices& indic
   }();
 
   for (std::size_t first = 0; first < indices.size(); first += batch) {
-    const std::size_t count = lesser(batch, indices.size() - first);
-    auto some_indices = part_of(indices, first, count);
-    auto some_values = part_of(values, first, count);
-    plan.layout = layout_for<scatter_pack>(some_indices.items, count);
+    const std::size_t count = detail::lesser(batch, indices.size() - first);
+    auto some_indices = detail::part_of(indices, first, count);
+    auto some_values = detail::part_of(values, first, count);
+    plan.layout = detail::layout_for<scatter_pack>(count, some_indices.items, some_values.items);
     CUPRIM_CHECK(cudaMemsetAsync(plan.buckets.ledger, 0, sizeof(bucket_ledger), executor.stream()));
-    launch_long_scatter(executor, target, some_indices, some_values, plan,
-                        from_position(reporter, first));
-    launch_own(executor, {plan.blocks, max_buckets, sizeof(tile)},
-               bucket_fill_kernel<value, decltype(some_indices), decltype(some_values)>,
-               some_indices, some_values, plan, keys, kept);
-    launch_own(executor, {each.blocks, each.threads, table_bytes + sieve_bytes},
-               bucket_scatter_kernel<Target, std::decay_t<decltype(key_view)>,
-                                     std::decay_t<decltype(value_view)>>,
-               target, key_view, value_view, each, window.begin,
-               round_up(each.passes * (4096 + table_bytes / 16), bucket_alignment));
+    detail::launch_long_scatter(executor, target, some_indices, some_values, plan,
+                                from_position(reporter, first));
+    detail::launch_own(executor, {plan.blocks, max_buckets, sizeof(tile)},
+                       bucket_fill_kernel<value, decltype(some_indices), decltype(some_values)>,
+                       some_indices, some_values, plan, keys, kept);
+    detail::launch_own(executor, {each.blocks, each.threads, table_bytes + sieve_bytes},
+                       bucket_scatter_kernel<Target, std::decay_t<decltype(key_view)>,
+                                             std::decay_t<decltype(value_view)>>,
+                       target, key_view, value_view, each, window.begin,
+                       round_up(each.passes * (4096 + table_bytes / 16), bucket_alignment));
   }
   return true;
 }
@@ -120,20 +126,26 @@ void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Ta
                  [[maybe_unused]] const Indices& indices, [[maybe_unused]] const Values& values,
                  [[maybe_unused]] std::size_t bins, [[maybe_unused]] slice window,
                  [[maybe_unused]] const index_reporter& reporter) {
-  require_cuda_compiler<Target>();
+  detail::require_cuda_compiler<Target>();
 #ifdef __CUDACC__
   if (indices.size() <= max_short_input * executor.multiprocessors()) {
-    return run_short_scatter(executor, target, indices, values, bins, window, reporter);
+    return detail::run_short_scatter(executor, target, indices, values, bins, window, reporter);
   }
-  window = reachable_part<typename Indices::value_type>(window);
+  if constexpr (std::is_same_v<decltype(Values::items), ones>) {
+    const bool whole = window.end - window.begin == bins;
+    if (whole && detail::try_count(executor, target, indices, bins, reporter)) return;
+  }
+  window = detail::reachable_part<typename Indices::value_type>(window);
   // As parts, so that both ways share their kernels.
-  auto all_indices = part_of(indices, 0, indices.size());
-  auto all_values = part_of(values, 0, values.size());
-  if constexpr (has_buckets<Target> && is_number<typename Values::value_type>) {
-    if (try_buckets(executor, target, all_indices, all_values, bins, window, reporter)) return;
+  auto all_indices = detail::part_of(indices, 0, indices.size());
+  auto all_values = detail::part_of(values, 0, values.size());
+  if constexpr (has_buckets<Target, Values>) {
+    if (detail::try_buckets(executor, target, all_indices, all_values, bins, window, reporter))
+      return;
   }
-  launch_long_scatter(executor, target, all_indices, all_values,
-                      plan_for<Target, Values>(executor, all_indices, bins, window), reporter);
+  detail::launch_long_scatter(
+      executor, target, all_indices, all_values,
+      detail::plan_for<Target>(executor, all_indices, all_values, bins, window), reporter);
 #endif
 }
 

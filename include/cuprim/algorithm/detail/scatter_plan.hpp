@@ -6,7 +6,7 @@
 #include <cuprim/algorithm/detail/pack.hpp>
 #include <cuprim/atomic/detail/table_shape.hpp>
 #include <cuprim/core/detail/index.hpp>
-#include <cuprim/runtime/detail/device.hpp>
+#include <cuprim/runtime/detail/device_limits.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
 
 #ifdef __CUDACC__
@@ -32,7 +32,7 @@ inline constexpr std::size_t max_per_block = std::size_t{1} << 31U;
 inline constexpr unsigned sieve_bytes = scatter_pack * scatter_max_threads;
 
 /// The L1 cache holds the loads in flight, and has what the table leaves of their common memory.
-inline unsigned max_table_bytes(const device_state& device) {
+inline unsigned max_table_bytes(const device_limits& device) {
   return lesser(device.max_shared_bytes, 195 * 1024) - sieve_bytes;
 }
 
@@ -41,7 +41,7 @@ inline unsigned max_table_bytes(const device_state& device) {
 struct pass_option {
   unsigned passes;
   unsigned min_misses;  // among one sampled update a thread, for it to pay
-  unsigned near;        // a miss this few bins from its neighbour is cheap, and does not count
+  unsigned nearby;      // a miss this few bins from its neighbour is cheap, and does not count
 };
 
 /// A block's part of the input. Contiguous parts keep blocks on different bins when the indices are
@@ -75,16 +75,16 @@ __device__ void stream_elements(const View& range, const pack_layout& layout, Vi
   const std::size_t first = std::size_t{blockIdx.x} * scatter_max_threads + threadIdx.x;
   const std::size_t step = std::size_t{gridDim.x} * scatter_max_threads;
   const auto fetch = [&](std::size_t pack) {
-    return fetch_pack<scatter_pack>(range,
-                                    layout.head + scatter_pack * lesser(pack, layout.packs - 1));
+    return detail::fetch_pack<scatter_pack>(
+        range, layout.head + scatter_pack * lesser(pack, layout.packs - 1));
   };
-  read_ahead(first, step, layout.packs, fetch, [&](const auto& items, std::size_t pack) {
+  detail::read_ahead(first, step, layout.packs, fetch, [&](const auto& items, std::size_t pack) {
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < scatter_pack; ++i) visit(items[i], layout.head + scatter_pack * pack + i);
   });
   if (first >= layout.edge) return;
   const std::size_t position = layout.edge_position(threadIdx.x);
-  visit(element(range, position), position);
+  visit(detail::element(range, position), position);
 }
 
 /// `bin` counted from `first_bin`, or `no_key` if it is not one of the `width` from there.
@@ -98,7 +98,7 @@ __device__ unsigned key_in(Index bin, std::size_t first_bin, unsigned width) {
 /// The bins of `window` that an `Index` can name.
 template <class Index>
 slice reachable_part(slice window) {
-  return {reachable<Index>(window.begin), reachable<Index>(window.end)};
+  return {detail::reachable<Index>(window.begin), detail::reachable<Index>(window.end)};
 }
 
 struct scatter_plan {
@@ -115,7 +115,7 @@ struct scatter_plan {
 
   template <class Index>
   [[nodiscard]] __device__ bool covers(Index bin) const {
-    return is_below(bin, window.end) && !is_below(bin, window.begin);
+    return detail::is_below(bin, window.end) && !detail::is_below(bin, window.begin);
   }
 };
 
@@ -128,8 +128,8 @@ template <class Target>
 inline constexpr unsigned bearable_miss_percent = Target::atomics_per_update == 1 ? 20 : 3;
 
 template <class Target>
-pass_option consider_passes(const device_state& device, const table_shape& shape, std::size_t count,
-                            std::size_t element_bytes, std::size_t width) {
+pass_option consider_passes(const device_limits& device, const table_shape& shape,
+                            std::size_t count, std::size_t element_bytes, std::size_t width) {
   if (shape.tagged_slots == 0) return {};
   // Parts that fit the table save an atomic in the L2 cache.
   if (shape.direct_keys != 0) {
@@ -153,23 +153,24 @@ pass_option consider_passes(const device_state& device, const table_shape& shape
 
 /// A table larger than its block's input costs more to clear and flush than it can save.
 template <class Target>
-table_shape table_for(const device_state& device, std::size_t width, std::size_t per_block) {
+table_shape table_for(const device_limits& device, std::size_t width, std::size_t per_block) {
   using cells = typename Target::cells;
-  const unsigned least = greater(min_table_bytes<cells>, 4096);
+  const unsigned least = detail::greater(min_table_bytes<cells>, 4096);
   const unsigned most = max_table_bytes(device);
-  const table_shape shape =
-      shape_for<cells>(width, static_cast<unsigned>(lesser(greater(3 * per_block, least), most)));
+  const table_shape shape = detail::shape_for<cells>(
+      width, static_cast<unsigned>(lesser(greater(3 * per_block, least), most)));
   if (shape.tagged_slots == 0 || shape.direct_keys == 0 || 3 * per_block < most) return shape;
   // Starving the L1 cache costs less than another pass.
-  const table_shape stretched = shape_for<cells>(width, device.max_shared_bytes - sieve_bytes);
+  const table_shape stretched =
+      detail::shape_for<cells>(width, device.max_shared_bytes - sieve_bytes);
   const bool saves_a_pass =
-      width * (100 - bearable_miss_percent<Target>) / 100 <= stretched.slots() ||
+      width * (100 - bearable_miss_percent<Target>) / 100 <= stretched.slot_count() ||
       ceil_div(width, stretched.direct_keys) < ceil_div(width, shape.direct_keys);
   return saves_a_pass ? stretched : shape;
 }
 
 template <class Target>
-scatter_plan plan_short_scatter(const device_state& device, std::size_t count, std::size_t bins,
+scatter_plan plan_short_scatter(const device_limits& device, std::size_t count, std::size_t bins,
                                 slice window) {
   const std::size_t width = window.end - window.begin;
   const std::size_t each = ceil_div(count, device.multiprocessors);
@@ -181,13 +182,13 @@ scatter_plan plan_short_scatter(const device_state& device, std::size_t count, s
   plan.blocks =
       tiny ? static_cast<unsigned>(ceil_div(count, plan.threads)) : device.multiprocessors;
   // With more bins than elements, a table can only catch the hottest keys.
-  plan.shape = table_for<Target>(device, width, tiny || width > each ? 0 : each);
+  plan.shape = detail::table_for<Target>(device, width, tiny || width > each ? 0 : each);
   return plan;
 }
 
 /// `element_bytes` is what must be read for each update.
 template <class Target>
-scatter_plan plan_long_scatter(const device_state& device, const pack_layout& layout,
+scatter_plan plan_long_scatter(const device_limits& device, const pack_layout& layout,
                                std::size_t element_bytes, std::size_t bins, slice window) {
   const std::size_t width = window.end - window.begin;
   scatter_plan plan{};
@@ -202,8 +203,9 @@ scatter_plan plan_long_scatter(const device_state& device, const pack_layout& la
   const unsigned waves = width > bins / 5 && width < bins / 3 * 2 ? 2 : 1;
   plan.blocks = static_cast<unsigned>(
       greater(ceil_div(layout.count, max_per_block), waves * device.multiprocessors));
-  plan.shape = table_for<Target>(device, width, ceil_div(layout.count, plan.blocks));
-  plan.option = consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
+  plan.shape = detail::table_for<Target>(device, width, ceil_div(layout.count, plan.blocks));
+  plan.option =
+      detail::consider_passes<Target>(device, plan.shape, layout.count, element_bytes, width);
   plan.stint_packs =
       round_up(greater(plan.shape.tagged_slots * 3 / 2, 12 * plan.threads), plan.threads);
   return plan;

@@ -43,8 +43,8 @@ struct visit_split {
   }
 };
 
-/// Totals `N` columns of one piece.
-template <int N, class Stage, class Values, class Out>
+/// Totals `Width` columns of one piece.
+template <int Width, class Stage, class Values, class Out>
 struct total_piece {
   using word = typename Stage::word;
 
@@ -53,10 +53,10 @@ struct total_piece {
   std::size_t first_piece;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t lanes = values.width / N;
+    const std::size_t lanes = values.width / Width;
     if (first_piece * lanes + i >= totals.groups.used->pieces * lanes) return;
-    total(totals.groups.pieces[first_piece + i / lanes], i % lanes * N,
-          std::make_integer_sequence<int, N>{});
+    total(totals.groups.pieces[first_piece + i / lanes], i % lanes * Width,
+          std::make_integer_sequence<int, Width>{});
   }
 
  private:
@@ -68,7 +68,7 @@ struct total_piece {
     const std::size_t* const order = totals.groups.order + piece.first;
     const bool is_split = piece.split != no_bin;
     const std::size_t first_total = piece.split * values.width + column;
-    array<partial, N> sums{{(static_cast<void>(Column), target.identity())...}};
+    array<partial, Width> sums{{(static_cast<void>(Column), target.identity())...}};
     bool in_registers = true;
 
     // Several rows are asked for before any is used. Rows past the last repeat it, and are unused.
@@ -76,14 +76,14 @@ struct total_piece {
     const auto count = static_cast<unsigned>(piece.count);
     for (unsigned row = 0; row < count; row += ahead) {
       const auto fetch = [&](unsigned j) {
-        return fetch_pack<N>(values.elements,
-                             order[lesser(row + j, count - 1)] * values.stride + column);
+        return detail::fetch_pack<Width, reading::streaming, margins::absent>(
+            values.elements, order[lesser(row + j, count - 1)] * values.stride + column);
       };
       const decltype(fetch(0)) fetched[ahead] = {fetch(0), fetch(1), fetch(2), fetch(3)};
       CUPRIM_DETAIL_UNROLL
       for (unsigned j = 0; j < ahead; ++j) {
         CUPRIM_DETAIL_UNROLL
-        for (int c = 0; c < N; ++c) {
+        for (int c = 0; c < Width; ++c) {
           const partial term = target.lift(fetched[j][c]);
           if (row + j >= count || target.absorb(sums[c], term)) continue;
           if (is_split) target.commit(first_total + c, sums[c]);
@@ -94,7 +94,7 @@ struct total_piece {
     }
 
     CUPRIM_DETAIL_UNROLL
-    for (int c = 0; c < N; ++c) {
+    for (int c = 0; c < Width; ++c) {
       auto& out = totals.out.elements.items[piece.bin * totals.out.stride + column + c];
       if (is_split) {
         target.commit(first_total + c, sums[c]);
@@ -111,7 +111,8 @@ struct total_piece {
     word words[Stage::words] = {};
     const auto target = totals.stage.target(array_bins<word>{words}, 1);
     for (unsigned row = 0; row < count; ++row) {
-      target.apply(0, target.lift(element(values.elements, order[row] * values.stride + column)));
+      target.apply(
+          0, target.lift(detail::element(values.elements, order[row] * values.stride + column)));
     }
     totals.stage.finish(words, 1, out);
   }
@@ -120,15 +121,16 @@ struct total_piece {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
-void scatter_rows(const Executor& executor, const Stage& stage, const Indices& indices,
-                  const Values& values, const Out& out, const Reporter& reporter) {
+void scatter_grouped_rows(const Executor& executor, const Stage& stage, const Indices& indices,
+                          const Values& values, const Out& out, const Reporter& reporter) {
   row_grouping<Executor> grouping(executor, indices.size(), out.size());
   const std::size_t stride = grouping.max_splits() * out.width;
-  scratch<typename Stage::word, Executor> cells(executor, checked_product(stride, Stage::words));
+  scratch<typename Stage::word, Executor> cells(executor,
+                                                detail::checked_product(stride, Stage::words));
   const split_totals<Stage, Out> totals{stage, grouping.group(executor, indices, reporter), out,
                                         cells.data(), stride};
   const auto visit_splits = [&](split_step step) {
-    run_for_each(executor, stride, visit_split<Stage, Out>{totals, step});
+    detail::run_for_each(executor, stride, visit_split<Stage, Out>{totals, step});
   };
 
   visit_splits(split_step::clear);
@@ -138,16 +140,22 @@ void scatter_rows(const Executor& executor, const Stage& stage, const Indices& i
       Stage::needs_normalizing ? exact_batch / piece_rows : grouping.max_pieces();
   for (std::size_t first = 0; first < grouping.max_pieces(); first += batch) {
     if (first != 0) visit_splits(split_step::normalize);
-    const std::size_t pieces = lesser(batch, grouping.max_pieces() - first);
+    const std::size_t pieces = detail::lesser(batch, grouping.max_pieces() - first);
     if (out.width % n == 0) {
-      run_for_each(executor, pieces * (out.width / n),
-                   total_piece<n, Stage, Values, Out>{totals, values, first});
+      detail::run_for_each(executor, pieces * (out.width / n),
+                           total_piece<n, Stage, Values, Out>{totals, values, first});
     } else {
-      run_for_each(executor, pieces * out.width,
-                   total_piece<1, Stage, Values, Out>{totals, values, first});
+      detail::run_for_each(executor, pieces * out.width,
+                           total_piece<1, Stage, Values, Out>{totals, values, first});
     }
   }
   visit_splits(split_step::finish);
+}
+
+template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
+void scatter_rows(const Executor& executor, const Stage& stage, const Indices& indices,
+                  const Values& values, const Out& out, const Reporter& reporter) {
+  detail::scatter_grouped_rows(executor, stage.for_long_sums(), indices, values, out, reporter);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -35,12 +35,12 @@ __global__ void __launch_bounds__(scatter_threads<Target>)
     const value term = next_term;
     next_bin = indices.items[lesser(at + blockDim.x, end - 1)];
     next_term = values.items[lesser(at + blockDim.x, end - 1)];
-    if (!is_below(bin, plan.bins)) invalid = at;
+    if (!detail::is_below(bin, plan.bins)) invalid = at;
     const auto key = static_cast<unsigned>(static_cast<std::size_t>(bin) - plan.window.begin);
     table.update({plan.covers(bin) ? key : no_key, Target::lift(term)});
   }
   table.drain();
-  report_first_lane(reporter, indices, invalid, plan.bins);
+  detail::report_first_lane(reporter, indices, invalid, plan.bins);
 }
 
 /// As `run_scatter`, for fewer than 2^31 elements, with a launch for each 2^31 bins.
@@ -48,14 +48,14 @@ template <class Target, class Indices, class Values>
 void run_short_scatter(const gpu& executor, const Target& target, const Indices& indices,
                        const Values& values, std::size_t bins, slice window,
                        const index_reporter& reporter) {
-  window = reachable_part<typename Indices::value_type>(window);
+  window = detail::reachable_part<typename Indices::value_type>(window);
   do {
     const slice part{window.begin, lesser(window.begin + max_per_block, window.end)};
-    const scatter_plan plan =
-        plan_short_scatter<Target>(gpu_internals::device(executor), indices.size(), bins, part);
-    launch_own(executor, {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>()},
-               short_scatter_kernel<Target, Indices, Values>, target, indices, values, plan,
-               reporter);
+    const scatter_plan plan = detail::plan_short_scatter<Target>(gpu_internals::limits(executor),
+                                                                 indices.size(), bins, part);
+    detail::launch_own(
+        executor, {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>()},
+        short_scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
     window.begin = part.end;
   } while (window.begin < window.end);
 }

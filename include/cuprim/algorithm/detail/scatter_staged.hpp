@@ -16,19 +16,19 @@ void run_scatter([[maybe_unused]] const fed_gpu& executor, [[maybe_unused]] cons
                  [[maybe_unused]] const Indices& indices, [[maybe_unused]] const Values& values,
                  [[maybe_unused]] std::size_t bins, [[maybe_unused]] slice window,
                  [[maybe_unused]] const index_reporter& reporter) {
-  require_cuda_compiler<Target>();
+  detail::require_cuda_compiler<Target>();
 #ifdef __CUDACC__
   const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/, auto keys,
                          auto terms) {
     const index_reporter from_first = from_position(reporter, first);
     // Every chunk is short, unless nothing has to cross the bus.
     if constexpr (route_of<Indices>::bytes + route_of<Values>::bytes != 0) {
-      run_short_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+      detail::run_short_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
     } else {
-      run_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+      detail::run_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
     }
   };
-  feed(executor, indices.size(), 0, queue, indices, values);
+  detail::feed(executor, indices.size(), 0, queue, indices, values);
 #endif
 }
 
@@ -36,7 +36,7 @@ void run_scatter([[maybe_unused]] const fed_gpu& executor, [[maybe_unused]] cons
 /// and they are `out` or stand in for it. Applies the invalid-index rule.
 template <class Executor, class Out, class Policy, class Work>
 void update_output(const Executor& executor, const Out& out, Policy policy, const Work& work) {
-  with_index_check(executor, policy, [&](auto reporter) { work(executor, out, reporter); });
+  detail::with_index_check(executor, policy, [&](auto reporter) { work(executor, out, reporter); });
 }
 
 template <class Out, class Policy, class Work>
@@ -44,15 +44,15 @@ void update_output(const staged& executor, const Out& out, Policy policy, const 
   using value = typename Out::value_type;
   const fed_gpu runner(executor);
   device_buffer<value> cells(runner, out.size());
-  for_each_chunk(runner, out.size(), 0, sizeof(value),
-                 [&](chunk_slot& slot, auto first, auto count) {
-                   slot.upload<value>(cells.data() + first, out.items + first, count);
-                 });
-  update_output(runner, output_of<gpu>(cells), policy, work);
-  for_each_chunk(runner, out.size(), 0, sizeof(value),
-                 [&](chunk_slot& slot, auto first, auto count) {
-                   slot.download<value>(out.items + first, cells.data() + first, count);
-                 });
+  detail::for_each_chunk(runner, out.size(), 0, sizeof(value),
+                         [&](chunk_slot& slot, auto first, auto count) {
+                           slot.upload<value>(cells.data() + first, out.items + first, count);
+                         });
+  detail::update_output(runner, detail::output_of<gpu>(cells), policy, work);
+  detail::for_each_chunk(runner, out.size(), 0, sizeof(value),
+                         [&](chunk_slot& slot, auto first, auto count) {
+                           slot.download<value>(out.items + first, cells.data() + first, count);
+                         });
   runner.sync();
 }
 

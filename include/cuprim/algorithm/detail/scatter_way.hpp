@@ -30,7 +30,7 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
   array<unsigned, table_samples> keys;
   CUPRIM_DETAIL_UNROLL
   for (unsigned i = 0; i < table_samples; ++i) {
-    const auto bin = element(
+    const auto bin = detail::element(
         indices, share.first + (threadIdx.x / warp_lanes * table_samples + i) * stride + lane_id());
     keys[i] = plan.covers(bin) ? static_cast<unsigned>(bin - plan.window.begin) : no_key;
   }
@@ -50,8 +50,8 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
   const bool local = distance <= plan.shape.tagged_slots / 4;
   const bool falls = (neighbour < keys[0]) == (threadIdx.x % 2 == 0);
   if (plan.shape.direct_keys == 0 &&
-      lesser(misses_where(local && distance != 0 && falls),
-             misses_where(local && distance != 0 && !falls)) >= blockDim.x / 8) {
+      detail::lesser(misses_where(local && distance != 0 && falls),
+                     misses_where(local && distance != 0 && !falls)) >= blockDim.x / 8) {
     return way::stints;
   }
   if (plan.buckets.count != 0) {
@@ -65,8 +65,8 @@ __device__ way choose_way(combiner<Target>& table, const Indices& indices, block
     const bool repeated = __popc(__match_any_sync(full_warp, keys[0])) > 1 && keys[0] != no_key;
     if (static_cast<unsigned>(__syncthreads_count(repeated)) >= blockDim.x / 16) return way::plain;
   }
-  return misses_where(distance > plan.option.near) >= plan.option.min_misses ? way::passes
-                                                                             : way::plain;
+  return misses_where(distance > plan.option.nearby) >= plan.option.min_misses ? way::passes
+                                                                               : way::plain;
 }
 
 }  // namespace cuprim::detail

@@ -10,6 +10,11 @@
 
 namespace cuprim::detail {
 
+/// Tells a failure of cuprim's own allocation from an `out_of_memory` that a user's function threw.
+struct no_host_scratch : out_of_memory {
+  using out_of_memory::out_of_memory;
+};
+
 /// The host's counterpart of `device_buffer`: uninitialised, and aligned to a cache line.
 template <class T>
 class host_buffer {
@@ -21,7 +26,7 @@ class host_buffer {
             static_cast<T*>(::operator new(checked_product(size, sizeof(T)), line, std::nothrow))),
         size_(size) {
     if (!data_) {
-      throw out_of_memory(message({"cannot allocate ", size * sizeof(T), " bytes on the host"}));
+      throw no_host_scratch(message({"cannot allocate ", size * sizeof(T), " bytes on the host"}));
     }
   }
 

@@ -13,9 +13,10 @@ namespace cuprim::detail {
 template <class T>
 CUPRIM_HOST_DEVICE auto computable(T value) {
   if constexpr (is_integer<T>) {
-    return static_cast<std::conditional_t<(sizeof(T) < 4), unsigned, bits_of<T>>>(to_bits(value));
+    return static_cast<std::conditional_t<(sizeof(T) < 4), unsigned, bits_of<T>>>(
+        detail::to_bits(value));
   } else if constexpr (is_half<T>) {
-    return convert<float>(value);
+    return detail::convert<float>(value);
   } else {
     return value;
   }
@@ -24,13 +25,13 @@ CUPRIM_HOST_DEVICE auto computable(T value) {
 template <class T>
 CUPRIM_HOST_DEVICE T negated(T value) {
   if constexpr (is_vector<T>) {
-    auto parts = split(value);
-    for (auto& part : parts.items) part = negated(part);
+    auto parts = detail::split(value);
+    for (auto& part : parts.items) part = detail::negated(part);
     return cuprim::bit_cast<T>(parts);
   } else if constexpr (is_float<T>) {
-    return from_bits<T>(to_bits(value) ^ sign_bit<T>);
+    return detail::from_bits<T>(detail::to_bits(value) ^ sign_bit<T>);
   } else {
-    return from_bits<T>(0U - computable(value));
+    return detail::from_bits<T>(0U - detail::computable(value));
   }
 }
 
@@ -40,13 +41,13 @@ struct add_rule : rule {
 
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T a, T b) {
-    return convert<T>(computable(a) + computable(b));
+    return detail::convert<T>(detail::computable(a) + detail::computable(b));
   }
 
   /// For floats it is -0, since -0 + +0 is +0.
   template <class T>
   CUPRIM_HOST_DEVICE static T identity() {
-    return from_bits<T>(is_float<T> ? sign_bit<T> : 0);
+    return detail::from_bits<T>(is_float<T> ? sign_bit<T> : 0);
   }
 
   template <class T, int Sm>
@@ -68,7 +69,7 @@ struct add_rule : rule {
   __device__ static T device(T* p, T value) {
     if constexpr (is_vector<T> && !is_half_pair<T>) {
       if (!__isGlobal(p)) {
-        auto parts = split(value);
+        auto parts = detail::split(value);
         CUPRIM_DETAIL_UNROLL
         for (int i = 0; i < component_count<T>; ++i) {
           parts[i] = device_memory<Scope>::add(reinterpret_cast<float*>(p) + i, parts[i]);
@@ -85,18 +86,18 @@ struct add_rule : rule {
 struct sub_rule : add_rule {
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T a, T b) {
-    return add_rule::combine(a, negated(b));
+    return add_rule::combine(a, detail::negated(b));
   }
 
   template <ordering Order, class T>
   static T host(T* p, T value) {
-    return add_rule::host<Order>(p, negated(value));
+    return add_rule::host<Order>(p, detail::negated(value));
   }
 
 #ifdef __CUDACC__
   template <ordering Order, reach Scope, class T>
   __device__ static T device(T* p, T value) {
-    return add_rule::device<Order, Scope>(p, negated(value));
+    return add_rule::device<Order, Scope>(p, detail::negated(value));
   }
 #endif
 };
@@ -110,12 +111,12 @@ struct mul_rule : rule {
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T a, T b) {
     if constexpr (is_complex<T>) {
-      const auto x = split(a);
-      const auto y = split(b);
+      const auto x = detail::split(a);
+      const auto y = detail::split(b);
       return cuprim::bit_cast<T>(
           components_of<T>{{x[0] * y[0] - x[1] * y[1], x[0] * y[1] + x[1] * y[0]}});
     } else {
-      return convert<T>(computable(a) * computable(b));
+      return detail::convert<T>(detail::computable(a) * detail::computable(b));
     }
   }
 
@@ -124,7 +125,7 @@ struct mul_rule : rule {
     if constexpr (is_complex<T>) {
       return cuprim::bit_cast<T>(components_of<T>{{1, 0}});
     } else {
-      return convert<T>(1.0F);
+      return detail::convert<T>(1.0F);
     }
   }
 };

@@ -65,7 +65,7 @@ class combiner {
 
   /// Whether `key` has a slot already.
   [[nodiscard]] __device__ bool has_slot(unsigned key) const {
-    return key < gap_begin() || key >= gap_end() || peek(tags_ + tagged_slot(key)) == key;
+    return key < gap_begin() || key >= gap_end() || detail::peek(tags_ + tagged_slot(key)) == key;
   }
 
   // Each of the four steps returns what is left for the next.
@@ -108,24 +108,24 @@ class combiner {
   }
 
   /// The whole warp calls it. Taking several at once lets the reads that screen them overlap.
-  template <int N>
-  __device__ void commit(const array<item, N>& updates) const {
-    array<bool, N> needed;
+  template <int Count>
+  __device__ void commit(const array<item, Count>& updates) const {
+    array<bool, Count> needed;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < N; ++i) needed[i] = updates[i].key != no_key;
+    for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
     if constexpr (Target::screens) {
-      array<uninitialized<typename Target::stored>, N> seen;
+      array<uninitialized<typename Target::stored>, Count> seen;
       CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < N; ++i) {
+      for (int i = 0; i < Count; ++i) {
         if (needed[i]) seen[i].value = target_.look(first_bin_ + updates[i].key);
       }
       CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < N; ++i) {
+      for (int i = 0; i < Count; ++i) {
         needed[i] = needed[i] && target_.changes(seen[i].value, updates[i].value);
       }
     }
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < N; ++i) {
+    for (int i = 0; i < Count; ++i) {
       if (needed[i]) target_.commit(first_bin_ + updates[i].key, updates[i].value);
       __syncwarp();
     }

@@ -66,7 +66,7 @@ struct device_memory {
     } else if constexpr (sizeof(T) == 8) {
       std::uint64_t v;
       CUPRIM_DETAIL_PTX("ld.relaxed", ".b64 %0, [%1];", "=l"(v) : "l"(p))
-      return from_bits<T>(v);
+      return detail::from_bits<T>(v);
     } else {
       std::uint32_t v;
       if constexpr (sizeof(T) == 4) {
@@ -76,7 +76,7 @@ struct device_memory {
       } else {
         CUPRIM_DETAIL_PTX("ld.relaxed", ".u8 %0, [%1];", "=r"(v) : "l"(p))
       }
-      return from_bits<T>(v);
+      return detail::from_bits<T>(v);
     }
   }
 
@@ -87,9 +87,9 @@ struct device_memory {
       CUPRIM_DETAIL_PTX("{.reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed",
                         ".b128 [%0], v;}", : "l"(p), "l"(v[0]), "l"(v[1]))
     } else if constexpr (sizeof(T) == 8) {
-      CUPRIM_DETAIL_PTX("st.relaxed", ".b64 [%0], %1;", : "l"(p), "l"(to_bits(value)))
+      CUPRIM_DETAIL_PTX("st.relaxed", ".b64 [%0], %1;", : "l"(p), "l"(detail::to_bits(value)))
     } else {
-      const std::uint32_t v = to_bits(value);
+      const std::uint32_t v = detail::to_bits(value);
       if constexpr (sizeof(T) == 4) {
         CUPRIM_DETAIL_PTX("st.relaxed", ".b32 [%0], %1;", : "l"(p), "r"(v))
       } else if constexpr (sizeof(T) == 2) {
@@ -112,12 +112,25 @@ struct device_memory {
                         "+l"(e[1]) : "l"(p), "l"(d[0]), "l"(d[1]))
       return cuprim::bit_cast<T>(e);
     } else if constexpr (sizeof(T) == 2) {
-      std::uint16_t e = to_bits(expected);  // ptxas makes a loop of this
+      std::uint16_t e = detail::to_bits(expected);  // ptxas makes a loop of this
       CUPRIM_DETAIL_PTX("atom", ".cas.b16 %0, [%1], %0, %2;", "+h"(e) : "l"(p),
-                        "h"(to_bits(desired)))
-      return from_bits<T>(e);
+                        "h"(detail::to_bits(desired)))
+      return detail::from_bits<T>(e);
     } else {
+#ifdef __NVCC__
       return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicCAS, word(p), bits(expected), bits(desired)));
+#else
+      // Clang's built-in is sequentially consistent, at system scope.
+      auto e = bits(expected);
+      if constexpr (sizeof(T) == 4) {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".cas.b32 %0, [%1], %0, %2;", "+r"(e) : "l"(p),
+                          "r"(bits(desired)))
+      } else {
+        CUPRIM_DETAIL_PTX("atom.relaxed", ".cas.b64 %0, [%1], %0, %2;", "+l"(e) : "l"(p),
+                          "l"(bits(desired)))
+      }
+      return detail::from_bits<T>(e);
+#endif
     }
   }
 
@@ -130,7 +143,7 @@ struct device_memory {
                         "+l"(v[1]) : "l"(p))
       return cuprim::bit_cast<T>(v);
     } else {
-      return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicExch, word(p), bits(value)));
+      return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicExch, word(p), bits(value)));
     }
   }
 
@@ -138,10 +151,10 @@ struct device_memory {
   template <class T>
   __device__ static T add(T* p, T v) {
     if constexpr (is_integer<T>) {
-      return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicAdd, word(p), bits(v)));
+      return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicAdd, word(p), bits(v)));
     } else if constexpr (is_half_pair<T>) {
       // The generic form carries a loop for shared memory, which the compiler does not remove.
-      std::uint32_t pair = to_bits(v);
+      std::uint32_t pair = detail::to_bits(v);
       const bool global = __isGlobal(p);
       const std::size_t address = __cvta_generic_to_global(p);
       if (std::is_same_v<T, __half2> && global) {
@@ -155,9 +168,9 @@ struct device_memory {
       } else {
         CUPRIM_DETAIL_PTX("atom", ".add.noftz.bf16x2 %0, [%1], %0;", "+r"(pair) : "l"(p))
       }
-      return from_bits<T>(pair);
+      return detail::from_bits<T>(pair);
     } else if constexpr (is_vector<T>) {
-      auto f = split(v);
+      auto f = detail::split(v);
       const std::size_t address = __cvta_generic_to_global(p);
       if constexpr (component_count<T> == 2) {
         CUPRIM_DETAIL_PTX("atom", ".global.add.v2.f32 {%0, %1}, [%2], {%0, %1};", "+f"(f[0]),
@@ -168,7 +181,7 @@ struct device_memory {
       }
       return cuprim::bit_cast<T>(f);
     } else {
-      return CUPRIM_DETAIL_BUILTIN(atomicAdd, p, v);
+      return CUPRIM_DETAIL_BUILTIN(::atomicAdd, p, v);
     }
   }
 
@@ -189,36 +202,36 @@ struct device_memory {
       } else {
         CUPRIM_DETAIL_PTX("atom.relaxed", ".min.u64 %0, [%1], %0;", "+l"(v) : "l"(cell))
       }
-      return from_bits<T>(v);
+      return detail::from_bits<T>(v);
     }
 #endif
-    return from_bits<T>(Larger ? CUPRIM_DETAIL_BUILTIN(atomicMax, cell, v)
-                               : CUPRIM_DETAIL_BUILTIN(atomicMin, cell, v));
+    return detail::from_bits<T>(Larger ? CUPRIM_DETAIL_BUILTIN(::atomicMax, cell, v)
+                                       : CUPRIM_DETAIL_BUILTIN(::atomicMin, cell, v));
   }
 
   template <class T>
   __device__ static T bit_and(T* p, T v) {
-    return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicAnd, word(p), bits(v)));
+    return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicAnd, word(p), bits(v)));
   }
 
   template <class T>
   __device__ static T bit_or(T* p, T v) {
-    return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicOr, word(p), bits(v)));
+    return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicOr, word(p), bits(v)));
   }
 
   template <class T>
   __device__ static T bit_xor(T* p, T v) {
-    return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicXor, word(p), bits(v)));
+    return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicXor, word(p), bits(v)));
   }
 
   template <class T>
   __device__ static T inc_wrap(T* p, T limit) {
-    return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicInc, word(p), bits(limit)));
+    return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicInc, word(p), bits(limit)));
   }
 
   template <class T>
   __device__ static T dec_wrap(T* p, T limit) {
-    return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicDec, word(p), bits(limit)));
+    return detail::from_bits<T>(CUPRIM_DETAIL_BUILTIN(::atomicDec, word(p), bits(limit)));
   }
 
  private:
@@ -229,7 +242,7 @@ struct device_memory {
 
   template <class T>
   __device__ static builtin_word<T> bits(T value) {
-    return to_bits(value);
+    return detail::to_bits(value);
   }
 };
 
@@ -244,12 +257,14 @@ class word_field {
         address_(reinterpret_cast<word*>(reinterpret_cast<char*>(p) - offset_)) {}
 
   [[nodiscard]] __device__ word* address() const { return address_; }
-  [[nodiscard]] __device__ T read(word whole) const { return from_bits<T>(whole >> (8 * offset_)); }
+  [[nodiscard]] __device__ T read(word whole) const {
+    return detail::from_bits<T>(whole >> (8 * offset_));
+  }
 
   /// `whole` with this field replaced.
   [[nodiscard]] __device__ word write(word whole, T value) const {
     constexpr word mask = static_cast<bits_of<T>>(~word{0});
-    return (whole & ~(mask << (8 * offset_))) | (word{to_bits(value)} << (8 * offset_));
+    return (whole & ~(mask << (8 * offset_))) | (word{detail::to_bits(value)} << (8 * offset_));
   }
 
  private:

@@ -61,7 +61,7 @@ __device__ T device_retry(T* p, Function function) {
     if constexpr (Order == ordering::relaxed) {
       // Neighbours in one word are common, and settle faster by just trying again.
       if (++failures < (sizeof(T) == 2 ? 2 : 1)) continue;
-      seen = retry_together<Scope, WriteAlways>(field.address(), seen, step);
+      seen = detail::retry_together<Scope, WriteAlways>(field.address(), seen, step);
       break;
     }
   }

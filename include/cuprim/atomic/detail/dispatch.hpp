@@ -9,6 +9,16 @@
 
 namespace cuprim::detail {
 
+/// What an atomic on a `T*` takes and returns. A parameter of this type takes no part in deduction.
+template <class T>
+using cell_value = std::remove_volatile_t<T>;
+
+/// Atomics always go to memory, so `volatile` adds nothing to them.
+template <class T>
+CUPRIM_HOST_DEVICE cell_value<T>* cell_at(T* p) {
+  return const_cast<cell_value<T>*>(p);
+}
+
 template <class T>
 CUPRIM_HOST_DEVICE constexpr void require_atomic_unit() {
   static_assert(is_atomic_unit<T>,
@@ -32,9 +42,9 @@ struct fenced {
 CUPRIM_DETAIL_CALLS_USER
 template <class Semantics, bool WriteAlways, class T, class Function>
 CUPRIM_HOST_DEVICE T retry(T* p, Function function) {
-  require_atomic_unit<T>();
+  detail::require_atomic_unit<T>();
 #ifdef __CUDA_ARCH__
-  return device_retry<Semantics::order, Semantics::scope, WriteAlways>(p, function);
+  return detail::device_retry<Semantics::order, Semantics::scope, WriteAlways>(p, function);
 #else
   return host_memory<Semantics::order>::template retry<WriteAlways>(p, function);
 #endif
@@ -47,7 +57,7 @@ struct apply_operand {
   T operand;
 
   CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE T operator()(T old) const { return convert<T>(op(old, operand)); }
+  CUPRIM_HOST_DEVICE T operator()(T old) const { return detail::convert<T>(op(old, operand)); }
 };
 
 template <class T, class Function>
@@ -55,7 +65,7 @@ struct apply_function {
   Function& function;
 
   CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE T operator()(T old) const { return convert<T>(function(old)); }
+  CUPRIM_HOST_DEVICE T operator()(T old) const { return detail::convert<T>(function(old)); }
 };
 
 template <class Semantics, class T, class Op>
@@ -69,29 +79,28 @@ CUPRIM_HOST_DEVICE T modify_unfenced(T* p, T operand, Op op) {
     return op_rule::template host<Semantics::order>(p, operand);
 #endif
   } else if constexpr (op_rule::template per_component<T> && sizeof(T) > 4) {
-    auto parts = split(operand);
+    auto parts = detail::split(operand);
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < component_count<T>; ++i) {
-      parts[i] =
-          modify_unfenced<Semantics>(reinterpret_cast<component_of<T>*>(p) + i, parts[i], op);
+      parts[i] = detail::modify_unfenced<Semantics>(reinterpret_cast<component_of<T>*>(p) + i,
+                                                    parts[i], op);
     }
     return cuprim::bit_cast<T>(parts);
   } else {
     constexpr bool write_always = !op_rule::may_skip_write || Semantics::order != ordering::relaxed;
-    return retry<Semantics, write_always>(p, apply_operand<Op, T>{op, operand});
+    return detail::retry<Semantics, write_always>(p, apply_operand<Op, T>{op, operand});
   }
 }
 
 /// Atomically replaces `*p` with `op(*p, operand)`, and returns the old value.
-template <class... Tags, class T, class Op>
-CUPRIM_HOST_DEVICE T modify(T* p, T operand, Op op) {
-  static_assert(!std::is_const_v<T> && !std::is_volatile_v<T>,
-                "cuprim: atomics take a pointer that is neither const nor volatile");
-  if constexpr (std::is_same_v<Op, op::exchange> && !is_vector<T>) require_atomic_unit<T>();
+template <class... Tags, class Cell, class T, class Op>
+CUPRIM_HOST_DEVICE T modify(Cell* p, T operand, Op op) {
+  static_assert(!std::is_const_v<Cell>, "cuprim: an atomic cannot change what is const");
+  if constexpr (std::is_same_v<Op, op::exchange> && !is_vector<T>) detail::require_atomic_unit<T>();
   static_assert(rule_of<Op>::template accepts<T>,
                 "cuprim: this operation does not apply to this type");
   [[maybe_unused]] const fenced<semantics<Tags...>> fences{};
-  return modify_unfenced<semantics<Tags...>>(p, operand, op);
+  return detail::modify_unfenced<semantics<Tags...>>(const_cast<T*>(p), operand, op);
 }
 
 }  // namespace cuprim::detail

@@ -24,7 +24,7 @@ class exact_cells {
   static constexpr unsigned max_replicas = warp_lanes;
 
   __device__ exact_cells(void* storage, table_shape shape)
-      : words_(static_cast<std::int32_t*>(storage)), count_(shape.slots()) {}
+      : words_(static_cast<std::int32_t*>(storage)), count_(shape.slot_count()) {}
 
   __device__ void clear(block_team team) { team.fill(words_, count_ * stride, 0); }
 
@@ -51,23 +51,29 @@ class exact_cells {
 #endif
 
 /// `Bins` finds a bin's lowest limb. Its other words follow at steps of
-/// `stride`, so that the limbs that the data never reaches stay out of the cache.
-template <class T, class Bins = array_bins<std::int64_t>>
+/// `stride`, so that the limbs that the data never reaches stay out of the cache. Values that `T`
+/// might not hold are taken as `Term`s.
+template <class T, class Bins = array_bins<std::int64_t>, class Term = T>
 struct exact_target {
-  using value_type = T;
+  using value_type = Term;
   using partial = exact_term<T>;
   static constexpr int limbs = exact_format<T>::limbs;
   static constexpr std::size_t atomics_per_update = sizeof(T) == 8 ? 3 : 2;
   static constexpr std::size_t bytes_per_bin = atomics_per_update * sizeof(std::int64_t);
   static constexpr bool may_refuse = true;
   static constexpr bool screens = false;
+  static constexpr bool sums_floats = false;
 
   Bins bins;
   std::size_t stride;
 
   template <class Value>
   CUPRIM_HOST_DEVICE static partial lift(const Value& value) {
-    return partial::of(convert<T>(value));
+    if constexpr (holds_float<T, Value>) {
+      return partial::of(value);
+    } else {
+      return partial::of(detail::convert<Term>(value));
+    }
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return partial::zero(); }
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& term) const {
@@ -100,7 +106,8 @@ struct exact_target {
     CUPRIM_DETAIL_NO_UNROLL
     for (int digit = 0; digit < cells::digits; ++digit) {
       std::int64_t sum = 0;
-      for_each_replica(replicas, [&](unsigned each) { sum += table.read(first + each, digit); });
+      detail::for_each_replica(replicas,
+                               [&](unsigned each) { sum += table.read(first + each, digit); });
       if (sum == 0) continue;
       if (words == nullptr) words = bins(bin);
       if (words == nullptr) return;

@@ -19,7 +19,14 @@ struct exact_format : float_format<T> {
   static constexpr int max_exponent = float_format<T>::infinity >> (precision - 1);
   static constexpr int limbs = (max_exponent - 2 + precision + 31) / 32;
   static constexpr int words = limbs + 1;
+  /// The number 1 is 2^`point` subnormals.
+  static constexpr int point = max_exponent / 2 + precision - 2;
 };
+
+/// Whether `Narrow` is a float, and each of its values is also a `Wide`.
+template <class Wide, class Narrow>
+inline constexpr bool holds_float =
+    is_float<Narrow> && (std::is_same_v<Wide, Narrow> || sizeof(Wide) > sizeof(Narrow));
 
 inline constexpr std::size_t max_exact_adds = std::size_t{1} << 31U;
 
@@ -36,7 +43,7 @@ CUPRIM_HOST_DEVICE Integer scaled_up(Integer x, int bits) {
 /// Whether `x` would still fit its type were it `bits` longer.
 template <class Integer>
 CUPRIM_HOST_DEVICE bool has_room(Integer x, int bits) {
-  return scaled_up(x, bits) >> bits == x;
+  return detail::scaled_up(x, bits) >> bits == x;
 }
 
 /// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first; it returns a
@@ -59,11 +66,11 @@ CUPRIM_HOST_DEVICE void add_digits(Integer whole, unsigned shift, Add add) {
 
 /// One value or the sum of a few: `whole` times 2^`shift` subnormals. A negative `shift` marks a
 /// value that is not finite.
-template <class T>
+template <class T, class Integer = std::conditional_t<sizeof(T) == 8, int128, std::int64_t>>
 struct exact_term {
   using format = exact_format<T>;
   using mantissa = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
-  using integer = std::conditional_t<sizeof(T) == 8, int128, std::int64_t>;
+  using integer = Integer;
   static constexpr int spare_bits = 2;  // at the top of `whole`, so that no step overflows
 
   integer whole;
@@ -73,14 +80,31 @@ struct exact_term {
   CUPRIM_HOST_DEVICE static exact_term zero() { return {0, format::max_exponent - 2}; }
 
   CUPRIM_HOST_DEVICE static exact_term of(T value) {
-    const auto size = static_cast<mantissa>(to_bits(value) & format::magnitude);
+    const auto size = static_cast<mantissa>(detail::to_bits(value) & format::magnitude);
     const auto exponent = static_cast<int>(size >> format::fraction_bits);
     const int scale = greater(exponent - 1, 0);
     // Of the exponent, this leaves just the mantissa's leading bit.
     const mantissa digits = size - (static_cast<mantissa>(scale) << format::fraction_bits);
-    return {has_sign(value) ? -digits : digits, exponent == format::max_exponent ? -1
-                                                : size == 0                      ? zero().shift
-                                                                                 : scale};
+    return {detail::has_sign(value) ? -digits : digits, exponent == format::max_exponent ? -1
+                                                        : size == 0 ? zero().shift
+                                                                    : scale};
+  }
+
+  /// A float that `T` holds, or an integer of up to half the width of `whole`.
+  template <class Other>
+  CUPRIM_HOST_DEVICE static exact_term of(Other value) {
+    if constexpr (is_integer<Other>) {
+      static_assert(2 * sizeof(Other) <= sizeof(integer));
+      return {value, value == 0 ? zero().shift : format::point};
+    } else {
+      static_assert(holds_float<T, Other>);
+      using narrow = exact_format<Other>;
+      constexpr int longer = format::precision - narrow::precision;
+      const auto term = exact_term<Other>::of(value);
+      if (term.whole == 0) return zero();
+      return {detail::scaled_up<integer>(term.whole, longer),
+              term.is_finite() ? term.shift + format::point - narrow::point - longer : -1};
+    }
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_finite() const { return shift >= 0; }
@@ -100,9 +124,11 @@ struct exact_term {
     // cross it: `has_room` would also let -1 through, to land in the wrong place.
     constexpr int too_wide = 8 * sizeof(integer) - spare_bits - 1;
     const int gap = lesser(greater(shift, other.shift) - base, too_wide);
-    const auto sum = static_cast<integer>(to_bits(scaled_up(high, gap)) + to_bits(low));
-    const bool lines_up = has_room(high, gap + spare_bits) && (gap != too_wide || high >= 0);
-    if (base < 0 || !lines_up || !has_room(sum, spare_bits)) return false;
+    const auto sum =
+        static_cast<integer>(detail::to_bits(detail::scaled_up(high, gap)) + detail::to_bits(low));
+    const bool lines_up =
+        detail::has_room(high, gap + spare_bits) && (gap != too_wide || high >= 0);
+    if (base < 0 || !lines_up || !detail::has_room(sum, spare_bits)) return false;
     *this = {sum, base};
     return true;
   }
@@ -110,10 +136,10 @@ struct exact_term {
   /// See `add_digits`. A single value, by far the commonest term, takes half the arithmetic.
   template <class Add>
   CUPRIM_HOST_DEVICE void for_each_digit(Add add) const {
-    if (has_room(whole, 8 * sizeof(mantissa) + spare_bits)) {
-      add_digits(static_cast<mantissa>(whole), shift, add);
+    if (detail::has_room(whole, 8 * sizeof(mantissa) + spare_bits)) {
+      detail::add_digits(static_cast<mantissa>(whole), shift, add);
     } else {
-      add_digits(whole, shift, add);
+      detail::add_digits(whole, shift, add);
     }
   }
 };

@@ -21,20 +21,20 @@ struct extremum_rule : rule {
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T a, T b) {
     if constexpr (is_float<T>) {
-      if (NanWins ? is_nan(a) : is_nan(b)) return a;
-      if (NanWins ? is_nan(b) : is_nan(a)) return b;
+      if (NanWins ? detail::is_nan(a) : detail::is_nan(b)) return a;
+      if (NanWins ? detail::is_nan(b) : detail::is_nan(a)) return b;
     }
-    return (to_ordered_bits(a) < to_ordered_bits(b)) == Larger ? b : a;
+    return (cuprim::to_ordered_bits(a) < cuprim::to_ordered_bits(b)) == Larger ? b : a;
   }
 
   template <class T>
   CUPRIM_HOST_DEVICE static T identity() {
     if constexpr (is_float<T>) {
       using format = float_format<T>;
-      return from_bits<T>(NanWins ? format::infinity | (Larger ? format::sign : 0)
-                                  : format::quiet_nan);
+      return detail::from_bits<T>(NanWins ? format::infinity | (Larger ? format::sign : 0)
+                                          : format::quiet_nan);
     } else {
-      return from_ordered_bits<T>(static_cast<bits_of<T>>(Larger ? 0 : -1));
+      return cuprim::from_ordered_bits<T>(static_cast<bits_of<T>>(Larger ? 0 : -1));
     }
   }
 
@@ -52,16 +52,17 @@ struct extremum_rule : rule {
       // instructions would misplace. They write only NaNs that they keep, so none appears later.
       constexpr bool relaxed = Order == ordering::relaxed;
       const T seen = memory::load(p);
-      if (relaxed && to_bits(combine(seen, value)) == to_bits(seen)) return seen;
+      if (relaxed && detail::to_bits(combine(seen, value)) == detail::to_bits(seen)) return seen;
       if constexpr (!relaxed || !NanWins) {
-        if (is_nan(seen) || (!NanWins && is_nan(value))) {
-          return device_retry<Order, Scope, !relaxed>(p,
-                                                      [=](T old) { return combine(old, value); });
+        if (detail::is_nan(seen) || (!NanWins && detail::is_nan(value))) {
+          return detail::device_retry<Order, Scope, !relaxed>(
+              p, [=](T old) { return combine(old, value); });
         }
       }
-      if (is_nan(value)) value = from_ordered_bits<T>(static_cast<bits_of<T>>(Larger ? -1 : 0));
+      if (detail::is_nan(value))
+        value = cuprim::from_ordered_bits<T>(static_cast<bits_of<T>>(Larger ? -1 : 0));
       // As signed integers, positive floats ascend; as unsigned ones, negative floats descend.
-      if (has_sign(value)) return memory::template keep<!Larger, false>(p, value);
+      if (detail::has_sign(value)) return memory::template keep<!Larger, false>(p, value);
       return memory::template keep<Larger, true>(p, value);
     }
   }

@@ -29,7 +29,7 @@ struct host_memory {
 
   template <class T>
   static T load(const T* p) {
-    return from_bits<T>(load_bits(const_cast<T*>(p)));
+    return detail::from_bits<T>(load_bits(const_cast<T*>(p)));
   }
 
   template <class T>
@@ -37,13 +37,13 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       exchange(p, value);
     } else {
-      __atomic_store_n(word(p), to_bits(value), order);
+      __atomic_store_n(word(p), detail::to_bits(value), order);
     }
   }
 
   template <class T>
   static T cas(T* p, T expected, T desired) {
-    return from_bits<T>(cas_bits(p, to_bits(expected), to_bits(desired)));
+    return detail::from_bits<T>(cas_bits(p, detail::to_bits(expected), detail::to_bits(desired)));
   }
 
   template <class T>
@@ -51,28 +51,28 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       return retry<true>(p, [&](const T&) { return value; });
     } else {
-      return from_bits<T>(__atomic_exchange_n(word(p), to_bits(value), order));
+      return detail::from_bits<T>(__atomic_exchange_n(word(p), detail::to_bits(value), order));
     }
   }
 
   template <class T>
   static T add(T* p, T value) {
-    return from_bits<T>(__atomic_fetch_add(word(p), to_bits(value), order));
+    return detail::from_bits<T>(__atomic_fetch_add(word(p), detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_and(T* p, T value) {
-    return from_bits<T>(__atomic_fetch_and(word(p), to_bits(value), order));
+    return detail::from_bits<T>(__atomic_fetch_and(word(p), detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_or(T* p, T value) {
-    return from_bits<T>(__atomic_fetch_or(word(p), to_bits(value), order));
+    return detail::from_bits<T>(__atomic_fetch_or(word(p), detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_xor(T* p, T value) {
-    return from_bits<T>(__atomic_fetch_xor(word(p), to_bits(value), order));
+    return detail::from_bits<T>(__atomic_fetch_xor(word(p), detail::to_bits(value), order));
   }
 
   /// Replaces `*p` with `function(*p)` and returns the old value.
@@ -80,13 +80,13 @@ struct host_memory {
   static T retry(T* p, Function function) {
     auto seen = host_memory<ordering::relaxed>::load_bits(p);
     while (true) {
-      const auto wanted = to_bits<T>(function(from_bits<T>(seen)));
+      const auto wanted = detail::to_bits<T>(function(detail::from_bits<T>(seen)));
       if (!WriteAlways && wanted == seen) break;
       const auto found = cas_bits(p, seen, wanted);
       if (found == seen) break;
       seen = found;
     }
-    return from_bits<T>(seen);
+    return detail::from_bits<T>(seen);
   }
 
   // Loops keep the raw bits, because a copy of a struct need not keep its padding.
@@ -103,7 +103,7 @@ struct host_memory {
   template <class T>
   static bits_of<T> cas_bits(T* p, bits_of<T> expected, bits_of<T> desired) {
     if constexpr (sizeof(T) == 16) {
-      return host_cas_16(p, expected, desired);
+      return detail::host_cas_16(p, expected, desired);
     } else {
       __atomic_compare_exchange_n(word(p), &expected, desired, false, order, read_order);
       return expected;

@@ -68,12 +68,12 @@ struct wrap_rule : rule {
 
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T old, T limit) {
-    const auto count = computable(old);
-    const auto top = computable(limit);
+    const auto count = detail::computable(old);
+    const auto top = detail::computable(limit);
     if constexpr (Up) {
-      return from_bits<T>(count >= top ? 0 : count + 1);
+      return detail::from_bits<T>(count >= top ? 0 : count + 1);
     } else {
-      return from_bits<T>(count == 0 || count > top ? top : count - 1);
+      return detail::from_bits<T>(count == 0 || count > top ? top : count - 1);
     }
   }
 
@@ -96,9 +96,10 @@ struct saturating_rule : rule {
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T old, T operand) {
     const T wrapped = Adds ? add_rule::combine(old, operand) : sub_rule::combine(old, operand);
-    const bool rises = Adds != (is_signed_integer<T> && has_sign(operand));
+    const bool rises = Adds != (is_signed_integer<T> && detail::has_sign(operand));
     const bool overflowed = rises ? wrapped < old : wrapped > old;
-    return overflowed ? from_ordered_bits<T>(static_cast<bits_of<T>>(rises ? -1 : 0)) : wrapped;
+    return overflowed ? cuprim::from_ordered_bits<T>(static_cast<bits_of<T>>(rises ? -1 : 0))
+                      : wrapped;
   }
 };
 

@@ -15,11 +15,11 @@ struct plain_form {
   CUPRIM_HOST_DEVICE static Op operation(Op op) { return op; }
   template <class T>
   CUPRIM_HOST_DEVICE static type encode(const T& value) {
-    return convert<type>(value);
+    return detail::convert<type>(value);
   }
   template <class T>
   CUPRIM_HOST_DEVICE static T decode(const type& partial) {
-    return convert<T>(partial);
+    return detail::convert<T>(partial);
   }
 };
 
@@ -32,14 +32,14 @@ struct ranked_form {
   CUPRIM_HOST_DEVICE static op::max operation(Op /*op*/) { return {}; }
   template <class T>
   CUPRIM_HOST_DEVICE static type encode(const T& value) {
-    const auto number = convert<Float>(value);
-    if (is_nan(number)) return rule_of<Op>::nan_wins ? ~type{0} : 0;
-    return to_ordered_bits(number) ^ flip;
+    const auto number = detail::convert<Float>(value);
+    if (detail::is_nan(number)) return rule_of<Op>::nan_wins ? ~type{0} : 0;
+    return cuprim::to_ordered_bits(number) ^ flip;
   }
   template <class T>
   CUPRIM_HOST_DEVICE static T decode(type rank) {
     // Rank 0 is a NaN, but stands for no update, so is decoded only for operations that ignore NaN.
-    return convert<T>(from_ordered_bits<Float>(rank ^ flip));
+    return detail::convert<T>(cuprim::from_ordered_bits<Float>(rank ^ flip));
   }
 };
 
@@ -60,6 +60,6 @@ auto find_form() {
 }
 
 template <class T, class Op>
-using form_for = decltype(find_form<T, Op>());
+using form_for = decltype(detail::find_form<T, Op>());
 
 }  // namespace cuprim::detail

@@ -19,16 +19,35 @@ struct array_bins {
   CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const { return cells + bin; }
 };
 
-/// Values become `T`s, are combined by `Op`, and end in the cells that `Bins` finds.
-template <class T, class Op, class Bins = array_bins<T>, class Form = form_for<T, Op>>
+/// Adds to a 128-bit integer as two 64-bit atomics, which every chip has.
+template <class T>
+CUPRIM_HOST_DEVICE void add_with_carry(T* cell, T value) {
+  auto* const words = reinterpret_cast<std::uint64_t*>(cell);
+  const auto low = static_cast<std::uint64_t>(value);
+  const bool carries = modify(words, low, op::add{}) + low < low;
+  const std::uint64_t high =
+      static_cast<std::uint64_t>(detail::to_bits(value) >> 64U) + (carries ? 1 : 0);
+  if (high != 0) modify(words + 1, high, op::add{});
+}
+
+/// What a reduction of `T`s takes its values as. Sums and products of halves take them as floats,
+/// so that nothing is rounded to a half before it reaches the output.
+template <class T, class Op>
+using term_for = std::conditional_t<is_half<component_of<T>> && is_one_of<Op, op::add, op::mul>,
+                                    typename form_for<T, Op>::type, T>;
+
+/// Values are combined by `Op` as `T`s, and end in the cells that `Bins` finds.
+template <class T, class Op, class Bins = array_bins<T>>
 struct reduce_target {
-  using value_type = T;
-  using form = Form;
+  using value_type = term_for<T, Op>;
+  using form = form_for<T, Op>;
   using partial = typename form::type;
   using stored = typename Bins::stored;
   static constexpr std::size_t atomics_per_update = 1;
   static constexpr std::size_t bytes_per_bin = sizeof(stored);
   static constexpr bool may_refuse = false;  // whether `absorb` can fail
+  static constexpr bool sums_floats =
+      std::is_same_v<Op, op::add> && std::is_same_v<component_of<partial>, float>;
   static_assert(rule_of<Op>::template accepts<T>,
                 "cuprim: this operation does not apply to the output's type");
   static_assert(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>),
@@ -39,28 +58,37 @@ struct reduce_target {
 
   template <class Value>
   CUPRIM_HOST_DEVICE static partial lift(const Value& value) {
-    return form::encode(convert<T>(value));
+    if constexpr (is_integer<T> && is_number<Value> && is_one_of<Op, op::min, op::max>) {
+      return form::encode(detail::saturated<T>(value));  // a value that wrapped could win
+    } else {
+      return form::encode(detail::convert<value_type>(value));
+    }
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const {
-    return identity_of<partial>(form::operation(op));
+    return detail::identity_of<partial>(form::operation(op));
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& value) const {
-    return to_bits(value) == to_bits(identity());
+    return detail::to_bits(value) == detail::to_bits(identity());
   }
 
   /// Combines `value` into `sum`, and says whether it could.
   CUPRIM_DETAIL_CALLS_USER
   CUPRIM_HOST_DEVICE bool absorb(partial& sum, const partial& value) const {
-    sum = convert<partial>(form::operation(op)(sum, value));
+    sum = detail::convert<partial>(form::operation(op)(sum, value));
     return true;
   }
 
   /// Updates a bin atomically.
   CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& value) const {
     stored* const cell = bins(bin);
-    if (!Bins::may_drop || cell != nullptr) modify(cell, form::template decode<stored>(value), op);
+    if (Bins::may_drop && cell == nullptr) return;
+    if constexpr (is_integer<stored> && sizeof(stored) == 16 && std::is_same_v<Op, op::add>) {
+      detail::add_with_carry(cell, form::template decode<stored>(value));
+    } else {
+      detail::modify(cell, form::template decode<stored>(value), op);
+    }
   }
 
   /// Updates a bin that no other thread is updating.
@@ -68,7 +96,7 @@ struct reduce_target {
   CUPRIM_HOST_DEVICE void apply(std::size_t bin, const partial& value) const {
     stored* const cell = bins(bin);
     if (Bins::may_drop && cell == nullptr) return;
-    *cell = convert<stored>(op(*cell, form::template decode<stored>(value)));
+    *cell = detail::convert<stored>(op(*cell, form::template decode<stored>(value)));
   }
 
 #ifdef __CUDACC__
@@ -98,7 +126,8 @@ struct reduce_target {
   __device__ void drain(const cells& table, unsigned first, unsigned replicas,
                         std::size_t bin) const {
     partial sum = identity();
-    for_each_replica(replicas, [&](unsigned replica) { absorb(sum, table.read(first + replica)); });
+    detail::for_each_replica(replicas,
+                             [&](unsigned replica) { absorb(sum, table.read(first + replica)); });
     if (!is_identity(sum)) commit(bin, sum);
   }
 #endif

@@ -42,8 +42,8 @@ struct operation : named<Rule> {
   CUPRIM_HOST_DEVICE T operator()(T old, non_deduced<T> operand) const {
     static_assert(Rule::template accepts<T>, "cuprim: this operation does not apply to this type");
     if constexpr (Rule::template per_component<T>) {
-      auto result = split(old);
-      const auto other = split(operand);
+      auto result = detail::split(old);
+      const auto other = detail::split(operand);
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < component_count<T>; ++i) result[i] = Rule::combine(result[i], other[i]);
       return cuprim::bit_cast<T>(result);
@@ -106,7 +106,7 @@ CUPRIM_HOST_DEVICE T identity_of(const Op& op) {
   } else {
     static_assert(has_plain_identity<Op>,
                   "cuprim: the operation must be associative and commutative, and have identity()");
-    return convert<T>(op.identity());
+    return detail::convert<T>(op.identity());
   }
 }
 

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <cuprim/atomic/detail/dispatch.hpp>
 #include <cuprim/atomic/detail/shared_tools.hpp>
-#include <cuprim/bits/words.hpp>
 #include <type_traits>
 
 #ifdef __CUDACC__
@@ -25,11 +24,11 @@ class native_cells {
   static constexpr unsigned max_replicas = warp_lanes;
 
   __device__ native_cells(void* storage, table_shape shape, Op /*op*/)
-      : cells_(static_cast<T*>(storage)), count_(shape.slots()) {}
+      : cells_(static_cast<T*>(storage)), count_(shape.slot_count()) {}
 
   __device__ void clear(block_team team) { team.fill(cells_, count_, Op::template identity<T>()); }
   __device__ bool add(unsigned slot, T value) {
-    modify<scope_tag<reach::block>>(cells_ + slot, value, Op{});
+    detail::modify<scope_tag<reach::block>>(cells_ + slot, value, Op{});
     return true;
   }
   __device__ void settle(block_team /*team*/) {}
@@ -40,28 +39,38 @@ class native_cells {
   unsigned count_;
 };
 
-/// 64-bit integer sums as two native 32-bit adds. The high one is often zero, and then skipped.
+/// Sums of 64- and 128-bit integers as native 32-bit adds, with the carries passed on by whichever
+/// thread causes them. The high words are often zero, and then skipped.
 template <class T, class Op>
 class carried_cells {
+  static constexpr unsigned digits = sizeof(T) / sizeof(std::uint32_t);
+
  public:
   static constexpr unsigned slot_bytes = sizeof(T);
   static constexpr unsigned spill_bytes = 0;
   static constexpr unsigned max_replicas = warp_lanes;
 
   __device__ carried_cells(void* storage, table_shape shape, Op /*op*/)
-      : words_(static_cast<std::uint32_t*>(storage)), count_(shape.slots()) {}
+      : words_(static_cast<std::uint32_t*>(storage)), count_(shape.slot_count()) {}
 
-  __device__ void clear(block_team team) { team.fill(words_, 2 * count_, 0U); }
+  __device__ void clear(block_team team) { team.fill(words_, digits * count_, 0U); }
   __device__ bool add(unsigned slot, T value) {
-    const std::uint32_t low = low_word(value);
-    const bool carries = shared_memory::add(words_ + slot, low) + low < low;
-    const std::uint32_t high = high_word(value) + (carries ? 1 : 0);
-    if (high != 0) shared_memory::add(words_ + count_ + slot, high);
+    bits_of<T> rest = detail::to_bits(value);
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned i = 0; i < digits; ++i) {
+      const auto digit = static_cast<std::uint32_t>(rest);
+      rest >>= 32U;
+      if (i != 0 && digit == 0) continue;
+      if (shared_memory::add(words_ + i * count_ + slot, digit) + digit < digit) ++rest;
+    }
     return true;
   }
   __device__ void settle(block_team /*team*/) {}
   [[nodiscard]] __device__ T read(unsigned slot) const {
-    return from_words<T>(words_[count_ + slot], words_[slot]);
+    array<std::uint32_t, digits> parts;
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned i = 0; i < digits; ++i) parts.items[i] = words_[i * count_ + slot];
+    return cuprim::bit_cast<T>(parts);
   }
 
  private:
@@ -89,12 +98,13 @@ class retried_cells {
 
   __device__ retried_cells(void* storage, table_shape shape, Op op)
       : cells_(static_cast<word*>(storage)),
-        slots_(shape.slots()),
+        slots_(shape.slot_count()),
         spills_(shape.spill_slots),
         op_(op) {}
 
   __device__ void clear(block_team team) {
-    team.fill(cells_, first_spill() + spills_, word{to_bits(identity_of<part>(op_))});
+    team.fill(cells_, first_spill() + spills_,
+              word{detail::to_bits(detail::identity_of<part>(op_))});
     team.fill(spill_owners(), spills_, no_key);
   }
 
@@ -102,12 +112,12 @@ class retried_cells {
     if constexpr (parts == 1) {
       return add_part(slot, value);
     } else {
-      auto left = split(value);
+      auto left = detail::split(value);
       bool done = true;
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < parts; ++i) {
         if (add_part(i * slots_ + slot, left[i])) {
-          left[i] = identity_of<part>(op_);
+          left[i] = detail::identity_of<part>(op_);
         } else {
           done = false;
         }
@@ -120,7 +130,7 @@ class retried_cells {
   __device__ void settle(block_team team) {
     for (unsigned spill = team.rank; spill < spills_; spill += team.size) {
       const unsigned owner = spill_owners()[spill];
-      if (owner != no_key) insist(owner, from_bits<part>(cells_[first_spill() + spill]));
+      if (owner != no_key) insist(owner, detail::from_bits<part>(cells_[first_spill() + spill]));
     }
     __syncthreads();
   }
@@ -142,25 +152,26 @@ class retried_cells {
   /// One attempt, which leaves the cell's latest value in `seen`.
   __device__ bool attempt(unsigned cell, word& seen, part value) {
     const word expected = seen;
-    const word wanted = to_bits(convert<part>(op_(from_bits<part>(expected), value)));
+    const word wanted =
+        detail::to_bits(detail::convert<part>(op_(detail::from_bits<part>(expected), value)));
     if (rule_of<Op>::may_skip_write && wanted == expected) return true;
     seen = shared_memory::cas(cells_ + cell, expected, wanted);
     return seen == expected;
   }
 
   __device__ void insist(unsigned cell, part value) {
-    word seen = peek(cells_ + cell);
+    word seen = detail::peek(cells_ + cell);
     while (!attempt(cell, seen, value)) {
     }
   }
 
   __device__ bool add_part(unsigned cell, part value) {
-    word seen = peek(cells_ + cell);
+    word seen = detail::peek(cells_ + cell);
     if (attempt(cell, seen, value)) return true;
     const unsigned spill = hash_below(cell, spills_ / warp_lanes) * warp_lanes + lane_id();
-    const bool claimed = claim(spill_owners() + spill, cell);
+    const bool claimed = detail::claim(spill_owners() + spill, cell);
     const unsigned second = claimed ? first_spill() + spill : cell;
-    seen = peek(cells_ + second);
+    seen = detail::peek(cells_ + second);
     if (attempt(second, seen, value)) return true;
     if (claimed) insist(second, value);
     return claimed;
@@ -175,7 +186,7 @@ class retried_cells {
 template <class T, class Op>
 using cells_for = std::conditional_t<
     is_integer<T> && sizeof(T) == 4 && is_native_atomic<Op, T, 0>, native_cells<T, Op>,
-    std::conditional_t<is_integer<T> && sizeof(T) == 8 && std::is_same_v<Op, op::add>,
+    std::conditional_t<is_integer<T> && sizeof(T) >= 8 && std::is_same_v<Op, op::add>,
                        carried_cells<T, Op>, retried_cells<T, Op>>>;
 
 }  // namespace cuprim::detail

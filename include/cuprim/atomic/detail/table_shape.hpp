@@ -19,11 +19,13 @@ struct table_shape {
   unsigned spill_slots;   // where updates go that lost a race; see `retried_cells`
 
   [[nodiscard]] CUPRIM_HOST_DEVICE unsigned direct_slots() const { return direct_keys * replicas; }
-  [[nodiscard]] CUPRIM_HOST_DEVICE unsigned slots() const { return direct_slots() + tagged_slots; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE unsigned slot_count() const {
+    return direct_slots() + tagged_slots;
+  }
 
   template <class Cells>
   [[nodiscard]] CUPRIM_HOST_DEVICE unsigned cell_bytes() const {
-    return slots() * Cells::slot_bytes + spill_slots * Cells::spill_bytes;
+    return slot_count() * Cells::slot_bytes + spill_slots * Cells::spill_bytes;
   }
 
   template <class Cells>
@@ -43,14 +45,14 @@ template <class Cells>
 CUPRIM_HOST_DEVICE table_shape shape_for(std::size_t bins, unsigned bytes) {
   table_shape shape{0, 1, 0, 0, 0};
   if constexpr (Cells::spill_bytes != 0) {
-    shape.spill_slots = greater(bytes / 6 / Cells::spill_bytes / 32, 1) * 32;
+    shape.spill_slots = detail::greater(bytes / 6 / Cells::spill_bytes / 32, 1) * 32;
     bytes -= shape.spill_slots * Cells::spill_bytes;
   }
   const unsigned capacity = bytes / Cells::slot_bytes;
   const unsigned tagged_bytes = Cells::slot_bytes + 4;
   if (bins <= capacity) {
     shape.direct_keys = static_cast<unsigned>(bins);
-    shape.replicas = lesser(capacity / greater(shape.direct_keys, 1), Cells::max_replicas);
+    shape.replicas = detail::lesser(capacity / greater(shape.direct_keys, 1), Cells::max_replicas);
     if (shape.replicas > 32) shape.replicas -= shape.replicas % 32;  // a bank for each lane
   } else if (bins <= std::size_t{5} * capacity / 2) {
     // A direct slot needs no tag, so more of them fit. A few tagged ones catch hot keys beyond.

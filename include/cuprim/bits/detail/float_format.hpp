@@ -7,14 +7,17 @@
 namespace cuprim::detail {
 
 template <class T>
+inline constexpr int fraction_bits_of = std::is_same_v<T, double>   ? 52
+                                        : std::is_same_v<T, float>  ? 23
+                                        : std::is_same_v<T, __half> ? 10
+                                                                    : 7;
+
+template <class T>
 struct float_format {
   static_assert(is_float<T>);
   using bits = bits_of<T>;
 
-  static constexpr int fraction_bits = std::is_same_v<T, double>   ? 52
-                                       : std::is_same_v<T, float>  ? 23
-                                       : std::is_same_v<T, __half> ? 10
-                                                                   : 7;
+  static constexpr int fraction_bits = fraction_bits_of<T>;
   static constexpr bits sign = sign_bit<T>;
   static constexpr bits magnitude = sign - 1;
   static constexpr bits fraction = (bits{1} << fraction_bits) - 1;
@@ -24,17 +27,17 @@ struct float_format {
 
 template <class T>
 CUPRIM_HOST_DEVICE bool is_nan(T value) {
-  return (to_bits(value) & float_format<T>::magnitude) > float_format<T>::infinity;
+  return (detail::to_bits(value) & float_format<T>::magnitude) > float_format<T>::infinity;
 }
 
 template <class T>
 CUPRIM_HOST_DEVICE bool is_finite(T value) {
-  return (to_bits(value) & float_format<T>::magnitude) < float_format<T>::infinity;
+  return (detail::to_bits(value) & float_format<T>::magnitude) < float_format<T>::infinity;
 }
 
 template <class T>
 CUPRIM_HOST_DEVICE bool has_sign(T value) {
-  return (to_bits(value) & sign_bit<T>) != 0;
+  return (detail::to_bits(value) & sign_bit<T>) != 0;
 }
 
 }  // namespace cuprim::detail

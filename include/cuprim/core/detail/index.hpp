@@ -27,7 +27,8 @@ CUPRIM_HOST_DEVICE constexpr std::size_t reachable(std::size_t size) {
   if constexpr (sizeof(Index) >= sizeof(std::size_t)) {
     return size;
   } else {
-    return lesser(size, std::size_t{1} << (8 * sizeof(Index) - (is_signed_integer<Index> ? 1 : 0)));
+    return detail::lesser(
+        size, std::size_t{1} << (8 * sizeof(Index) - (is_signed_integer<Index> ? 1 : 0)));
   }
 }
 

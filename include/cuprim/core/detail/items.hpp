@@ -21,13 +21,18 @@ struct mapped_items {
   Source source;
   Map map;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return map(element(source, i)); }
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+    return map(detail::element(source, i));
+  }
 };
 
-template <class Items>
-inline constexpr bool is_mapped = false;
+/// Whether every item is a bin of the output or lies close to one, so that for an output of a few
+/// bins its low 32 bits say everything. A map promises that with a member `gives_near_bins`.
+template <class Items, class = void>
+inline constexpr bool gives_near_bins = false;
 template <class Source, class Map>
-inline constexpr bool is_mapped<mapped_items<Source, Map>> = true;
+inline constexpr bool
+    gives_near_bins<mapped_items<Source, Map>, std::enable_if_t<Map::gives_near_bins>> = true;
 
 /// Element i of two views, passed through `Map`.
 template <class Left, class Right, class Map>
@@ -37,7 +42,7 @@ struct zipped_items {
   Map map;
 
   CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
-    return map(element(left, i), element(right, i));
+    return map(detail::element(left, i), detail::element(right, i));
   }
 };
 
@@ -67,7 +72,9 @@ struct shifted_items {
   View all;
   std::size_t first;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return element(all, first + i); }
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+    return detail::element(all, first + i);
+  }
 };
 
 /// `count` elements of a view, from `first`.
@@ -91,7 +98,7 @@ auto part_of(const view<T, shifted_items<Whole>, Space>& all, std::size_t first,
 template <class T, class Source, class Map, space Space>
 auto part_of(const view<T, mapped_items<Source, Map>, Space>& all, std::size_t first,
              std::size_t count) {
-  auto source = part_of(all.items.source, first, count);
+  auto source = detail::part_of(all.items.source, first, count);
   return view<T, mapped_items<decltype(source), Map>, Space>{{source, all.items.map}, count};
 }
 

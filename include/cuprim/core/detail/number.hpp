@@ -71,16 +71,16 @@ auto find_component() {
 
 /// The element of a vector or complex type; any other type is its own.
 template <class T>
-using component_of = typename decltype(find_component<T>())::type;
+using component_of = typename decltype(detail::find_component<T>())::type;
 template <class T>
 inline constexpr bool is_vector = !std::is_same_v<T, component_of<T>>;
 template <class T>
 inline constexpr int component_count = static_cast<int>(sizeof(T) / sizeof(component_of<T>));
 
 /// An array that can be passed and returned.
-template <class T, int N>
+template <class T, int Count>
 struct array {
-  T items[N];
+  T items[Count];
 
   CUPRIM_HOST_DEVICE constexpr T& operator[](int i) { return items[i]; }
   CUPRIM_HOST_DEVICE constexpr const T& operator[](int i) const { return items[i]; }
@@ -121,11 +121,11 @@ CUPRIM_HOST_DEVICE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
   } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
-    return widened(from);
+    return detail::widened(from);
   } else if constexpr (std::is_same_v<From, __half>) {
-    return convert<To>(__half2float(from));
+    return detail::convert<To>(__half2float(from));
   } else if constexpr (std::is_same_v<From, __nv_bfloat16>) {
-    return convert<To>(__bfloat162float(from));
+    return detail::convert<To>(__bfloat162float(from));
   } else if constexpr (std::is_same_v<To, __half> && std::is_same_v<From, float>) {
     return __float2half_rn(from);
   } else if constexpr (std::is_same_v<To, __nv_bfloat16> && std::is_same_v<From, float>) {
@@ -135,11 +135,40 @@ CUPRIM_HOST_DEVICE To convert(const From& from) {
   } else if constexpr (std::is_same_v<To, __nv_bfloat16>) {
     return __double2bfloat16(static_cast<double>(from));
   } else if constexpr (is_half_pair<From> && std::is_same_v<To, float2>) {
-    return {convert<float>(from.x), convert<float>(from.y)};
+    return {detail::convert<float>(from.x), detail::convert<float>(from.y)};
   } else if constexpr (is_half_pair<To> && std::is_same_v<From, float2>) {
-    return {convert<component_of<To>>(from.x), convert<component_of<To>>(from.y)};
+    return {detail::convert<component_of<To>>(from.x), detail::convert<component_of<To>>(from.y)};
   } else {
     return static_cast<To>(from);
+  }
+}
+
+template <class Integer>
+CUPRIM_HOST_DEVICE constexpr bool is_negative([[maybe_unused]] Integer x) {
+  if constexpr (is_signed_integer<Integer>) {
+    return x < 0;
+  } else {
+    return false;
+  }
+}
+
+/// `from` as an integer: rounded toward zero, and stopped at the limits of `To`. NaN gives 0.
+template <class To, class From>
+CUPRIM_HOST_DEVICE To saturated(From from) {
+  constexpr auto all_ones = static_cast<bits_of<To>>(~bits_of<To>{0});
+  constexpr auto most = static_cast<To>(all_ones >> (is_signed_integer<To> ? 1 : 0));
+  constexpr auto least = static_cast<To>(~most);
+  if constexpr (is_float<From>) {
+    constexpr double half_range = static_cast<double>(most / 2 + 1);
+    const auto x = detail::convert<double>(from);
+    if (x >= 2 * half_range) return most;
+    if (x <= (is_signed_integer<To> ? -2 * half_range : 0)) return least;
+    return x < 2 * half_range ? static_cast<To>(x) : To{0};
+  } else {
+    const auto to = static_cast<To>(from);
+    if (static_cast<From>(to) == from && detail::is_negative(to) == detail::is_negative(from))
+      return to;
+    return detail::is_negative(from) ? least : most;
   }
 }
 

@@ -50,12 +50,13 @@ view<T, Items, Space> as_view(const view<T, Items, Space>& range) {
 template <class Range, class = void>
 inline constexpr bool is_view = false;
 template <class Range>
-inline constexpr bool is_view<Range, std::void_t<decltype(as_view(std::declval<Range&>()))>> = true;
+inline constexpr bool
+    is_view<Range, std::void_t<decltype(detail::as_view(std::declval<Range&>()))>> = true;
 
 template <class Range>
 auto view_of(Range& range) {
   if constexpr (is_view<Range>) {
-    return as_view(range);
+    return detail::as_view(range);
   } else {
     static_assert(is_contiguous<Range>,
                   "cuprim: not a range. Pass a buffer, a span, a contiguous container, "
@@ -68,13 +69,13 @@ auto view_of(Range& range) {
 }
 
 template <class Range>
-using value_of = typename decltype(view_of(std::declval<Range&>()))::value_type;
+using value_of = typename decltype(detail::view_of(std::declval<Range&>()))::value_type;
 
 template <space Reader, class Range>
 auto readable_view(Range& range) {
-  auto all = view_of(range);
+  auto all = detail::view_of(range);
   if (all.count > PTRDIFF_MAX) throw_argument_error({"a range has a negative or impossible size"});
-  constexpr bool readable = readable_from(decltype(all)::memory_space, Reader);
+  constexpr bool readable = detail::readable_from(decltype(all)::memory_space, Reader);
   static_assert(readable || Reader != space::device,
                 "cuprim: host data was given to the gpu executor. Copy it into a device_buffer, "
                 "or use the cpu or staged executor");
@@ -87,7 +88,7 @@ auto readable_view(Range& range) {
 /// The view that `Executor` reads. Pointers gain const, so that one kernel serves both kinds.
 template <class Executor, class Range>
 auto input_of(const Range& range) {
-  auto all = readable_view<Executor::memory_space>(range);
+  auto all = detail::readable_view<Executor::memory_space>(range);
   using value = typename decltype(all)::value_type;
   using items = decltype(all.items);
   using readonly = std::conditional_t<std::is_pointer_v<items>, const value*, items>;
@@ -97,7 +98,7 @@ auto input_of(const Range& range) {
 /// The view that `Executor` writes.
 template <class Executor, class Range>
 auto output_of(Range& range) {
-  auto all = readable_view<Executor::memory_space>(range);
+  auto all = detail::readable_view<Executor::memory_space>(range);
   using value = typename decltype(all)::value_type;
   static_assert(std::is_same_v<decltype(all.items), value*>,
                 "cuprim: an output must be contiguous and not const");
@@ -109,8 +110,8 @@ template <class In, class Out>
 void require_apart(const char* function, const char* in_name, const In& in, const Out& out) {
   if constexpr (std::is_pointer_v<decltype(in.items)>) {
     const auto address = [](const void* p) { return reinterpret_cast<std::uintptr_t>(p); };
-    if (greater(address(in.items), address(out.items)) <
-        lesser(address(in.items + in.count), address(out.items + out.count))) {
+    if (detail::greater(address(in.items), address(out.items)) <
+        detail::lesser(address(in.items + in.count), address(out.items + out.count))) {
       throw_argument_error({function, ": the output overlaps ", in_name});
     }
   }

@@ -16,14 +16,14 @@ inline void check_java(JNIEnv* env) {
 
 template <class Result>
 Result checked(JNIEnv* env, Result result) {
-  check_java(env);
+  detail::check_java(env);
   return result;
 }
 
 /// Frees the local references made in its scope.
 class local_frame {
  public:
-  explicit local_frame(JNIEnv* env) : env_(env) { checked(env, env->PushLocalFrame(16)); }
+  explicit local_frame(JNIEnv* env) : env_(env) { detail::checked(env, env->PushLocalFrame(16)); }
   local_frame(const local_frame&) = delete;
   local_frame& operator=(const local_frame&) = delete;
   ~local_frame() { env_->PopLocalFrame(nullptr); }
@@ -33,36 +33,37 @@ class local_frame {
 };
 
 inline jclass java_class(JNIEnv* env, const char* name) {
-  return checked(env, env->FindClass(name));
+  return detail::checked(env, env->FindClass(name));
 }
 
 inline bool is_instance(JNIEnv* env, jobject object, const char* class_name) {
-  return env->IsInstanceOf(object, java_class(env, class_name)) == JNI_TRUE;
+  return env->IsInstanceOf(object, detail::java_class(env, class_name)) == JNI_TRUE;
 }
 
 inline jmethodID method_of(JNIEnv* env, jobject object, const char* name, const char* signature) {
-  return checked(env, env->GetMethodID(env->GetObjectClass(object), name, signature));
+  return detail::checked(env, env->GetMethodID(env->GetObjectClass(object), name, signature));
 }
 
 template <class... Arguments>
 jobject construct(JNIEnv* env, const char* class_name, const char* signature,
                   Arguments... arguments) {
-  jclass type = java_class(env, class_name);
-  jmethodID constructor = checked(env, env->GetMethodID(type, "<init>", signature));
-  return checked(env, env->NewObject(type, constructor, arguments...));
+  jclass type = detail::java_class(env, class_name);
+  jmethodID constructor = detail::checked(env, env->GetMethodID(type, "<init>", signature));
+  return detail::checked(env, env->NewObject(type, constructor, arguments...));
 }
 
 /// JNI's own string functions use a modified UTF-8, so text goes through Java's decoder.
 inline void throw_in_java(JNIEnv* env, const char* class_name, const char* text) noexcept try {
-  check_java(env);
+  detail::check_java(env);
   const local_frame frame(env);
   const auto size = static_cast<jsize>(std::strlen(text));
-  jbyteArray bytes = checked(env, env->NewByteArray(size));
+  jbyteArray bytes = detail::checked(env, env->NewByteArray(size));
   env->SetByteArrayRegion(bytes, 0, size, reinterpret_cast<const jbyte*>(text));
-  check_java(env);
-  jobject words = construct(env, "java/lang/String", "([BLjava/lang/String;)V", bytes,
-                            checked(env, env->NewStringUTF("UTF-8")));
-  env->Throw(static_cast<jthrowable>(construct(env, class_name, "(Ljava/lang/String;)V", words)));
+  detail::check_java(env);
+  jobject words = detail::construct(env, "java/lang/String", "([BLjava/lang/String;)V", bytes,
+                                    detail::checked(env, env->NewStringUTF("UTF-8")));
+  env->Throw(
+      static_cast<jthrowable>(detail::construct(env, class_name, "(Ljava/lang/String;)V", words)));
 } catch (...) {  // NOLINT(bugprone-empty-catch): another Java exception is pending in its place
 }
 

@@ -15,12 +15,18 @@
 namespace cuprim::detail {
 
 class chunk_slot {
+  struct free_list {
+    std::mutex mutex;
+    chunk_slot* first = nullptr;
+  };
+
   struct give_back {
     void operator()(chunk_slot* slot) const noexcept {
-      discard(cudaStreamSynchronize(slot->stream_));  // an exception may have left work in it
+      detail::discard(
+          cudaStreamSynchronize(slot->stream_));  // an exception may have left work in it
       slot->due_ = {};
-      const std::lock_guard<std::mutex> lock(pool_mutex());
-      slot->next_free_ = std::exchange(first_free(), slot);
+      const std::lock_guard<std::mutex> lock(slot->home_.mutex);
+      slot->next_free_ = std::exchange(slot->home_.first, slot);
     }
   };
 
@@ -31,16 +37,19 @@ class chunk_slot {
 
   using lease = std::unique_ptr<chunk_slot, give_back>;
 
-  /// A slot of `device`, which is current. Pinning is slow, so slots are kept for later calls.
-  static lease acquire(int device) {
+  /// A slot of the current context. Pinning is slow, so slots are kept for later calls.
+  CUPRIM_DETAIL_LOCAL static lease acquire() {
+    static const at_unload<free_all> closer;
+    context_handle context = current_context();
     {
-      const std::lock_guard<std::mutex> lock(pool_mutex());
-      for (chunk_slot** link = &first_free(); *link != nullptr; link = &(*link)->next_free_) {
-        if ((*link)->gpu_.device() == device)
+      const std::lock_guard<std::mutex> lock(unused().mutex);
+      for (chunk_slot** link = &unused().first; *link != nullptr; link = &(*link)->next_free_) {
+        if ((*link)->context_ == context && (*link)->witness_.is_alive()) {
           return lease(std::exchange(*link, (*link)->next_free_));
+        }
       }
     }
-    return lease(new chunk_slot);
+    return lease(new chunk_slot(unused()));
   }
 
   [[nodiscard]] const gpu& executor() const noexcept { return gpu_; }
@@ -66,7 +75,7 @@ class chunk_slot {
     if (try_directly(to, from, from, count * sizeof(T))) return;
     void* const pinned =
         std::memcpy(static_cast<void*>(pinned_array<T>(count)), from, count * sizeof(T));
-    CUPRIM_CHECK(cudaMemcpyAsync(to, pinned, count * sizeof(T), cudaMemcpyHostToDevice, stream_));
+    CUPRIM_CHECK(::cudaMemcpyAsync(to, pinned, count * sizeof(T), cudaMemcpyHostToDevice, stream_));
   }
 
   /// At most once a chunk. It is complete after `finish`.
@@ -74,7 +83,8 @@ class chunk_slot {
   void download(T* to, const T* from, std::size_t count) {
     if (try_directly(to, from, to, count * sizeof(T))) return;
     T* const pinned = pinned_array<T>(count);
-    CUPRIM_CHECK(cudaMemcpyAsync(pinned, from, count * sizeof(T), cudaMemcpyDeviceToHost, stream_));
+    CUPRIM_CHECK(
+        ::cudaMemcpyAsync(pinned, from, count * sizeof(T), cudaMemcpyDeviceToHost, stream_));
     due_ = {to, pinned, count * sizeof(T)};
   }
 
@@ -93,15 +103,24 @@ class chunk_slot {
     std::size_t bytes;
   };
 
-  // Never destroyed, like the slots, so that both can be used after main() returns.
-  static std::mutex& pool_mutex() {
-    static std::mutex& mutex = *new std::mutex;
-    return mutex;
+  /// A slot whose context has ended has lost its stream and memory already.
+  CUPRIM_DETAIL_LOCAL static void free_all() noexcept {
+    const std::lock_guard<std::mutex> lock(unused().mutex);
+    while (chunk_slot* const slot = unused().first) {
+      unused().first = slot->next_free_;
+      if (!slot->witness_.is_alive()) continue;
+      const context_scope scope(slot->context_);
+      delete slot;
+    }
   }
-  static chunk_slot*& first_free() {
-    static chunk_slot* first = nullptr;
-    return first;
+
+  /// Never destroyed, so that slots can be used after main() returns.
+  CUPRIM_DETAIL_LOCAL static free_list& unused() {
+    static free_list& list = *new free_list;
+    return list;
   }
+
+  explicit chunk_slot(free_list& home) : home_(home) {}
 
   template <class T>
   static T* cut(char*& next, std::size_t count) {
@@ -112,15 +131,16 @@ class chunk_slot {
 
   /// CUDA refuses a range that is pinned only in part, which then goes the usual way.
   bool try_directly(void* to, const void* from, const void* host, std::size_t size) {
-    if (attributes_of(host).type == cudaMemoryTypeUnregistered) return false;
-    const cudaError_t status = cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream_);
-    discard(status);
-    return status == cudaSuccess;
+    if (is_ordinary_host_memory(host)) return false;
+    return !detail::discard(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream_));
   }
 
+  free_list& home_;
   stream stream_;
   gpu gpu_{stream_};
   pinned_buffer<char> pinned_{gpu_, bytes};
+  allocation_witness witness_{pinned_.data()};
+  context_handle context_ = current_context();
   char* next_pinned_ = nullptr;  // null between chunks
   char* next_device_ = nullptr;
   delivery due_{};

@@ -1,11 +1,12 @@
-// What the process keeps for each device: its limits and the default memory pool.
+// Which device is current, and what is kept for each.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/core/error.hpp>
+#include <cuprim/runtime/detail/context.hpp>
+#include <cuprim/runtime/detail/device_limits.hpp>
+#include <cuprim/runtime/detail/memory_pool.hpp>
 #include <mutex>
 
 namespace cuprim::detail {
@@ -13,112 +14,97 @@ namespace cuprim::detail {
 /// Makes a device current for a scope. It does not throw: if it fails, so does the next call.
 class device_guard {
  public:
-  explicit device_guard(int device) noexcept : previous_(device), device_(device) {
-    discard(cudaGetDevice(&previous_));
-    if (previous_ != device_) discard(cudaSetDevice(device_));
-  }
-  device_guard(const device_guard&) = delete;
-  device_guard& operator=(const device_guard&) = delete;
-  ~device_guard() {
-    if (previous_ != device_) discard(cudaSetDevice(previous_));
-  }
+  explicit device_guard(int device) noexcept
+      : scope_(is_current(device) ? nullptr : primary_context(device)) {}
 
  private:
-  int previous_;
-  int device_;
+  static bool is_current(int device) noexcept {
+    int current = device;
+    detail::discard(cudaGetDevice(&current));
+    return current == device;
+  }
+
+  context_scope scope_;
 };
 
-/// Allows set-up calls while a graph is being captured, which they would otherwise invalidate.
-class outside_capture {
- public:
-  outside_capture() noexcept { discard(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-  outside_capture(const outside_capture&) = delete;
-  outside_capture& operator=(const outside_capture&) = delete;
-  ~outside_capture() { discard(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
-inline bool is_capturing(cudaStream_t stream) {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  CUPRIM_CHECK(cudaStreamIsCapturing(stream, &capture));
-  return capture != cudaStreamCaptureStatusNone;
-}
-
-/// What CUDA knows of the memory at `address`. With no GPU, all memory is unregistered.
-inline cudaPointerAttributes attributes_of(const void* address) noexcept {
+/// What CUDA knows of the memory at `address`. With no GPU or driver, all memory is unregistered.
+/// Any other failure throws, since the memory might then be a GPU's.
+inline cudaPointerAttributes attributes_of(const void* address) {
   cudaPointerAttributes attributes{};
   const cudaError_t status = cudaPointerGetAttributes(&attributes, address);
-  discard(status);
-  return status == cudaSuccess ? attributes : cudaPointerAttributes{};
+  if (!detail::discard(status)) return attributes;
+  if (status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary ||
+      status == cudaErrorNoDevice) {
+    return {};
+  }
+  detail::throw_cuda_error(status, {"cannot tell whether an array is on the host or on a GPU"});
+}
+
+inline bool is_ordinary_host_memory(const void* address) {
+  return attributes_of(address).type == cudaMemoryTypeUnregistered;
 }
 
 inline int current_device() {
   int device = 0;
   const cudaError_t status = cudaGetDevice(&device);
-  if (status != cudaSuccess) throw_cuda_error(status, {"no usable GPU"});
+  if (status != cudaSuccess) detail::throw_cuda_error(status, {"no usable GPU"});
   return device;
 }
 
+inline unsigned device_attribute(int device, cudaDeviceAttr which) {
+  int value = 0;
+  CUPRIM_CHECK(cudaDeviceGetAttribute(&value, which, device));
+  return static_cast<unsigned>(value);
+}
+
+/// As a static variable, calls `Close` when the program ends or its shared library is unloaded.
+template <void (*Close)() noexcept>
+struct at_unload {
+  ~at_unload() { Close(); }
+};
+
+/// Never destroyed, so that buffers can be used and freed after main() returns.
 class device_state {
  public:
-  /// States are never destroyed, so that buffers can be freed after main() returns.
-  static device_state& of(int device) {
-    static std::mutex& mutex = *new std::mutex;
-    static device_state* first = nullptr;
-    const std::lock_guard<std::mutex> lock(mutex);
-    for (device_state* state = first; state != nullptr; state = state->next_) {
+  CUPRIM_DETAIL_LOCAL static device_state& of(int device) {
+    const std::lock_guard<std::mutex> lock(all().mutex);
+    for (device_state* state = all().first; state != nullptr; state = state->next_) {
       if (state->ordinal == device) return *state;
     }
-    return *(first = new device_state(device, first));
+    static const at_unload<close_pools> closer;
+    return *(all().first = new device_state(device, all().first));
   }
+
+  const int ordinal;
+  const device_limits limits;
+  memory_pool pool;
+
+ private:
+  struct list {
+    std::mutex mutex;
+    device_state* first = nullptr;
+  };
 
   [[gnu::cold]] device_state(int device, device_state* next)
       : ordinal(device),
-        multiprocessors(attribute(cudaDevAttrMultiProcessorCount)),
-        max_shared_bytes(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-        l2_bytes(attribute(cudaDevAttrL2CacheSize)),
-        next_(next) {
-    const outside_capture relaxed;
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = device;
-    CUPRIM_CHECK(cudaMemPoolCreate(&pool_, &properties));
-    std::uint64_t keep_everything = UINT64_MAX;
-    CUPRIM_CHECK(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_everything));
+        limits{detail::device_attribute(device, cudaDevAttrMultiProcessorCount),
+               detail::device_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin),
+               detail::device_attribute(device, cudaDevAttrL2CacheSize)},
+        pool(device),
+        next_(next) {}
+
+  CUPRIM_DETAIL_LOCAL static list& all() {
+    static list& states = *new list;
+    return states;
   }
 
-  void* allocate(std::size_t bytes, cudaStream_t stream) const {
-    void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, stream);
-    if (status != cudaSuccess) {
-      throw_cuda_error(status, {"cannot allocate ", bytes, " bytes on the GPU"});
-    }
-    return memory;
-  }
-
-  static void deallocate(void* memory, std::size_t /*bytes*/, cudaStream_t stream) noexcept {
-    discard(cudaFreeAsync(memory, stream));
-  }
-
-  void trim() const { CUPRIM_CHECK(cudaMemPoolTrimTo(pool_, 0)); }
-
-  const int ordinal;
-  const unsigned multiprocessors;
-  const unsigned max_shared_bytes;  // for one block
-  const unsigned l2_bytes;
-
- private:
-  [[nodiscard]] unsigned attribute(cudaDeviceAttr which) const {
-    int value = 0;
-    CUPRIM_CHECK(cudaDeviceGetAttribute(&value, which, ordinal));
-    return static_cast<unsigned>(value);
+  CUPRIM_DETAIL_LOCAL static void close_pools() noexcept {
+    const std::lock_guard<std::mutex> lock(all().mutex);
+    for (device_state* state = all().first; state != nullptr; state = state->next_)
+      state->pool.close();
   }
 
   device_state* const next_;
-  cudaMemPool_t pool_ = nullptr;
 };
 
 }  // namespace cuprim::detail

@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/runtime/detail/bad_index.hpp>
-#include <cuprim/runtime/detail/device.hpp>
+#include <cuprim/runtime/detail/capture.hpp>
+#include <cuprim/runtime/detail/context.hpp>
 #include <mutex>
 #include <vector>
 
@@ -52,33 +53,44 @@ __device__ inline void report(const index_reporter& reporter, const bad_index& f
 }
 #endif
 
-/// Records for the whole process. Pinned memory is slow to allocate, so it is never freed.
+/// A record and its ticket, for as long as the page that holds the record exists.
+struct record_lease {
+  error_record* record = nullptr;
+  std::uint64_t ticket = 0;
+  allocation_witness page;
+};
+
+/// Records for the whole program or library. Pinned memory is slow to allocate, so it is never
+/// freed.
 class record_pool {
  public:
-  static record_pool& instance() {
+  CUPRIM_DETAIL_LOCAL static record_pool& instance() {
     static record_pool& pool = *new record_pool;
     return pool;
   }
 
-  index_reporter acquire() {
+  record_lease acquire() {
     const std::lock_guard<std::mutex> lock(mutex_);
     while (true) {
       if (free_.size() < page_records / 2) grow();
-      error_record* const record = free_.front();
+      record_lease lease = free_.front();
       free_.erase(free_.begin());
-      const std::uint64_t state = cuprim::atomic_load(&record->state);
-      if (state != error_record::writing &&
-          cuprim::atomic_cas(&record->state, state, next_ticket_, order::acq_rel) == state) {
-        return {record, next_ticket_++, 0};
+      if (!lease.page.is_alive()) continue;
+      std::uint64_t* const state = &lease.record->state;
+      const std::uint64_t seen = cuprim::atomic_load(state);
+      if (seen != error_record::writing &&
+          cuprim::atomic_cas(state, seen, next_ticket_, order::acq_rel) == seen) {
+        lease.ticket = next_ticket_++;
+        return lease;
       }
-      free_.push_back(record);  // its last owner's kernel is reporting right now
+      free_.push_back(lease);  // its last owner's kernel is reporting right now
     }
   }
 
   /// Does not touch the record, whose memory may be gone once main() has returned.
-  void release(const index_reporter& owner) noexcept try {
+  void release(const record_lease& lease) noexcept try {
     const std::lock_guard<std::mutex> lock(mutex_);
-    free_.push_back(owner.record);
+    free_.push_back(lease);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the record is merely unused
   }
 
@@ -92,17 +104,19 @@ class record_pool {
     void* page = nullptr;
     CUPRIM_CHECK(cudaHostAlloc(&page, page_records * sizeof(error_record),
                                cudaHostAllocPortable | cudaHostAllocMapped));
+    const allocation_witness witness(page);
     for (std::size_t i = 0; i < page_records; ++i) {
-      free_.push_back(new (static_cast<error_record*>(page) + i) error_record{});
+      free_.push_back({new (static_cast<error_record*>(page) + i) error_record{}, 0, witness});
     }
   }
 
   std::mutex mutex_;
-  std::vector<error_record*> free_;  // longest free first
+  std::vector<record_lease> free_;  // longest free first
   std::uint64_t next_ticket_ = error_record::first_ticket;
 };
 
-/// The record that a `gpu` and its copies share. It is taken from the pool at first use.
+/// The record that a `gpu` and its copies share. It is taken from the pool at first use, and again
+/// if its page has gone with its context.
 class error_slot {
  public:
   error_slot() = default;
@@ -114,16 +128,16 @@ class error_slot {
 
   /// For one call of an algorithm on `stream`. A captured call runs many times, so has no number.
   index_reporter reporter(cudaStream_t stream) {
-    const bool captured = is_capturing(stream);
+    const bool captured = detail::is_capturing(stream);
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (owner_.record == nullptr) owner_ = pool_.acquire();
+    if (!owner_.page.is_alive()) owner_ = pool_.acquire();
     return {owner_.record, owner_.ticket, captured ? 0 : ++calls_};
   }
 
   void throw_if_reported() {
     const std::lock_guard<std::mutex> lock(mutex_);
     error_record* const record = owner_.record;
-    if (record == nullptr ||
+    if (!owner_.page.is_alive() ||
         cuprim::atomic_load(&record->state, order::acquire) != error_record::written) {
       return;
     }
@@ -138,7 +152,7 @@ class error_slot {
  private:
   record_pool& pool_ = record_pool::instance();  // now, so that no algorithm waits for its page
   std::mutex mutex_;
-  index_reporter owner_;
+  record_lease owner_;
   std::uint64_t calls_ = 0;
   std::uint64_t last_thrown_ = 0;
 };

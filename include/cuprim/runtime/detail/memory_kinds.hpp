@@ -17,11 +17,19 @@ struct pooled_memory {
     return executor.resource().allocate(bytes, executor.stream());
   }
   static void deallocate(const gpu& executor, void* memory, std::size_t bytes) noexcept {
-    executor.resource().deallocate(memory, bytes, executor.stream());
+    gpu_internals::deallocate(executor, memory, bytes);
   }
 };
 
-// The other two are not stream-ordered, so they wait for the stream before they are freed.
+/// Pinned and managed memory is not stream-ordered, so it waits for the stream before it is freed.
+template <cudaError_t (*Free)(void*)>
+void wait_and_free(void* memory, cudaStream_t stream) noexcept {
+  if (detail::is_capturing(stream))
+    return orphan::leave_to_graph(memory, stream, wait_and_free<Free>);
+  const outside_capture relaxed;  // of another stream
+  detail::discard(cudaStreamSynchronize(stream));
+  detail::discard(Free(memory));
+}
 
 struct pinned_memory {
   template <class T>
@@ -33,8 +41,7 @@ struct pinned_memory {
     return memory;
   }
   static void deallocate(const gpu& executor, void* memory, std::size_t /*bytes*/) noexcept {
-    discard(cudaStreamSynchronize(executor.stream()));
-    discard(cudaFreeHost(memory));
+    detail::wait_and_free<cudaFreeHost>(memory, executor.stream());
   }
 };
 
@@ -42,14 +49,17 @@ struct managed_memory {
   template <class T>
   using span = universal_span<T>;
 
-  static void* allocate(const gpu& /*executor*/, std::size_t bytes) {
+  static void* allocate(const gpu& executor, std::size_t bytes) {
+    // Without concurrent access, the host faults on managed memory while any kernel runs.
+    if (detail::device_attribute(executor.device(), cudaDevAttrConcurrentManagedAccess) == 0) {
+      CUPRIM_CHECK(cudaDeviceSynchronize());
+    }
     void* memory = nullptr;
     CUPRIM_CHECK(cudaMallocManaged(&memory, bytes));
     return memory;
   }
   static void deallocate(const gpu& executor, void* memory, std::size_t /*bytes*/) noexcept {
-    discard(cudaStreamSynchronize(executor.stream()));
-    discard(cudaFree(memory));
+    detail::wait_and_free<cudaFree>(memory, executor.stream());
   }
 };
 

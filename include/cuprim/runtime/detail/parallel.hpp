@@ -18,7 +18,7 @@ inline unsigned workers_for(const cpu& executor, std::size_t count) {
 template <class Work>
 void run_workers(unsigned workers, const Work& work) {
   if (workers == 1) return work(0U);
-  thread_pool<>::instance().run(workers, &work, [](const void* erased, unsigned worker) {
+  thread_pool<>::run(workers, &work, [](const void* erased, unsigned worker) {
     (*static_cast<const Work*>(erased))(worker);
   });
 }
@@ -39,7 +39,7 @@ CUPRIM_HOST_DEVICE inline slice slice_of(std::size_t count, unsigned parts, unsi
 template <class Step>
 void parallel_for(const cpu& executor, std::size_t count, const Step& step) {
   const unsigned workers = workers_for(executor, count);
-  run_workers(workers, [&](unsigned worker) {
+  detail::run_workers(workers, [&](unsigned worker) {
     Step own = step;  // a local copy cannot alias what the step writes, so it stays in registers
     const slice mine = slice_of(count, workers, worker);
     for (std::size_t i = mine.begin; i < mine.end; ++i) own(i);

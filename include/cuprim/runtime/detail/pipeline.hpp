@@ -44,21 +44,22 @@ void for_each_chunk(const fed_gpu& executor, std::size_t total, std::size_t arra
 
   const device_guard guard(executor.device());
   device_buffer<char> memory(executor, slot_count * stride);
-  chunk_slot::lease slots[2 * max_pipeline_threads];
-  for (std::size_t i = 0; i < slot_count; ++i) slots[i] = chunk_slot::acquire(executor.device());
   gpu_internals::wait(executor);
+  chunk_slot::lease leases[2 * max_pipeline_threads];
+  for (std::size_t i = 0; i < slot_count; ++i) leases[i] = chunk_slot::acquire();
+  context_handle context = current_context();
 
   std::atomic<std::size_t> taken{0};
-  run_workers(workers, [&](unsigned worker) {
-    CUPRIM_CHECK(cudaSetDevice(executor.device()));
+  detail::run_workers(workers, [&](unsigned worker) {
+    const context_scope scope(context);
     const std::size_t pair[] = {2 * worker, lesser(slot_count - 1, 2 * worker + 1)};
     for (std::size_t turn = 0;; ++turn) {
       const std::size_t which = pair[turn % 2];
-      slots[which]->finish();
+      leases[which]->finish();
       const std::size_t chunk = taken++;
-      if (chunk >= chunks) return slots[pair[1 - turn % 2]]->finish();
-      slots[which]->begin(memory.data() + which * stride);
-      queue(*slots[which], chunk * length, lesser(length, total - chunk * length));
+      if (chunk >= chunks) return leases[pair[1 - turn % 2]]->finish();
+      leases[which]->begin(memory.data() + which * stride);
+      queue(*leases[which], chunk * length, lesser(length, total - chunk * length));
     }
   });
 }

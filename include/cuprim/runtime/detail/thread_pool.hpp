@@ -1,50 +1,48 @@
 // The host threads behind the cpu executor. Starting threads for each call would cost as much as a
-// million elements of work, so they are kept, asleep, for the life of the process.
+// million elements of work, so they are kept, asleep, until the program ends or the shared library
+// that holds their code is unloaded.
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <condition_variable>
+#include <cuprim/core/config.hpp>
 #include <exception>
-#include <memory>
 #include <mutex>
-#include <system_error>
+#include <new>
 #include <thread>
+#include <vector>
 
-#if __has_include(<pthread.h>)
-#include <pthread.h>
+#if __has_include(<unistd.h>)
+#include <unistd.h>
 #endif
 
 namespace cuprim::detail {
 
+inline long process_id() {
+#if __has_include(<unistd.h>)
+  return getpid();
+#else
+  return 0;
+#endif
+}
+
 /// A template, so that files that never use it do not spend time compiling it.
 template <class = void>
-class thread_pool {
+class CUPRIM_DETAIL_LOCAL thread_pool {
  public:
   using task = void (*)(const void* context, unsigned part);
 
-  /// Never destroyed, so that it can be used after main() returns.
-  static thread_pool& instance() {
-    static std::atomic<thread_pool*> current{nullptr};
-#if __has_include(<pthread.h>)
-    // A forked child has none of the threads, so it starts a pool of its own.
-    [[maybe_unused]] static const int registered =
-        pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
-#endif
-    thread_pool* pool = current;
-    if (pool != nullptr) return *pool;
-    auto fresh = std::make_unique<thread_pool>();
-    return current.compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
-  }
-
-  /// Runs each part once. The caller takes parts too, so calls may nest and need no free thread.
-  void run(unsigned parts, const void* context, task function) {
+  /// Runs each part once, in the caller's floating-point mode. The caller takes parts too, so calls
+  /// may nest and need no free thread.
+  static void run(unsigned parts, const void* context, task function) {
     job mine{function, context, parts};
-    std::unique_lock<std::mutex> lock(mutex_);
-    grow_to(parts - 1);
-    *link_to(nullptr) = &mine;
-    work_arrived_.notify_all();
-    while (mine.started < parts) run_part(mine, lock);
-    job_ended_.wait(lock, [&] { return mine.ended == parts; });
+    std::fegetenv(&mine.float_mode);
+    ++state.callers;
+    thread_pool* const pool = state.current_pool();
+    if (pool != nullptr) pool->share(mine);
+    --state.callers;
+    for (unsigned part = mine.started; part < parts; ++part) function(context, part);
     if (mine.failure) std::rethrow_exception(mine.failure);
   }
 
@@ -53,11 +51,56 @@ class thread_pool {
     task function;
     const void* context;
     unsigned parts;
+    std::fenv_t float_mode{};
     unsigned started = 0;
     unsigned ended = 0;
     std::exception_ptr failure = nullptr;
     job* next = nullptr;
   };
+
+  /// It takes no lock, since a forked child would inherit one that is held and never see it freed.
+  struct process_state {
+    std::atomic<thread_pool*> pool{nullptr};
+    std::atomic<unsigned> callers{0};
+    std::atomic<bool> closed{false};
+
+    /// Null once closed, or with no memory for one; the caller then works alone.
+    thread_pool* current_pool() {
+      if (closed) return nullptr;
+      thread_pool* seen = pool;
+      // A forked child has none of its parent's threads, so it starts a pool of its own.
+      if (seen != nullptr && seen->process_ == process_id()) return seen;
+      auto* const fresh = new (std::nothrow) thread_pool;
+      if (fresh == nullptr || pool.compare_exchange_strong(seen, fresh)) return fresh;
+      delete fresh;
+      return seen;
+    }
+  };
+
+  struct closer {
+    ~closer() {
+      state.closed = true;
+      thread_pool* const last = state.pool;
+      if (last == nullptr || last->process_ != process_id()) return;
+      last->join_threads();
+      if (state.callers == 0) delete last;
+    }
+  };
+
+  static inline process_state state;
+  static inline const closer at_unload{};
+
+  // Naming `at_unload` is what makes the compiler create it.
+  thread_pool() { static_cast<void>(&at_unload); }
+
+  void share(job& work) noexcept {
+    std::unique_lock<std::mutex> lock(mutex_);
+    grow_to(work.parts - 1);
+    *link_to(nullptr) = &work;
+    work_arrived_.notify_all();
+    while (work.started < work.parts) run_part(work, lock);
+    job_ended_.wait(lock, [&] { return work.ended == work.parts; });
+  }
 
   job** link_to(const job* work) {
     job** link = &open_jobs_;
@@ -66,14 +109,28 @@ class thread_pool {
   }
 
   void grow_to(unsigned threads) try {
-    for (; threads_ < threads; ++threads_) std::thread([this] { serve(); }).detach();
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+    while (!state.closed && threads_.size() < threads)
+      threads_.emplace_back(&thread_pool::serve, this);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
   }
 
-  [[noreturn]] void serve() {
+  void join_threads() noexcept {
+    std::unique_lock<std::mutex> lock(mutex_);
+    std::vector<std::thread> threads = std::move(threads_);
+    work_arrived_.notify_all();
+    lock.unlock();
+    for (std::thread& each : threads) {
+      // A user's function may have called exit() on one of them.
+      each.get_id() == std::this_thread::get_id() ? each.detach() : each.join();
+    }
+  }
+
+  void serve() {
     std::unique_lock<std::mutex> lock(mutex_);
     while (true) {
-      work_arrived_.wait(lock, [&] { return open_jobs_ != nullptr; });
+      work_arrived_.wait(lock, [&] { return open_jobs_ != nullptr || state.closed; });
+      if (state.closed) return;
+      std::fesetenv(&open_jobs_->float_mode);
       run_part(*open_jobs_, lock);
     }
   }
@@ -93,11 +150,12 @@ class thread_pool {
     if (++work.ended == work.parts) job_ended_.notify_all();
   }
 
+  const long process_ = process_id();
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::condition_variable job_ended_;
   job* open_jobs_ = nullptr;  // those with parts not yet started, oldest first
-  unsigned threads_ = 0;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace cuprim::detail

@@ -8,7 +8,7 @@ namespace cuprim::detail {
 
 template <class Handle, cudaError_t (*Destroy)(Handle)>
 struct destroy_handle {
-  void operator()(Handle handle) const noexcept { discard(Destroy(handle)); }
+  void operator()(Handle handle) const noexcept { detail::discard(Destroy(handle)); }
 };
 
 /// Owns a CUDA handle, all of which are pointers.
