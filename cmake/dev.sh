@@ -13,6 +13,8 @@ usage() {
 Usage: cmake/dev.sh COMMAND
   demo [FILE]        count the byte pairs of a file, with cuprim and with plain atomics
   test [REGEX]       build and run the tests, or those whose names match
+  gpu-test [AREA]    build and run only the tests that use the GPU, or those of one area
+  fuzz [SECONDS]     run the differential test on fresh cases, for 60 seconds by default
   bench [FILTER...]  run the benchmarks, or those whose names contain a filter
   sanitize [TOOL...] run the GPU tests under compute-sanitizer
   lint               check formatting, and run clang-tidy
@@ -38,18 +40,44 @@ make_targets() {
   cmake --build "$build" --parallel "$jobs" --target "$@"
 }
 
+# Usage: run_tests TARGET REGEX [CTEST_OPTION...]
 run_tests() {
   need_test_tools
-  make_targets all
+  make_targets "$1"
   local log=$build/test.log status=0
   ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 600 \
-    --tests-regex "${1:-.}" | tee "$log" || status=$?
+    --tests-regex "$2" "${@:3}" | tee "$log" || status=$?
   # ctest counts a skipped test as passed.
   local all passed skipped
   all=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#' "$log" || true)
   passed=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#.* Passed +[0-9.]+ sec' "$log" || true)
   skipped=$(grep -cE '^ *[0-9]+/[0-9]+ +Test +#.*\*\*\*Skipped' "$log" || true)
   echo "$passed passed, $((all - passed - skipped)) failed, $skipped skipped"
+  return "$status"
+}
+
+run_gpu_tests() {
+  # These areas are all in one program, so the examples and the other libraries need not be built.
+  local target=gpu_tests
+  if [[ ${1:-} =~ ^(bits|differential|faults|timing) ]]; then target=cuprim_tests; fi
+  run_tests "$target" "^${1:-}" --label-regex gpu
+}
+
+# The serial reference takes most of the time, so several processes share each executor.
+run_fuzz() {
+  local seconds=${1:-60} suite workers=() worker status=0
+  [[ $seconds =~ ^[0-9]{1,9}$ ]] || fail "fuzz takes a whole number of seconds, not '$seconds'"
+  need_test_tools
+  make_targets cuprim_tests
+  for suite in cpu gpu; do
+    for _ in $(seq $(((jobs + 3) / 4))); do
+      CUPRIM_FUZZ_SECONDS=$seconds "$build/tests/cuprim_tests" --test-suite=$suite --no-intro \
+        --source-file='*/differential/*' &
+      workers+=($!)
+    done
+  done
+  # 77 says that there is no GPU, and that none was required.
+  for worker in "${workers[@]}"; do wait "$worker" || (($? == 77)) || status=1; done
   return "$status"
 }
 
@@ -88,7 +116,9 @@ case $command in
     make_targets byte_pairs
     "$build/examples/byte_pairs" "$@"
     ;;
-  test) run_tests "$@" ;;
+  test) run_tests all "${1:-.}" ;;
+  gpu-test) run_gpu_tests "$@" ;;
+  fuzz) run_fuzz "$@" ;;
   bench) run_benchmarks "$@" ;;
   sanitize) run_sanitizers "$@" ;;
   lint)

@@ -51,9 +51,23 @@ function(cuprim_add_sources target)
 endfunction()
 
 # Registers a test that is reported as skipped when it exits with 77, as it does with no GPU.
+#
+# One whose name ends in `.gpu` or begins `example.` uses the GPU. It gets the label `gpu`, and the
+# target `gpu_tests` builds the programs that its command names.
+add_custom_target(gpu_tests)
 function(cuprim_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  if(NOT name MATCHES "\\.gpu$|^example\\.")
+    return()
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS gpu)
+  foreach(word IN LISTS ARGN)
+    string(REGEX REPLACE ".*\\$<TARGET_FILE(_DIR)?:([^>]+)>.*" "\\2" word "${word}")
+    if(TARGET "${word}")
+      add_dependencies(gpu_tests ${word})
+    endif()
+  endforeach()
 endfunction()
 
 # A test that runs on `cpu` if there is no GPU, and says so, which is a failure if one is required.

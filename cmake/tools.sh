@@ -124,6 +124,8 @@ need_optional_tools() {
   need have_octave "octave octave-dev" "" \
     "Octave is missing; install it, as with: apt install octave octave-dev"
   need "have clang++-22" clang-22 "" "clang 22 is missing; install it, as with: apt install clang-22"
+  need "have clang-query-22" clang-tools-22 "" \
+    "clang-query 22 is missing; install it, as with: apt install clang-tools-22"
   local version
   for version in 12.9 13.2; do
     [[ -x /usr/local/cuda-$version/bin/nvcc || -x $prefix-cuda-$version/bin/nvcc ]] ||

@@ -21,29 +21,38 @@ add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
-set(on_both algorithm/elementwise algorithm/exact algorithm/exact_sums algorithm/histogram
-            algorithm/invalid_index algorithm/rows algorithm/scatter algorithm/scatter_types
-            algorithm/statistics atomic/cases atomic/floats atomic/integers bits/bits
-            faults/stress interop/c timing/timing)
-set(on_cpu ${on_both} core/core)
-set(on_gpu ${on_both} algorithm/buckets algorithm/limb_survey algorithm/staged
-           atomic/block_combiner atomic/warp faults/every_algorithm faults/huge interop/thrust
-           runtime/buffer runtime/launch)
-
-foreach(suite cpu gpu)
-  foreach(file IN LISTS on_${suite})
-    list(APPEND unit_sources ${file}.cu)
-    cuprim_add_test(${file}.${suite} cuprim_tests --test-suite=${suite} --source-file=*/${file}.cu)
-  endforeach()
-endforeach()
-set_tests_properties(faults/stress.gpu PROPERTIES COST 100)
+set(on_both algorithm/accuracy.cu algorithm/elementwise.cu algorithm/exact.cu algorithm/exact_sums.cu
+            algorithm/histogram.cu algorithm/invalid_index.cu algorithm/rows.cu algorithm/scatter.cu
+            algorithm/scatter_types.cu algorithm/statistics.cu atomic/cases.cu atomic/floats.cu
+            atomic/integers.cu bits/bits.cu differential/differential.cpp faults/scarce_memory.cu
+            faults/stress.cu interop/c.cu timing/timing.cu)
+set(on_cpu ${on_both} atomic/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
+set(on_gpu ${on_both} algorithm/buckets.cu algorithm/limb_survey.cu algorithm/staged.cu
+           atomic/block_combiner.cu atomic/warp.cu faults/every_algorithm.cu faults/huge.cu
+           interop/thrust.cu runtime/buffer.cu runtime/capture.cu runtime/launch.cu
+           runtime/per_thread.cu)
+set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/reference.cpp
+                 differential/exact_sums.cu differential/reductions.cu differential/rows.cu
+                 differential/statistics.cu differential/sums.cu)
 
 add_executable(cuprim_tests)
-target_link_libraries(cuprim_tests PRIVATE test_main)
+foreach(suite cpu gpu)
+  foreach(file IN LISTS on_${suite})
+    list(APPEND unit_sources ${file})
+    cmake_path(REMOVE_EXTENSION file OUTPUT_VARIABLE name)
+    cuprim_add_test(${name}.${suite} cuprim_tests --test-suite=${suite} --source-file=*/${file})
+  endforeach()
+endforeach()
+set_tests_properties(faults/stress.gpu differential/differential.gpu PROPERTIES COST 100)
+
 list(REMOVE_DUPLICATES unit_sources)
-foreach(group "algorithm|faults" "atomic|bits|core|interop|runtime|timing")
+set(host_sources ${unit_sources})
+list(FILTER host_sources INCLUDE REGEX "cpp$")
+target_sources(cuprim_tests PRIVATE ${host_sources})
+target_link_libraries(cuprim_tests PRIVATE test_main)
+foreach(group "algorithm|differential|faults" "atomic|bits|core|interop|runtime|timing")
   set(members ${unit_sources})
-  list(FILTER members INCLUDE REGEX "^(${group})/")
+  list(FILTER members INCLUDE REGEX "^(${group})/.*cu$")
   cuprim_add_sources(cuprim_tests ${members})
 endforeach()
 
@@ -57,6 +66,14 @@ add_executable(exit_test runtime/exit.cu)
 target_link_libraries(exit_test PRIVATE cuprim::cuprim)
 cuprim_add_test(runtime/exit.gpu exit_test)
 set_tests_properties(runtime/exit.gpu PROPERTIES FAIL_REGULAR_EXPRESSION "rror|terminate")
+
+add_executable(ended_context runtime/ended_context.cu)
+target_link_libraries(ended_context PRIVATE cuprim::cuprim)
+cuprim_add_test(runtime/ended_context.gpu ended_context)
+
+add_executable(first_call_fork runtime/first_call_fork.cpp)
+target_link_libraries(first_call_fork PRIVATE cuprim::cuprim)
+cuprim_add_test(runtime/first_call_fork.cpu first_call_fork)
 
 # The host's paths again, as plain C++ under the host's sanitizers, linked with no CUDA library.
 add_library(host_test_main OBJECT support/main.cpp)
@@ -76,6 +93,13 @@ foreach(sanitizer thread address)
                   "--test-case-exclude=heavy: long*,heavy: outputs*")
 endforeach()
 
+add_executable(other_machines runtime/other_machines.cpp runtime/fake_cuda.cpp compile/users_names.cpp)
+target_link_libraries(other_machines PRIVATE host_test_main)
+# Its own definitions take the place of the shared runtime's; the others are linked but never called.
+set_target_properties(other_machines PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+cuprim_add_test(runtime/other_machines.cpu other_machines --test-suite=cpu --source-file=*/runtime/*)
+cuprim_add_test(compile/users_names other_machines --test-suite=cpu --source-file=*/compile/*)
+
 if(CUPRIM_PYTHON)
   add_library(numpy_bridge MODULE algorithm/numpy_bridge.cu)
   target_link_libraries(numpy_bridge PRIVATE cuprim::cuprim)
@@ -89,6 +113,6 @@ else()
 endif()
 
 add_subdirectory(codegen)
-add_subdirectory(compile)
 add_subdirectory(consume)
 add_subdirectory(interop)
+add_subdirectory(compile)

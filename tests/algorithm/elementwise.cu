@@ -108,7 +108,7 @@ CPU_TEST("on cpu, iterators are inputs, calls nest, and exceptions reach the cal
   const std::array<int, 3> items{1, 2, 3};
   std::array<int, 3> out{};
   cuprim::transform(cpu, cuprim::host_range{items.rbegin(), items.rend()}, items, out, mix{});
-  CHECK(out == std::array<int, 3>{10, 8, 6});
+  CHECK_SAME(std::vector<int>(out.begin(), out.end()), {10, 8, 6});
 
   std::vector<std::vector<int>> inner(2, std::vector<int>(300'000));
   cuprim::for_each_index(cpu, 300'000, [&](std::size_t i) {

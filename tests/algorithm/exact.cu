@@ -81,7 +81,7 @@ void check_known(const Executor& ex) {
                          {1, {-nan}, nan}};
   for (const known& each : cases) {
     CAPTURE(&each - cases);
-    CHECK(test::same_bits(sum_of(ex, each.start, each.terms), each.sum));
+    CHECK_SAME(std::vector<T>{sum_of(ex, each.start, each.terms)}, {each.sum});
   }
 }
 
@@ -164,7 +164,7 @@ EXECUTOR_TEST("heavy: shuffled terms give one bit pattern") {
   std::mt19937 random(1);
   for (int round = 0; round < 200; ++round) {
     std::shuffle(terms.begin(), terms.end(), random);
-    CHECK(test::same_bits(sum_of(ex, 0.0, terms), expected));
+    CHECK_SAME(std::vector<double>{sum_of(ex, 0.0, terms)}, {expected});
   }
 }
 

@@ -89,6 +89,17 @@ GPU_TEST("block_combiner fronts exact sums") {
   }
 }
 
+GPU_TEST("block_combiner keeps a sum that nearly cancels beside a far smaller term") {
+  const cuprim::gpu gpu;
+  const cuprim::device_buffer<int> keys(gpu, 3, 0);
+  const cuprim::device_buffer<float> terms(gpu, {1, -1 - 0x1p-23F, 1e-30F});
+  cuprim::exact_sums<float> sums(gpu, 1);
+  cuprim::launch(gpu, {1, 1}, add_through_combiner<float>, keys, terms.data(), sums.view());
+  cuprim::device_buffer<float> out(gpu, 1);
+  sums.round_to(out);
+  CHECK_SAME(out.to_host(), {-0x1p-23F});
+}
+
 GPU_TEST("exact sums replay from a graph, and reject the other kind of memory") {
   const cuprim::stream stream;
   const cuprim::gpu gpu{stream};

@@ -78,6 +78,27 @@ ALGORITHM_TEST("every index is invalid for an empty output") {
 }
 
 #ifdef __CUDACC__
+namespace {
+
+struct beyond_32_bits {
+  CUPRIM_HOST_DEVICE std::int64_t operator()(int x) const { return (std::int64_t{1} << 32U) + x; }
+};
+
+}  // namespace
+
+GPU_TEST("a mapped index is counted by all its bits") {
+  namespace detail = cuprim::detail;
+  const cuprim::gpu gpu;
+  const cuprim::device_buffer<int> ones(gpu, 5'000'000, 1);
+  const auto source = detail::input_of<cuprim::gpu>(ones);
+  using items = detail::mapped_items<std::decay_t<decltype(source)>, beyond_32_bits>;
+  cuprim::device_buffer<int> counts(gpu, 2, 0);
+  cuprim::bincount(
+      gpu, detail::view<std::int64_t, items, detail::space::device>{{source, {}}, ones.size()},
+      counts, cuprim::skip_invalid);
+  CHECK_SAME(counts.to_host(), {0, 0});
+}
+
 GPU_TEST("copies of a gpu share one error, thrown once") {
   const cuprim::stream stream;
   const cuprim::gpu gpu{stream};

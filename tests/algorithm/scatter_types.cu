@@ -56,12 +56,11 @@ void check_extremum(const Executor& ex, Op op, const std::vector<float>& expecte
                          test::put(ex, to_t({2, 2, NAN, 3, -NAN, -0.0F, 0.0F, -7, -4, NAN})), out,
                          op);
   const std::vector<T> got = test::get(out);
-  for (std::size_t bin = 0; bin < got.size(); ++bin) {
-    CAPTURE(bin);
+  const auto with_one_nan = [&](std::size_t bin) {
     const auto result = static_cast<float>(got[bin]);
-    CHECK(
-        (std::isnan(expected[bin]) ? std::isnan(result) : test::same_bits(result, expected[bin])));
-  }
+    return std::isnan(result) ? NAN : result;
+  };
+  CHECK_SAME(test::tabulate<float>(got.size(), with_one_nan), expected);
 }
 
 }  // namespace
@@ -126,7 +125,7 @@ EXECUTOR_TEST("halves are summed in float and rounded once") {
                                  sums.size(), [&](auto bin) { return pair(sums[bin]); }));
 }
 
-EXECUTOR_TEST("values convert to the output's type before they are combined") {
+EXECUTOR_TEST("narrow integers are summed in the output's type") {
   auto wide = test::put<std::int64_t>(ex, {0});
   cuprim::scatter_add(ex, test::put<std::uint8_t>(ex, {0, 0, 0}),
                       test::put<int>(ex, {INT32_MAX, INT32_MAX, -1}), wide);

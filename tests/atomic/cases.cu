@@ -147,3 +147,15 @@ GPU_TEST("complex numbers multiply whole") {
   CHECK_SAME(cell.to_host(), {complex(-3, 2)});
 }
 #endif
+
+EXECUTOR_TEST("atomics take pointers to volatile") {
+  auto cells = test::put<int>(ex, {0, 0, 5, 0});
+  volatile int* const p = cells.data();
+  cuprim::for_each_index(ex, 100, [p] CUPRIM_HOST_DEVICE(std::size_t i) {
+    cuprim::atomic_max(p, static_cast<int>(i));
+    cuprim::atomic_inc(p + 1);
+    cuprim::atomic_cas(p + 2, 5, 6);
+    cuprim::atomic_store(p + 3, cuprim::atomic_load(static_cast<const volatile int*>(p + 2)));
+  });
+  CHECK_SAME(test::get(cells), {99, 100, 6, 6});
+}

@@ -30,6 +30,16 @@ words bits_of(const std::vector<float>& all) {
   return bits;
 }
 
+template <class T>
+void expect_same(const std::vector<T>& got, const std::vector<T>& expected, const char* what) {
+  example::expect(got.size() == expected.size(), what);
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    example::expect(got[i] == expected[i], std::to_string(expected[i]) + ", not " +
+                                               std::to_string(got[i]) + ", at position " +
+                                               std::to_string(i) + " of " + what);
+  }
+}
+
 template <class Executor>
 void check_algorithms(const Executor& ex) {
   const std::vector<int> keys{0, 0, 0, 1, 1, 2, 2, 3, 3};
@@ -37,21 +47,27 @@ void check_algorithms(const Executor& ex) {
       floats({huge, one, minus | huge, 3, minus | 1, infinity, minus | infinity, minus, 0});
   auto out = floats({0, 0, 0, minus});
   cuprim::scatter_add_exact(ex, keys, values, out);
-  example::expect(bits_of(out) == words{one, 2, not_a_number, minus}, "exact sums");
+  expect_same(bits_of(out), words{one, 2, not_a_number, minus}, "exact sums");
 
   out = floats({0, huge, 0, infinity, minus | infinity, not_a_number});
   cuprim::scatter_add_exact(ex, std::vector<int>{0, 0, 1, 2, 3, 4, 5},
                             floats({huge, huge, huge, minus | infinity, one, infinity, one}), out);
-  example::expect(bits_of(out) == words{infinity, infinity, minus | infinity, infinity,
-                                        not_a_number, not_a_number},
-                  "overflow, and outputs that are not finite");
+  expect_same(bits_of(out),
+              words{infinity, infinity, minus | infinity, infinity, not_a_number, not_a_number},
+              "overflow, and outputs that are not finite");
+
+  // A subnormal double breaks a tie between floats, and a subnormal float is kept.
+  out = floats({0, 1});
+  cuprim::scatter_add_exact(ex, std::vector<int>{0, 0, 0, 1},
+                            std::vector<double>{1, 0x1p-24, 0x1p-1074, 0x1p-149}, out);
+  expect_same(bits_of(out), words{one + 1, 2}, "sums of wider terms");
 
   out = floats({minus | infinity, 1, not_a_number, minus | one});
   cuprim::scatter_reduce(ex, keys, values, out, cuprim::op::max{});
   words peaks = bits_of(out);
   example::expect((peaks[2] & ~minus) > infinity, "NaN to win");
   peaks[2] = 0;
-  example::expect(peaks == words{huge, 3, 0, 0}, "maxima");
+  expect_same(peaks, words{huge, 3, 0, 0}, "maxima");
 
   // NumPy's edges for ten bins in [0, 1] include 0.30000000000000004, 0.6000000000000001 and
   // 0.7000000000000001, so 0.3, 0.6 and 0.7 each lie just below one.
@@ -60,7 +76,7 @@ void check_algorithms(const Executor& ex) {
       0.1, 0.3, 0.6, 0.7, 1.0, -0x1p-1070, cuprim::bit_cast<double>(UINT64_MAX)};
   cuprim::histogram(ex, samples, 0.0, 1.0, counts);
   cuprim::histogram(ex, floats({1, minus | 1, one + 1, infinity, not_a_number}), 0.0, 1.0, counts);
-  example::expect(counts == std::vector<int>{1, 1, 1, 0, 0, 1, 1, 0, 0, 1}, "NumPy's bins");
+  expect_same(counts, std::vector<int>{1, 1, 1, 0, 0, 1, 1, 0, 0, 1}, "NumPy's bins");
 }
 
 __global__ void update(std::uint64_t* live, float* least) {
@@ -80,13 +96,13 @@ void check_kernels() {
   const cuprim::device_buffer<float> least_subnormals(gpu, keys.size(), floats({1})[0]);
   cuprim::device_buffer<float> sums(gpu, 1 << 16, 0);
   cuprim::scatter_add_exact(gpu, keys, least_subnormals, sums);
-  example::expect(bits_of(sums.to_host()) == words(1 << 16, 256), "long exact sums");
+  expect_same(bits_of(sums.to_host()), words(1 << 16, 256), "long exact sums");
 
   cuprim::device_buffer<std::uint64_t> live(gpu, 2, 100);
   cuprim::device_buffer<float> least(gpu, 1, 0);
   cuprim::launch(gpu, {1, 64}, update, live.data(), least.data());
-  example::expect(live.to_host() == std::vector<std::uint64_t>{36, 228}, "the counts");
-  example::expect(bits_of(least.to_host()) == words{minus | 63}, "the least subnormal");
+  expect_same(live.to_host(), std::vector<std::uint64_t>{36, 228}, "the counts");
+  expect_same(bits_of(least.to_host()), words{minus | 63}, "the least subnormal");
 }
 
 }  // namespace

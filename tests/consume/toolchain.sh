@@ -28,5 +28,14 @@ for name; do
   flags+=("${words[@]}")
 done
 
+if [[ $compiler == *clang* ]]; then
+  # Its atomicCAS is sequentially consistent at system scope, where cuprim promises relaxed.
+  printf '%s\n' '#include <cuprim/atomic.hpp>' \
+    '__global__ void swap(int* p, long* q) { *p = cuprim::atomic_cas(p, 1, 2) + cuprim::atomic_mul(q, 3); }' |
+    "$compiler" -x cuda - "${flags[@]}" -w --cuda-device-only -S -o - >"$work/swap.ptx"
+  grep -q 'gpu.cas.b32' "$work/swap.ptx"
+  if grep -E 'fence|\.sys' "$work/swap.ptx"; then exit 1; fi
+fi
+
 "$compiler" "$here/portable.cu" "${flags[@]}" -o "$work/portable"
 "$work/portable"

@@ -9,15 +9,15 @@ const test::trial_shape trial_shapes[] = {{test::pattern::skewed, 30'000, 500, 1
                                           {test::pattern::uniform, 300, 100'000, 2}};
 
 /// Fails the first allocation of `attempt`, then the second, and so on until none is left.
-template <class Attempt, class Untouched>
-void starve(test::counting_resource& resource, Attempt attempt, Untouched untouched) {
+template <class Attempt, class Change>
+void starve(test::counting_resource& resource, Attempt attempt, Change change) {
   for (std::size_t allowed = 0;; ++allowed) {
     CAPTURE(allowed);
     resource.allowed = allowed;
     try {
       return attempt();
     } catch (const cuprim::out_of_memory&) {
-      CHECK(untouched());
+      CHECK_NO_FAULT(change());
       CHECK(resource.live.empty());
     }
   }
@@ -29,8 +29,8 @@ void starve_all(const Executor& home, const Executor& counted, test::counting_re
     for (const test::trial_shape& shape : trial_shapes) {
       const auto trial = test::trial_of(kind, home, shape);
       CAPTURE(trial.name);
-      starve(resource, [&] { trial.run(counted); }, [&] { return trial.is_after(0); });
-      CHECK(trial.is_after(1));
+      starve(resource, [&] { trial.run(counted); }, [&] { return trial.difference_after(0); });
+      CHECK_NO_FAULT(trial.difference_after(1));
       CHECK(resource.live.empty());
     }
   }
@@ -43,7 +43,7 @@ void starve_all(const Executor& home, const Executor& counted, test::counting_re
     sums.add(keys, terms);
     sums.round_to(out);
   };
-  starve(resource, sum, [&] { return test::get(out) == std::vector<float>{9, 9}; });
+  starve(resource, sum, [&] { return test::difference(test::get(out), {9, 9}); });
   CHECK_SAME(test::get(out), {0, 5});
   CHECK(resource.refused > test::trial_kinds);
 }
@@ -69,7 +69,7 @@ GPU_TEST("every algorithm replays from a graph") {
       CAPTURE(trial.name);
       const test::graph work(gpu, [&] { trial.run(gpu); });
       for (int replays = 0; replays < 3; ++replays) {
-        CHECK(trial.is_after(replays));
+        CHECK_NO_FAULT(trial.difference_after(replays));
         work.replay();
       }
     }
@@ -85,6 +85,6 @@ GPU_TEST("heavy: every algorithm replays a long input from a graph") {
     const test::graph work(gpu, [&] { trial.run(gpu); });
     work.replay();
     work.replay();
-    CHECK(trial.is_after(2));
+    CHECK_NO_FAULT(trial.difference_after(2));
   }
 }

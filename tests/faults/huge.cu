@@ -16,6 +16,10 @@ struct cycle {
   }
 };
 
+struct greatest_unsigned {
+  __device__ unsigned operator()(std::size_t /*i*/) const { return UINT32_MAX; }
+};
+
 }  // namespace
 
 GPU_TEST("heavy: scatters and histograms of more than 2^32 elements") {
@@ -49,6 +53,11 @@ GPU_TEST("heavy: scatters and histograms of more than 2^32 elements") {
   cuprim::exact_sums<double> held(gpu, 4);
   held.add(keys, terms);
   CHECK_SAME(result_of([&](auto& out) { held.round_to(out); }), sums);
+
+  cuprim::device_buffer<unsigned> mean(gpu, 1);
+  cuprim::scatter_mean(gpu, cuprim::computed<int>(2 * huge_count, cycle{1}),
+                       cuprim::computed<unsigned>(2 * huge_count, greatest_unsigned{}), mean);
+  CHECK_SAME(mean.to_host(), {UINT32_MAX});
 
   cuprim::device_buffer<std::int64_t> positions(gpu, 4);
   cuprim::scatter_argmax(gpu, keys, terms, positions);

@@ -30,7 +30,7 @@ void run_random_trial(const Executor& ex, std::mt19937_64& random, double max_bi
     reported = error.position();
   }
   CHECK((reported == (trial.reports_invalid ? shape.invalid_at : std::nullopt)));
-  CHECK(trial.is_after(1));
+  CHECK_NO_FAULT(trial.difference_after(1));
 }
 
 template <class Work>

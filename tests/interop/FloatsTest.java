@@ -115,7 +115,9 @@ public final class FloatsTest {
   private static void failures() {
     checkThrows(RuntimeException.class, "cudaMemcpy(", () -> fail(0));
     checkThrows(OutOfMemoryError.class, "bad_alloc", () -> fail(1));
-    checkThrows(NoClassDefFoundError.class, "NoSuchClass", () -> fail(2));
+    // With that pending, -Xcheck:jni warns of any further call.
+    for (int how : new int[] {2, 3, 4})
+      checkThrows(NoClassDefFoundError.class, "NoSuchClass", () -> fail(how));
   }
 
   private static void otherTypes() {

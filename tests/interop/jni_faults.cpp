@@ -22,7 +22,11 @@ JNIEXPORT jint JNICALL Java_FloatsTest_fail(JNIEnv* env, jclass, jint how) {
   return jni::guard(env, [&]() -> jint {
     if (how == 0) CUPRIM_CHECK(cudaMemcpy(nullptr, nullptr, 4, cudaMemcpyHostToDevice));
     if (how == 1) throw std::bad_alloc();
+    jintArray items = env->NewIntArray(1);
+    jstring text = env->NewStringUTF("text");
     env->FindClass("NoSuchClass");
+    if (how == 3) return static_cast<jint>(jni::array<jint>(env, items).size());
+    if (how == 4) return static_cast<jint>(jni::utf8(env, text).size());
     throw cuprim::error("second");
   });
 }

@@ -22,7 +22,7 @@ void check_buffer() {
     CHECK_SAME(Buffer<triple>(gpu, size, {1, 1, 2}).to_host(),
                std::vector<triple>(size, {1, 1, 2}));
   }
-  CHECK(Buffer<bool>(gpu, {true, false}).to_host() == std::vector<bool>{true, false});
+  CHECK_SAME(Buffer<bool>(gpu, {true, false}).to_host(), {true, false});
 
   Buffer<int> first(gpu, std::array<int, 4>{1, 2, 3, 4});
   const Buffer<int> copy = first.clone();

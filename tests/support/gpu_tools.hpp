@@ -5,6 +5,7 @@
 #include <cuprim/cuprim.hpp>
 #include <map>
 
+#include "support/graph.hpp"
 #include "support/test.hpp"
 
 namespace test {
@@ -20,29 +21,6 @@ __global__ void spin_kernel(Ticks ticks) {
 inline void keep_busy(const cuprim::gpu& gpu) {
   cuprim::launch(gpu, {1, 1}, spin_kernel<long long>, 100'000'000);
 }
-
-/// The work that `enqueue` puts in the executor's stream, captured as a graph.
-class graph {
- public:
-  template <class Enqueue>
-  graph(const cuprim::gpu& gpu, Enqueue enqueue) : stream_(gpu.stream()) {
-    cudaGraph_t captured = nullptr;
-    CUPRIM_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
-    enqueue();
-    CUPRIM_CHECK(cudaStreamEndCapture(stream_, &captured));
-    CUPRIM_CHECK(cudaGraphInstantiate(&runnable_, captured));
-    CUPRIM_CHECK(cudaGraphDestroy(captured));
-  }
-  graph(const graph&) = delete;
-  graph& operator=(const graph&) = delete;
-  ~graph() { cudaGraphExecDestroy(runnable_); }
-
-  void replay() const { CUPRIM_CHECK(cudaGraphLaunch(runnable_, stream_)); }
-
- private:
-  cudaStream_t stream_;
-  cudaGraphExec_t runnable_ = nullptr;
-};
 
 /// An allocator that keeps accounts, and fails once `allowed` allocations have been made.
 struct counting_resource {

@@ -8,7 +8,10 @@
 #include <cstdint>
 #include <cstring>
 #include <cuprim/cuprim.hpp>
+#include <iomanip>
+#include <limits>
 #include <random>
+#include <sstream>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -116,14 +119,34 @@ bool same_bits(const T& a, const T& b) {
   return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(T)) == 0;
 }
 
-/// The first position at which the bits differ, or -1.
+/// A number in decimal, and any value's bytes, highest first.
 template <class T>
-std::ptrdiff_t mismatch(const std::vector<T>& got, const std::vector<T>& expected) {
-  REQUIRE(got.size() == expected.size());
-  for (std::size_t i = 0; i < got.size(); ++i) {
-    if (!same_bits(got[i], expected[i])) return static_cast<std::ptrdiff_t>(i);
+std::string describe(const T& value) {
+  std::ostringstream text;
+  if constexpr (cuprim::detail::is_half<T>) {
+    text << static_cast<float>(value) << " ";
+  } else if constexpr (std::is_arithmetic_v<T> && sizeof(T) <= 8) {
+    text << std::setprecision(std::numeric_limits<T>::max_digits10) << +value << " ";
   }
-  return -1;
+  text << "(0x" << std::hex << std::setfill('0');
+  const auto* const bytes = reinterpret_cast<const unsigned char*>(&value);
+  for (std::size_t i = sizeof(T); i-- > 0;) text << std::setw(2) << +bytes[i];
+  return text.str() + ")";
+}
+
+/// The first position at which the bits differ, and both values; empty if they are the same.
+template <class T>
+std::string difference(const std::vector<T>& got, const std::vector<T>& expected) {
+  if (got.size() != expected.size()) {
+    return "got " + std::to_string(got.size()) + " elements, expected " +
+           std::to_string(expected.size());
+  }
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    if (same_bits<T>(got[i], expected[i])) continue;
+    return "at position " + std::to_string(i) + ": got " + describe<T>(got[i]) + ", expected " +
+           describe<T>(expected[i]);
+  }
+  return {};
 }
 
 /// The message of the `Error` that `call` throws.
@@ -150,7 +173,9 @@ inline bool has_free_memory(std::size_t bytes) {
 
 }  // namespace test
 
-#define CHECK_SAME(got, ...) CHECK(test::mismatch(got, __VA_ARGS__) == -1)
+/// `fault` is a string that says what is wrong, or is empty.
+#define CHECK_NO_FAULT(...) CHECK((__VA_ARGS__) == std::string())
+#define CHECK_SAME(...) CHECK_NO_FAULT(test::difference(__VA_ARGS__))
 #define CHECK_CONTAINS(text, wanted)                       \
   do {                                                     \
     const std::string actual = (text);                     \

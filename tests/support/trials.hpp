@@ -24,8 +24,8 @@ struct trial {
   std::string name;
   bool reports_invalid;
   std::function<void(const Executor&)> run;
-  /// Whether the output and its margins are what that many runs make them.
-  std::function<bool(int runs)> is_after;
+  /// How the output and its margins differ from what that many runs make them.
+  std::function<std::string(int runs)> difference_after;
 };
 
 /// `call(executor, indices, values, out)` must do what `reference` does to vectors. Values are
@@ -59,7 +59,7 @@ trial<Executor> make_trial(const Executor& home, const trial_shape& shape, const
           [=](int runs) {
             std::vector<T> expected = start;
             for (int run = 0; run < runs; ++run) reference(indices, values, expected);
-            return mismatch(get(*out), with_margins(expected)) == -1;
+            return difference(get(*out), with_margins(expected));
           }};
 }
 

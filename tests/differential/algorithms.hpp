@@ -1,0 +1,144 @@
+// Each algorithm with the same four arguments, for `make_variant`.
+#pragma once
+
+#include "differential/variant.hpp"
+
+namespace differential {
+
+struct add {
+  static constexpr const char* name = "scatter_add";
+  static constexpr effect kind = effect::sum;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_add(arguments...);
+  }
+};
+
+struct add_exact {
+  static constexpr const char* name = "scatter_add_exact";
+  static constexpr effect kind = effect::exact_sum;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_add_exact(arguments...);
+  }
+};
+
+struct mean {
+  static constexpr const char* name = "scatter_mean";
+  static constexpr effect kind = effect::mean;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_mean(arguments...);
+  }
+};
+
+struct argmin {
+  static constexpr const char* name = "scatter_argmin";
+  static constexpr effect kind = effect::argmin;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_argmin(arguments...);
+  }
+};
+
+struct argmax {
+  static constexpr const char* name = "scatter_argmax";
+  static constexpr effect kind = effect::argmax;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_argmax(arguments...);
+  }
+};
+
+struct gather {
+  static constexpr const char* name = "gather";
+  static constexpr effect kind = effect::gather;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::gather(arguments...);
+  }
+};
+
+template <class Op, effect Kind>
+struct reduce {
+  static constexpr const char* name = Kind == effect::min   ? "scatter_reduce (min)"
+                                      : Kind == effect::max ? "scatter_reduce (max)"
+                                                            : "scatter_reduce (xor)";
+  static constexpr effect kind = Kind;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... policy) {
+    cuprim::scatter_reduce(executor, indices, values, out, Op{}, policy...);
+  }
+};
+
+struct bincount {
+  static constexpr const char* name = "bincount";
+  static constexpr effect kind = effect::count;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& /*values*/,
+                  const Out& out, Policy... policy) {
+    cuprim::bincount(executor, indices, out, policy...);
+  }
+};
+
+struct histogram {
+  static constexpr const char* name = "histogram";
+  static constexpr effect kind = effect::count;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& /*values*/,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::histogram(executor, indices, 0, out.size(), out);
+  }
+};
+
+struct weighted_histogram {
+  static constexpr const char* name = "weighted_histogram";
+  static constexpr effect kind = effect::sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::weighted_histogram(executor, indices, values, 0, out.size(), out);
+  }
+};
+
+struct weighted_histogram_exact {
+  static constexpr const char* name = "weighted_histogram_exact";
+  static constexpr effect kind = effect::exact_sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::weighted_histogram_exact(executor, indices, values, 0, out.size(), out);
+  }
+};
+
+/// Adds in two batches, merges and rounds. It always skips invalid indices.
+struct kept_sums {
+  static constexpr const char* name = "exact_sums";
+  static constexpr effect kind = effect::fresh_exact_sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::exact_sums<typename Out::value_type> sums(executor, out.size());
+    cuprim::exact_sums<typename Out::value_type> other(executor, out.size());
+    const std::size_t half = indices.size() / 2;
+    other.add(indices.subspan(half), values.subspan(half), cuprim::skip_invalid);
+    other.add(indices.subspan(0, half), values.subspan(0, half), cuprim::skip_invalid);
+    sums.merge(other);
+    sums.round_to(out);
+  }
+};
+
+}  // namespace differential

@@ -1,0 +1,191 @@
+// The whole scatter family against a serial reference, on cases that are drawn from a seed.
+//
+// CUPRIM_FUZZ_SEED=S runs the one case that a failure names. CUPRIM_FUZZ_SECONDS=T runs fresh cases
+// for that long, as `cmake/dev.sh fuzz` does. With neither, a fixed set of cases runs.
+#include <chrono>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include "differential/problem.hpp"
+#include "support/graph.hpp"
+#include "support/hostile_memory.hpp"
+#include "support/test.hpp"
+
+namespace differential {
+namespace {
+
+/// An array that starts `offset` elements into its allocation. With no `margin` it ends exactly
+/// where that does, so that a sanitizer sees any access beyond it.
+class placed_array {
+ public:
+  placed_array(const std::vector<number>& items, const number_type& type, std::size_t offset,
+               std::size_t margin, bool on_gpu)
+      : type_(type),
+        first_(offset * type.bytes),
+        size_(items.size()),
+        on_gpu_(on_gpu),
+        original_(first_ + items.size() * type.bytes + margin, 0x2a) {
+    for (std::size_t i = 0; i < size_; ++i)
+      type.store(&original_[first_ + i * type.bytes], items[i]);
+    void* memory = nullptr;
+    if (on_gpu) {
+      CUPRIM_CHECK(cudaMalloc(&memory, original_.size()));
+      memory_ = {memory, cudaFree};
+    } else {
+      memory_ = {std::malloc(original_.size()), std::free};
+    }
+    restore();
+  }
+
+  [[nodiscard]] raw_array raw(std::size_t stride) const {
+    return {static_cast<char*>(memory_.get()) + first_, size_, stride};
+  }
+
+  void restore() const { move_bytes(memory_.get(), original_.data()); }
+
+  [[nodiscard]] std::string change() const { return test::difference(bytes(), original_); }
+
+  /// Checks that the bytes around the elements have not changed.
+  [[nodiscard]] std::vector<number> elements() const {
+    std::vector<char> now = bytes();
+    auto items = test::tabulate<number>(
+        size_, [&](std::size_t i) { return type_.load(&now[first_ + i * type_.bytes]); });
+    std::copy_n(original_.data() + first_, size_ * type_.bytes, now.data() + first_);
+    CHECK_SAME(now, original_);
+    return items;
+  }
+
+ private:
+  void move_bytes(void* to, const void* from) const {
+    if (on_gpu_) {
+      CUPRIM_CHECK(cudaMemcpy(to, from, original_.size(), cudaMemcpyDefault));
+      CUPRIM_CHECK(cudaDeviceSynchronize());
+    } else {
+      std::copy_n(static_cast<const char*>(from), original_.size(), static_cast<char*>(to));
+    }
+  }
+
+  [[nodiscard]] std::vector<char> bytes() const {
+    std::vector<char> now(original_.size());
+    move_bytes(now.data(), memory_.get());
+    return now;
+  }
+
+  const number_type& type_;
+  std::size_t first_;
+  std::size_t size_;
+  bool on_gpu_;
+  std::vector<char> original_;
+  std::shared_ptr<void> memory_;
+};
+
+/// Calls `run`, and checks that it reports an invalid index exactly if it should.
+template <class Run>
+void check_reporting(const problem& task, const raw_call& call, Run run) {
+  const variant& algorithm = *task.algorithm;
+  const bool reports = !call.skips_invalid && !algorithm.index->is_float &&
+                       algorithm.kind != effect::fresh_exact_sum &&
+                       !std::all_of(task.indices.begin(), task.indices.end(),
+                                    [&](number index) { return task.is_valid(index); });
+  try {
+    run();
+    CHECK_MESSAGE(!reports, "an invalid index was not reported");
+  } catch (const cuprim::index_error& error) {
+    REQUIRE_MESSAGE(reports, std::string(error.what()));
+    const number index = task.indices.at(error.position());
+    CHECK(!task.is_valid(index));
+    CHECK(error.index() == index);
+  }
+}
+
+void run_on_gpu(dice& random, const problem& task, const raw_call& call, const placed_array& out,
+                test::hostile_memory* memory) {
+  const cuprim::stream stream;
+  const cuprim::gpu gpu = memory != nullptr ? cuprim::gpu{stream, *memory} : cuprim::gpu{stream};
+  const auto enqueue = [&] { task.algorithm->on_gpu(gpu, call); };
+  if (!random.one_in(4)) return check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
+  const test::graph graph(gpu, enqueue);
+  for (int replay = 0; replay < 2; ++replay) {
+    out.restore();
+    check_reporting(task, call, [&] { graph.replay(), gpu.sync(); });
+  }
+}
+
+void run_case(std::uint64_t seed, bool uses_gpu) {
+  dice random(seed);
+  // The seed's lowest digit is its size, so that a run can keep to small cases.
+  const problem task = draw_problem(random, 14 + static_cast<double>(seed % 10));
+  const variant& algorithm = *task.algorithm;
+  const bool staged = uses_gpu && random.one_in(5) && algorithm.on_staged != nullptr;
+  const bool on_gpu = uses_gpu && !staged;
+  INFO("CUPRIM_FUZZ_SEED=", seed, " replays ", task.description,
+       std::string(staged ? ", on staged" : ""));
+
+  const auto offset = [&] { return random.one_in(2) ? 0 : random.below(8); };
+  const placed_array indices(task.indices, *algorithm.index, offset(), 0, on_gpu);
+  const placed_array values(task.values, *algorithm.value, offset(), 0, on_gpu);
+  const placed_array out(task.start, *algorithm.out, offset(), 16, on_gpu);
+  const raw_call call{indices.raw(1), values.raw(task.value_stride), out.raw(task.out_stride),
+                      task.width, random.one_in(3)};
+
+  test::hostile_memory hostile;
+  test::hostile_memory* const memory = random.one_in(3) ? nullptr : &hostile;
+  if (random.one_in(4)) hostile.refused_request = random.below(4);
+  if (random.one_in(4)) hostile.capacity = random.size(16, 27);
+  try {
+    if (on_gpu) {
+      run_on_gpu(random, task, call, out, memory);
+    } else if (staged) {
+      const auto executor = memory != nullptr ? cuprim::staged{hostile} : cuprim::staged{};
+      check_reporting(task, call, [&] { algorithm.on_staged(executor, call); });
+    } else {
+      if (memory != nullptr) hostile.serve_host();
+      const cuprim::cpu executor{random.among({1, 2, 3, 8})};
+      check_reporting(task, call, [&] { algorithm.on_cpu(executor, call); });
+    }
+    CHECK_NO_FAULT(find_fault(task, out.elements()));
+  } catch (const cuprim::out_of_memory&) {
+    CHECK(hostile.refusals != 0);
+    CHECK_NO_FAULT(out.change());
+  } catch (const std::exception& error) {
+    FAIL(std::string(error.what()));
+  }
+  CHECK_NO_FAULT(hostile.find_fault());
+}
+
+std::optional<std::uint64_t> setting(const char* name) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::optional(std::stoull(text)) : std::nullopt;
+}
+
+/// The fixed set has `cases`, each with arrays of up to 2^(14 + `size`) elements.
+void run_cases(bool uses_gpu, std::uint64_t cases, std::uint64_t size) {
+  if (const auto seed = setting("CUPRIM_FUZZ_SEED")) return run_case(*seed, uses_gpu);
+  const auto seconds = setting("CUPRIM_FUZZ_SECONDS");
+  if (!seconds) {
+    for (std::uint64_t i = 0; i < cases; ++i) run_case(10 * i + size, uses_gpu);
+    return;
+  }
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(*seconds);
+  std::uint64_t done = 0;
+  for (std::uint64_t first = std::random_device()(); std::chrono::steady_clock::now() < end;
+       ++done) {
+    run_case(first * 100'000 + done, uses_gpu);
+  }
+  MESSAGE(done, " cases ran");
+}
+
+}  // namespace
+
+CPU_TEST("the scatter family agrees with a serial reference on cpu") { run_cases(false, 1500, 6); }
+
+GPU_TEST("the scatter family agrees with a serial reference on gpu and staged") {
+  run_cases(true, 600, 3);
+}
+
+GPU_TEST("heavy: the scatter family agrees with a serial reference on long inputs") {
+  if (!setting("CUPRIM_FUZZ_SECONDS")) run_cases(true, 200, 9);
+}
+
+}  // namespace differential

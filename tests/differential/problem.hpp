@@ -1,0 +1,55 @@
+// The inputs of one case, and the check of its output against a serial reference.
+#pragma once
+
+#include <cstddef>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "differential/variant.hpp"
+
+namespace differential {
+
+class dice {
+ public:
+  explicit dice(std::uint64_t seed) : engine_(seed) {}
+
+  std::uint64_t bits() { return engine_(); }
+  std::size_t below(std::size_t limit) { return engine_() % limit; }
+  bool one_in(std::size_t odds) { return below(odds) == 0; }
+  /// In (0, 1).
+  double unit() { return (static_cast<double>(engine_() >> 12U) + 0.5) * 0x1p-52; }
+  /// Even on a logarithmic scale, from 2^`least` to 2^`most`.
+  std::size_t size(double least, double most) {
+    return static_cast<std::size_t>(std::exp2(least + unit() * (most - least)));
+  }
+  template <class T>
+  T among(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+struct problem {
+  const variant* algorithm;
+  std::size_t bins;
+  std::size_t width;
+  std::size_t value_stride;
+  std::size_t out_stride;
+  std::vector<number> indices;
+  std::vector<number> values;  // with the padding between rows
+  std::vector<number> start;   // of the output, likewise
+  std::string description;
+
+  [[nodiscard]] bool is_valid(number index) const { return index >= 0 && index < bins; }
+};
+
+/// No array has more than about 2^`max_bits` elements.
+problem draw_problem(dice& random, double max_bits);
+
+/// The first position at which `out` is wrong, and both values; empty if it is right.
+std::string find_fault(const problem& task, const std::vector<number>& out);
+
+}  // namespace differential

@@ -1,0 +1,17 @@
+// The variants of means and of positions.
+#include "differential/algorithms.hpp"
+
+namespace differential {
+namespace {
+
+const variant_list statistics_variants{
+    make_variant<mean, int, float, float>(),
+    make_variant<mean, int, double, double>(),
+    make_variant<mean, int, std::int64_t, std::int64_t>(),
+    make_variant<mean, int, int, float>(),
+    make_variant<argmax, int, float, std::int64_t>(),
+    make_variant<argmin, int, std::int16_t, std::int64_t>(),
+};
+
+}  // namespace
+}  // namespace differential

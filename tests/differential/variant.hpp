@@ -1,0 +1,156 @@
+// A variant is one algorithm on one choice of types, behind an interface that has no types. The
+// rest of the differential test is therefore compiled once, and a new feature only registers a
+// variant.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/cuprim.hpp>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "support/float_shapes.hpp"
+
+namespace differential {
+
+/// Holds every 64-bit integer and every double exactly.
+using number = long double;
+static_assert(std::numeric_limits<number>::digits >= 64);
+
+struct number_type {
+  std::string name;
+  std::size_t bytes;
+  bool is_float;
+  test::float_shape shape;  // of a float
+  number lowest;
+  number highest;
+  number (*load)(const void*);
+  void (*store)(void*, number);  // integers wrap, and floats round
+
+  /// The value that `x` has once it is stored.
+  [[nodiscard]] number stored(number x) const {
+    alignas(8) char cell[8];
+    store(cell, x);
+    return load(cell);
+  }
+};
+
+template <class T>
+const number_type* type_of() {
+  constexpr bool is_float = !std::is_integral_v<T>;
+  constexpr test::float_shape shape = test::shape_of<T>;
+  using wide = std::conditional_t<is_float, double, __int128_t>;
+  const number top = std::ldexp(1 - std::ldexp(1.0L, -shape.precision), shape.overflow);
+  static const number_type type{
+      (is_float              ? shape.precision == 8 ? "bfloat" : "float"
+       : std::is_signed_v<T> ? "int"
+                             : "uint") +
+          std::to_string(8 * sizeof(T)),
+      sizeof(T),
+      is_float,
+      shape,
+      is_float ? -top : static_cast<wide>(std::numeric_limits<T>::min()),
+      is_float ? top : static_cast<wide>(std::numeric_limits<T>::max()),
+      [](const void* from) -> number { return static_cast<wide>(*static_cast<const T*>(from)); },
+      [](void* to, number x) { *static_cast<T*>(to) = static_cast<T>(static_cast<wide>(x)); }};
+  return &type;
+}
+
+/// What the reference computes. `fresh_exact_sum` ignores what the output held.
+enum class effect {
+  sum,
+  exact_sum,
+  fresh_exact_sum,
+  min,
+  max,
+  bit_xor,
+  count,
+  mean,
+  argmin,
+  argmax,
+  gather
+};
+
+struct raw_array {
+  void* data;
+  std::size_t size;
+  std::size_t stride;
+};
+
+/// The arguments of one call. For a histogram the indices are samples, one unit to a bin.
+struct raw_call {
+  raw_array indices;
+  raw_array values;
+  raw_array out;
+  std::size_t width;
+  bool skips_invalid;
+};
+
+struct variant {
+  std::string name;
+  effect kind;
+  bool has_rows;
+  const number_type* index;
+  const number_type* value;
+  const number_type* out;
+  void (*on_cpu)(const cuprim::cpu&, const raw_call&);
+  void (*on_gpu)(const cuprim::gpu&, const raw_call&);
+  void (*on_staged)(const cuprim::staged&, const raw_call&);  // may be null
+};
+
+/// In the order of their names, so that a seed means the same in every build.
+std::vector<variant>& variants();
+
+/// Declare one at namespace scope to add variants to the test.
+struct variant_list {
+  variant_list(std::initializer_list<variant> added) noexcept;
+};
+
+enum class items { elements, rows };
+
+/// `Algorithm` has a `name`, a `kind`, and `run(executor, indices, values, out, policy...)`.
+template <class Algorithm, class Index, class Value, class T, items Items, class Executor>
+void run_typed(const Executor& executor, const raw_call& call) {
+  const auto span = [](auto* type, const raw_array& array) {
+    return cuprim::universal_span{static_cast<decltype(type)>(array.data), array.size};
+  };
+  const auto range = [&](auto* type, const raw_array& array) {
+    if constexpr (Items == items::rows) {
+      return cuprim::rows(span(type, array), call.width, array.stride);
+    } else {
+      return span(type, array);
+    }
+  };
+  const auto indices = span(static_cast<const Index*>(nullptr), call.indices);
+  const auto values = range(static_cast<const Value*>(nullptr), call.values);
+  const auto out = range(static_cast<T*>(nullptr), call.out);
+  if (call.skips_invalid)
+    return Algorithm::run(executor, indices, values, out, cuprim::skip_invalid);
+  Algorithm::run(executor, indices, values, out);
+}
+
+template <class Algorithm, class Index, class Value, class T, items Items = items::elements>
+variant make_variant() {
+  variant made{std::string(Algorithm::name) + (Items == items::rows ? " of rows, " : ", ") +
+                   type_of<Index>()->name + " indices, " + type_of<Value>()->name + " into " +
+                   type_of<T>()->name,
+               Algorithm::kind,
+               Items == items::rows,
+               type_of<Index>(),
+               type_of<Value>(),
+               type_of<T>(),
+               run_typed<Algorithm, Index, Value, T, Items, cuprim::cpu>,
+               nullptr,
+               nullptr};
+#ifdef __CUDACC__
+  made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, cuprim::gpu>;
+  if constexpr (Algorithm::kind != effect::gather) {
+    made.on_staged = run_typed<Algorithm, Index, Value, T, Items, cuprim::staged>;
+  }
+#endif
+  return made;
+}
+
+}  // namespace differential

@@ -1,0 +1,109 @@
+// Exact sums by schoolbook arithmetic on big integers, sharing nothing with cuprim's.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+namespace test {
+
+/// A binary floating-point format, by the exponents of its least bit and of its overflow.
+struct float_shape {
+  int precision;
+  int least;
+  int overflow;
+};
+
+/// The positive and the negative terms are summed apart, with ripple carries.
+class big_sum {
+ public:
+  /// Adds `whole` times 2^`exponent`.
+  void add(__int128_t whole, int exponent) {
+    const __uint128_t size = whole < 0 ? 0 - static_cast<__uint128_t>(whole) : whole;
+    number& to = whole < 0 ? negative_ : positive_;
+    add_word(to, static_cast<std::uint64_t>(size), exponent - least);
+    add_word(to, static_cast<std::uint64_t>(size >> 64U), exponent - least + 64);
+  }
+
+  /// `term` is finite, and has at most 64 significant bits.
+  void add(long double term) {
+    int exponent = 0;
+    const long double fraction = std::frexp(std::fabs(term), &exponent);
+    add_word(term < 0 ? negative_ : positive_, static_cast<std::uint64_t>(fraction * 0x1p64L),
+             exponent - 64 - least);
+  }
+
+  [[nodiscard]] bool is_zero() const { return positive_ == negative_; }
+
+  /// The nearest value of a format, with ties to even. An exact zero is +0.
+  [[nodiscard]] long double rounded(float_shape to) const {
+    int top = top_;
+    while (top >= 0 && positive_[top] == negative_[top]) --top;
+    if (top < 0) return 0;
+    const bool is_negative = negative_[top] > positive_[top];
+    number size = is_negative ? negative_ : positive_;
+    bool borrow = false;
+    for (int i = bottom_; i <= top; ++i) {
+      const std::uint64_t taken = (is_negative ? positive_ : negative_)[i];
+      const bool next = size[i] < taken || (size[i] == taken && borrow);
+      size[i] -= taken + (borrow ? 1 : 0);
+      borrow = next;
+    }
+    const auto bit = [&](int place) { return (size[place / 64] >> place % 64 & 1U) != 0; };
+    while (size[top] == 0) --top;
+    const int highest = 64 * top + 63 - __builtin_clzll(size[top]);
+    int lowest_word = bottom_;
+    while (size[lowest_word] == 0) ++lowest_word;
+    const int lowest = 64 * lowest_word + __builtin_ctzll(size[lowest_word]);
+
+    const int last = std::max(highest - to.precision + 1, to.least - least);
+    std::uint64_t kept = 0;
+    for (int place = highest; place >= last; --place) kept = 2 * kept + (bit(place) ? 1 : 0);
+    const bool up = last - 1 <= highest && bit(last - 1) && (lowest < last - 1 || kept % 2 != 0);
+    long double value = std::ldexp(static_cast<long double>(kept) + (up ? 1 : 0), last + least);
+    if (value != 0 && std::ilogb(value) >= to.overflow) value = HUGE_VALL;
+    return is_negative ? -value : value;
+  }
+
+ private:
+  static constexpr int least = -1152;  // the exponent of bit 0
+  using number = std::array<std::uint64_t, 37>;
+
+  void add_word(number& to, std::uint64_t word, int place) {
+    __uint128_t rest = static_cast<__uint128_t>(word) << place % 64;
+    for (int i = place / 64; rest != 0; ++i) {
+      const auto low = static_cast<std::uint64_t>(rest);
+      to.at(i) += low;
+      rest = (rest >> 64U) + (to[i] < low ? 1 : 0);
+      bottom_ = std::min(bottom_, i);
+      top_ = std::max(top_, i);
+    }
+  }
+
+  number positive_{};
+  number negative_{};
+  int bottom_ = INT32_MAX;
+  int top_ = -1;
+};
+
+/// What an exact sum makes of an output that held `start`. The terms and `start` may be infinite or
+/// NaN. If the terms cancel, `start` must keep its bits, which this cannot show for a NaN.
+template <class Terms>
+long double exact_sum(long double start, const Terms& terms, float_shape to) {
+  big_sum sum;
+  long double not_finite = 0;
+  const auto add = [&](long double term) {
+    if (std::isfinite(term)) {
+      sum.add(term);
+    } else {
+      not_finite += term;
+    }
+  };
+  for (const long double term : terms) add(term);
+  if (sum.is_zero() && not_finite == 0) return start;
+  add(start);
+  return not_finite == 0 ? sum.rounded(to) : std::isnan(not_finite) ? NAN : not_finite;
+}
+
+}  // namespace test
