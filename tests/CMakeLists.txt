@@ -21,14 +21,14 @@ add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
-set(on_both algorithm/accuracy.cu algorithm/elementwise.cu algorithm/exact.cu algorithm/exact_sums.cu
-            algorithm/histogram.cu algorithm/invalid_index.cu algorithm/rows.cu algorithm/scatter.cu
-            algorithm/scatter_types.cu algorithm/statistics.cu atomic/cases.cu atomic/floats.cu
+set(on_both algorithm/accumulator/accuracy.cu algorithm/elementwise/elementwise.cu algorithm/accumulator/exact.cu algorithm/exact_sums.cu
+            algorithm/source/histogram.cu algorithm/scatter/invalid_index.cu algorithm/scatter/rows.cu algorithm/scatter/shapes.cu
+            algorithm/accumulator/types.cu algorithm/accumulator/statistics.cu atomic/cases.cu atomic/floats.cu
             atomic/integers.cu bits/bits.cu differential/differential.cpp faults/scarce_memory.cu
             faults/stress.cu interop/c.cu timing/timing.cu)
-set(on_cpu ${on_both} atomic/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
-set(on_gpu ${on_both} algorithm/buckets.cu algorithm/limb_survey.cu algorithm/staged.cu
-           atomic/block_combiner.cu atomic/warp.cu faults/every_algorithm.cu faults/huge.cu
+set(on_cpu ${on_both} atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
+set(on_gpu ${on_both} algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
+           atomic/table/block_combiner.cu atomic/warp.cu faults/every_algorithm.cu faults/huge.cu
            interop/thrust.cu runtime/buffer.cu runtime/capture.cu runtime/launch.cu
            runtime/per_thread.cu)
 set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/reference.cpp
@@ -57,7 +57,7 @@ foreach(group "algorithm|differential|faults" "atomic|bits|core|interop|runtime|
 endforeach()
 
 add_executable(debug_tests)
-cuprim_add_sources(debug_tests atomic/warp.cu atomic/block_combiner.cu)
+cuprim_add_sources(debug_tests atomic/warp.cu atomic/table/block_combiner.cu)
 target_link_libraries(debug_tests PRIVATE test_main)
 target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G>")
 cuprim_add_test(atomic/debug_build.gpu debug_tests --test-suite=gpu)
@@ -101,15 +101,15 @@ cuprim_add_test(runtime/other_machines.cpu other_machines --test-suite=cpu --sou
 cuprim_add_test(compile/users_names other_machines --test-suite=cpu --source-file=*/compile/*)
 
 if(CUPRIM_PYTHON)
-  add_library(numpy_bridge MODULE algorithm/numpy_bridge.cu)
+  add_library(numpy_bridge MODULE algorithm/source/numpy_bridge.cu)
   target_link_libraries(numpy_bridge PRIVATE cuprim::cuprim)
   foreach(suite cpu gpu)
-    cuprim_add_test(algorithm/against_numpy.${suite} "${CUPRIM_PYTHON}"
-                    "${CMAKE_CURRENT_SOURCE_DIR}/algorithm/against_numpy.py"
+    cuprim_add_test(algorithm/source/against_numpy.${suite} "${CUPRIM_PYTHON}"
+                    "${CMAKE_CURRENT_SOURCE_DIR}/algorithm/source/against_numpy.py"
                     $<TARGET_FILE:numpy_bridge> ${suite})
   endforeach()
 else()
-  cuprim_skip_test(algorithm/against_numpy "NumPy is missing")
+  cuprim_skip_test(algorithm/source/against_numpy "NumPy is missing")
 endif()
 
 add_subdirectory(codegen)

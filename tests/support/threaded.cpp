@@ -1,7 +1,7 @@
 // The tests that run host threads, as plain C++.
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "algorithm/elementwise.cu"
-#include "algorithm/scatter.cu"
+#include "algorithm/elementwise/elementwise.cu"
+#include "algorithm/scatter/shapes.cu"
 #include "atomic/cases.cu"
 #include "faults/stress.cu"
 #ifndef __SANITIZE_ADDRESS__

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/elementwise_cpu.hpp>
-#include <cuprim/algorithm/detail/elementwise_gpu.hpp>
-#include <cuprim/algorithm/detail/elementwise_staged.hpp>
+#include <cuprim/algorithm/detail/elementwise/cpu.hpp>
+#include <cuprim/algorithm/detail/elementwise/gpu.hpp>
+#include <cuprim/algorithm/detail/elementwise/staged.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <tuple>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cuprim/algorithm/detail/even_bins.hpp>
+#include <cuprim/algorithm/detail/source/even_bins.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 
 namespace cuprim {

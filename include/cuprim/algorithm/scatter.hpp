@@ -9,9 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/rows_staged.hpp>
-#include <cuprim/algorithm/detail/scatter_rows.hpp>
-#include <cuprim/algorithm/detail/scatter_totals.hpp>
+#include <cuprim/algorithm/detail/scatter/rows/grouped.hpp>
+#include <cuprim/algorithm/detail/scatter/rows/staged.hpp>
+#include <cuprim/algorithm/detail/scatter/totals.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <type_traits>

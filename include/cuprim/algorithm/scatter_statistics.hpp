@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/mean_totals.hpp>
+#include <cuprim/algorithm/detail/accumulator/mean.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 #include <type_traits>
 
@@ -100,24 +100,23 @@ void scatter_mean(const Executor& executor, const Indices& indices, const Values
   detail::update_output(
       executor, means, policy, [&](const auto& runner, auto cells, auto reporter) {
         const std::size_t bins = cells.size();
-        bin_places places(runner, keys.size(), bins);
+        bin_slots layout(runner, keys.size(), bins);
         using runner_type = std::decay_t<decltype(runner)>;
         using mean = mean_for<value_of<const Values>, runner_type>;
         using word = typename mean::word;
-        scratch<word, runner_type> sums(runner, places.size() * mean::words);
-        scratch<std::uint64_t, runner_type> counts(runner, places.size());
+        scratch<word, runner_type> sums(runner, layout.size() * mean::words);
+        scratch<std::uint64_t, runner_type> counts(runner, layout.size());
         cuprim::fill(runner, sums, op::add::identity<word>());
         cuprim::fill(runner, counts, 0);
-        detail::run_scatter(runner, mean::target(places.in(sums)), keys, terms, bins, {0, bins},
+        detail::run_scatter(runner, mean::target(layout.in(sums)), keys, terms, bins, {0, bins},
                             reporter);
         using counter =
-            reduce_target<partial_count<runner_type>, op::add, placed_bins<std::uint64_t>>;
-        detail::run_scatter(runner, counter{places.in(counts), {}}, keys,
+            reduce_target<partial_count<runner_type>, op::add, scratch_bins<std::uint64_t>>;
+        detail::run_scatter(runner, counter{layout.in(counts), {}}, keys,
                             detail::ones_for<runner_type>(keys.size()), bins, {0, bins},
                             decltype(reporter){});
-        detail::run_for_each(
-            runner, places.size(),
-            divide_place<mean, value>{places.in(sums), counts.data(), cells.items});
+        detail::run_for_each(runner, layout.size(),
+                             divide_slot<mean, value>{layout.in(sums), counts.data(), cells.items});
       });
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/atomic/detail/combiner.hpp>
-#include <cuprim/atomic/detail/reduce_target.hpp>
+#include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/span.hpp>
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/atomic/block_combiner.hpp>
-#include <cuprim/atomic/detail/exact_target.hpp>
+#include <cuprim/atomic/detail/accumulator/exact.hpp>
 #include <cuprim/core/detail/index.hpp>
 
 namespace cuprim {

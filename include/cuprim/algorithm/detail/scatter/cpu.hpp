@@ -1,0 +1,241 @@
+// Scatter on host threads, with no atomics: either each thread has its own copy of a small output,
+// or each thread owns part of a large one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/core/detail/index.hpp>
+#include <cuprim/runtime/detail/parallel.hpp>
+#include <memory>
+#include <utility>
+
+namespace cuprim::detail {
+
+/// Keeps the sums of a target that adds floats, or vectors of them, in doubles. A thread's sum can
+/// have any number of terms, and a float that has grown large no longer feels small ones.
+template <class Target>
+struct in_doubles {
+  using term = typename Target::partial;
+  static constexpr int components = component_count<term>;
+  using partial = array<double, components>;
+
+  Target target;
+
+  [[nodiscard]] partial identity() const {
+    partial zeros;
+    for (double& zero : zeros.items) zero = op::add::identity<double>();
+    return zeros;
+  }
+
+  [[nodiscard]] bool is_identity(const partial& sum) const {
+    bool all = true;
+    for (const double part : sum.items) all = all && to_bits(part) == sign_bit<double>;
+    return all;
+  }
+
+  bool absorb(partial& sum, const partial& other) const {
+    for (int i = 0; i < components; ++i) sum[i] += other[i];
+    return true;
+  }
+
+  bool absorb(partial& sum, const term& value) const {
+    for (int i = 0; i < components; ++i) sum[i] += detail::split(value)[i];
+    return true;
+  }
+
+  void apply(std::size_t bin, const partial& sum) const {
+    auto& cell = *target.bins(bin);
+    auto parts = detail::split(cell);
+    for (int i = 0; i < components; ++i) parts[i] = static_cast<float>(parts[i] + sum[i]);
+    cell = cuprim::bit_cast<term>(parts);
+  }
+};
+
+template <class Target, class Indices, class Values>
+struct host_scatter {
+  using index = typename Indices::value_type;
+  using word = index_word<index>;
+  using partial = typename Target::partial;
+
+  Target target;
+  Indices indices;
+  Values values;
+  std::size_t bins;
+  host_reporter reporter;
+
+  [[nodiscard]] word word_at(std::size_t i) const {
+    return static_cast<word>(detail::element(indices, i));
+  }
+
+  [[nodiscard]] partial value_at(std::size_t i) const {
+    return Target::lift(detail::element(values, i));
+  }
+
+  /// Calls `apply(bin, value)` for each valid index in `part`, and reports the first invalid one.
+  template <class Apply>
+  void for_valid(slice part, Apply apply) const {
+    const host_scatter self = *this;  // a local copy cannot alias the output
+    std::size_t invalid = part.end;
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      const index bin = self.indices.items[i];
+      if (detail::is_below(bin, self.bins)) {
+        apply(static_cast<std::size_t>(bin), self.value_at(i));
+      } else {
+        invalid = lesser(invalid, i);
+      }
+    }
+    if (invalid != part.end) detail::checked_bin(indices, invalid, bins, reporter);
+  }
+
+  /// Each worker sums a slice of the input into its own table. Only for the whole output.
+  void through_copies(const cpu& executor, unsigned workers) const {
+    using adder = std::conditional_t<Target::sums_floats, in_doubles<Target>, Target>;
+    using total = typename adder::partial;
+    const std::size_t stride = round_up(bins, 128);  // no two share a cache line
+    const host_buffer<total> tables(executor, stride * workers);
+    const auto add = [to = adder{target}](total* table, std::size_t bin, const auto& value) {
+      [[maybe_unused]] const bool absorbed = to.absorb(table[bin], value);
+      if constexpr (Target::may_refuse) {
+        if (!absorbed) to.commit(bin, std::exchange(table[bin], value));
+      }
+    };
+    const adder to{target};
+    detail::run_workers(workers, [&](unsigned worker) {
+      total* const table = tables.data() + worker * stride;
+      std::uninitialized_fill_n(table, bins, to.identity());
+      for_valid(detail::slice_of(indices.size(), workers, worker),
+                [table, add](std::size_t bin, const partial& value) { add(table, bin, value); });
+    });
+    const unsigned mergers = workers_for(executor, bins * workers);
+    detail::run_workers(mergers, [&](unsigned merger) {
+      const slice mine = slice_of(bins, mergers, merger);
+      total* const first = tables.data();
+      for (const total* table = first + stride; table != first + workers * stride;
+           table += stride) {
+        for (std::size_t bin = mine.begin; bin < mine.end; ++bin) add(first, bin, table[bin]);
+      }
+      for (std::size_t bin = mine.begin; bin < mine.end; ++bin) {
+        if (!to.is_identity(first[bin])) to.apply(bin, first[bin]);
+      }
+    });
+  }
+
+  /// Each worker owns part of `window`, and applies the updates to it in the input's order. A first
+  /// pass notes the range of each chunk, so that in sorted input a worker reads only its own.
+  /// It allocates nothing, so it cannot fail after an earlier step has changed the output.
+  void through_owners(unsigned workers, slice window) const {
+    constexpr std::size_t max_chunks = 1024;
+    const std::size_t chunk =
+        detail::greater(detail::ceil_div(indices.size(), max_chunks * batch), 16) * batch;
+    bounds ranges[max_chunks];
+    const host_span<bounds> chunks{ranges, detail::ceil_div(indices.size(), chunk)};
+    const auto positions = [&](std::size_t c) {
+      return slice{c * chunk, detail::lesser((c + 1) * chunk, indices.size())};
+    };
+    detail::run_workers(workers, [&](unsigned worker) {
+      const slice mine = detail::slice_of(chunks.size(), workers, worker);
+      for (std::size_t c = mine.begin; c < mine.end; ++c) chunks[c] = survey(positions(c));
+    });
+
+    const auto owners = static_cast<unsigned>(lesser(window.end - window.begin, workers));
+    detail::run_workers(owners, [&](unsigned owner) {
+      const slice part = slice_of(window.end - window.begin, owners, owner);
+      const bounds owned{static_cast<word>(window.begin + part.begin),
+                         static_cast<word>(window.begin + part.end - 1)};
+      for (std::size_t c = 0; c < chunks.size(); ++c) {
+        const bounds& found = chunks[c];
+        if (found.first <= owned.last && owned.first <= found.last) compact(positions(c), owned);
+      }
+    });
+  }
+
+ private:
+  static constexpr std::size_t batch = 64;
+
+  struct bounds {
+    word first;
+    word last;
+  };
+
+  /// Also reports an invalid index.
+  [[nodiscard]] bounds survey(slice part) const {
+    bounds found{static_cast<word>(-1), 0};
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      const word bin = word_at(i);
+      found = {detail::lesser(found.first, bin), detail::greater(found.last, bin)};
+    }
+    if (reporter.record != nullptr && found.last >= detail::reachable<index>(bins)) {
+      for_valid(part, [](std::size_t, const partial&) {});
+    }
+    return found;
+  }
+
+  /// Applies the updates in `part` that are `owned`. A batch is sifted into a bit mask by loops
+  /// that vectorise, which costs far less than a branch for each index.
+  void compact(slice part, bounds owned) const {
+    const host_scatter self = *this;
+    const auto is_owned = [&](std::size_t i) {
+      return self.word_at(i) - owned.first <= owned.last - owned.first;
+    };
+    const auto apply = [&](std::size_t i) {
+      self.target.apply(static_cast<std::size_t>(self.word_at(i)), self.value_at(i));
+    };
+
+    std::size_t start = part.begin;
+    for (; start + batch <= part.end; start += batch) {
+      array<std::uint8_t, batch> flags;
+      for (std::size_t i = 0; i < batch; ++i) flags.items[i] = is_owned(start + i) ? 1 : 0;
+      std::uint64_t mask = 0;
+      for (const auto eight : cuprim::bit_cast<array<std::uint64_t, batch / 8>>(flags).items) {
+        mask = mask >> 8U | (eight * 0x0102040810204080U & 0xff00000000000000U);
+      }
+      if (mask == UINT64_MAX) {
+        for (std::size_t i = 0; i < batch; ++i) apply(start + i);
+      } else {
+        for (; mask != 0; mask &= mask - 1) apply(start + __builtin_ctzll(mask));
+      }
+    }
+    for (; start < part.end; ++start) {
+      if (is_owned(start)) apply(start);
+    }
+  }
+};
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Updates the bins in `window`, and reports an index that is not below `bins`.
+template <class Target, class Indices, class Values>
+void run_scatter(const cpu& executor, const Target& target, const Indices& indices,
+                 const Values& values, std::size_t bins, slice window,
+                 const host_reporter& reporter) {
+  const host_scatter<Target, Indices, Values> job{target, indices, values, bins, reporter};
+  const std::size_t count = indices.size();
+  const unsigned workers = workers_for(executor, count);
+  const bool whole = window.end - window.begin == bins;
+  window.end = detail::reachable<typename Indices::value_type>(window.end);
+
+  if (window.begin >= window.end) return job.for_valid({0, count}, [](std::size_t, const auto&) {});
+
+  // The copies together are at most half as long as the input. One worker needs a copy only to keep
+  // long float sums in doubles.
+  const std::size_t most_copies = whole ? count / 2 / bins : 0;
+  const bool needs_doubles = Target::sums_floats && most_copies >= 4 && count > 256;
+  if (needs_doubles || (workers > 1 && most_copies >= lesser(workers, 4))) {
+    try {
+      return job.through_copies(executor, static_cast<unsigned>(lesser(most_copies, workers)));
+    } catch (const no_host_scratch&) {
+      if (needs_doubles) throw;
+    }
+  }
+  if (whole && workers == 1) {
+    job.for_valid({0, count},
+                  [target](std::size_t bin, const auto& value) { target.apply(bin, value); });
+  } else {
+    job.through_owners(workers, window);
+  }
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

@@ -1,0 +1,162 @@
+// Scatter of rows. Rows are first grouped by index. A thread then totals a few columns of one group
+// in registers, and updates the output once, with no atomic. Only groups that are split meet in
+// scratch memory.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/scatter/rows/groups.hpp>
+#include <cuprim/algorithm/detail/scatter/totals.hpp>
+#include <cuprim/algorithm/detail/source/pack.hpp>
+#include <cuprim/algorithm/rows.hpp>
+#include <utility>
+
+namespace cuprim::detail {
+
+/// The totals of the groups that are split, one for each column of each.
+template <class Stage, class Out>
+struct split_totals {
+  Stage stage;
+  row_groups groups;
+  Out out;
+  typename Stage::word* cells;
+  std::size_t stride;
+};
+
+enum class split_step { clear, normalize, finish };
+
+template <class Stage, class Out>
+struct visit_split {
+  split_totals<Stage, Out> totals;
+  split_step step;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
+    const auto& [stage, groups, out, cells, stride] = totals;
+    if (i >= groups.used->splits * out.width) return;
+    if (step == split_step::clear) {
+      for (int k = 0; k < Stage::words; ++k) cells[k * stride + i] = stage.blank();
+    } else if (step == split_step::finish) {
+      const std::size_t bin = groups.split_bins[i / out.width];
+      stage.finish(cells + i, stride, out.elements.items[bin * out.stride + i % out.width]);
+    } else if constexpr (Stage::needs_normalizing) {
+      typename Stage::normalizer{cells, stride}(i);
+    }
+  }
+};
+
+/// Totals `Width` columns of one piece.
+template <int Width, class Stage, class Values, class Out>
+struct total_piece {
+  using word = typename Stage::word;
+
+  split_totals<Stage, Out> totals;
+  Values values;
+  std::size_t first_piece;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
+    const std::size_t lanes = values.width / Width;
+    if (first_piece * lanes + i >= totals.groups.used->pieces * lanes) return;
+    total(totals.groups.pieces[first_piece + i / lanes], i % lanes * Width,
+          std::make_integer_sequence<int, Width>{});
+  }
+
+ private:
+  template <int... Column>
+  CUPRIM_HOST_DEVICE void total(const row_piece piece, std::size_t column,
+                                std::integer_sequence<int, Column...> /*columns*/) const {
+    const auto target = totals.stage.target(dense_bins<word>{totals.cells}, totals.stride);
+    using partial = typename decltype(target)::partial;
+    const std::size_t* const order = totals.groups.order + piece.first;
+    const bool is_split = piece.split != no_bin;
+    const std::size_t first_total = piece.split * values.width + column;
+    array<partial, Width> sums{{(static_cast<void>(Column), target.identity())...}};
+    bool in_registers = true;
+
+    // Several rows are asked for before any is used. Rows past the last repeat it, and are unused.
+    constexpr unsigned ahead = 4;
+    const auto count = static_cast<unsigned>(piece.count);
+    for (unsigned row = 0; row < count; row += ahead) {
+      const auto fetch = [&](unsigned j) {
+        return detail::fetch_pack<Width, reading::streaming, margins::absent>(
+            values.elements, order[lesser(row + j, count - 1)] * values.stride + column);
+      };
+      const decltype(fetch(0)) fetched[ahead] = {fetch(0), fetch(1), fetch(2), fetch(3)};
+      CUPRIM_DETAIL_UNROLL
+      for (unsigned j = 0; j < ahead; ++j) {
+        CUPRIM_DETAIL_UNROLL
+        for (int c = 0; c < Width; ++c) {
+          const partial term = target.lift(fetched[j][c]);
+          if (row + j >= count || target.absorb(sums[c], term)) continue;
+          if (is_split) target.commit(first_total + c, sums[c]);
+          sums[c] = term;
+          in_registers = false;
+        }
+      }
+    }
+
+    CUPRIM_DETAIL_UNROLL
+    for (int c = 0; c < Width; ++c) {
+      auto& out = totals.out.elements.items[piece.bin * totals.out.stride + column + c];
+      if (is_split) {
+        target.commit(first_total + c, sums[c]);
+      } else if (!in_registers || !totals.stage.finish_directly(sums[c], out)) {
+        if constexpr (decltype(target)::may_refuse) total_in_memory(order, count, column + c, out);
+      }
+    }
+  }
+
+  /// Starts again with a whole-range total, for terms too far apart in size for registers.
+  template <class T>
+  CUPRIM_HOST_DEVICE void total_in_memory(const std::size_t* order, unsigned count,
+                                          std::size_t column, T& out) const {
+    word words[Stage::words] = {};
+    const auto target = totals.stage.target(dense_bins<word>{words}, 1);
+    for (unsigned row = 0; row < count; ++row) {
+      target.apply(
+          0, target.lift(detail::element(values.elements, order[row] * values.stride + column)));
+    }
+    totals.stage.finish(words, 1, out);
+  }
+};
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
+void scatter_grouped_rows(const Executor& executor, const Stage& stage, const Indices& indices,
+                          const Values& values, const Out& out, const Reporter& reporter) {
+  row_grouping<Executor> grouping(executor, indices.size(), out.size());
+  const std::size_t stride = grouping.max_splits() * out.width;
+  scratch<typename Stage::word, Executor> cells(executor,
+                                                detail::checked_product(stride, Stage::words));
+  const split_totals<Stage, Out> totals{stage, grouping.group(executor, indices, reporter), out,
+                                        cells.data(), stride};
+  const auto visit_splits = [&](split_step step) {
+    detail::run_for_each(executor, stride, visit_split<Stage, Out>{totals, step});
+  };
+
+  visit_splits(split_step::clear);
+  // Exact totals take too many registers for a thread to hold several.
+  constexpr int n = Stage::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
+  const std::size_t batch =
+      Stage::needs_normalizing ? exact_batch / piece_rows : grouping.max_pieces();
+  for (std::size_t first = 0; first < grouping.max_pieces(); first += batch) {
+    if (first != 0) visit_splits(split_step::normalize);
+    const std::size_t pieces = detail::lesser(batch, grouping.max_pieces() - first);
+    if (out.width % n == 0) {
+      detail::run_for_each(executor, pieces * (out.width / n),
+                           total_piece<n, Stage, Values, Out>{totals, values, first});
+    } else {
+      detail::run_for_each(executor, pieces * out.width,
+                           total_piece<1, Stage, Values, Out>{totals, values, first});
+    }
+  }
+  visit_splits(split_step::finish);
+}
+
+template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
+void scatter_rows(const Executor& executor, const Stage& stage, const Indices& indices,
+                  const Values& values, const Out& out, const Reporter& reporter) {
+  detail::scatter_grouped_rows(executor, stage.for_long_sums(), indices, values, out, reporter);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

@@ -1,0 +1,213 @@
+// Turns exact sums back into floats, rounding once to nearest even. Results travel as bits, since
+// under -ffast-math clang assumes that no function returns an infinity or a NaN.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/atomic/detail/accumulator/exact_term.hpp>
+
+namespace cuprim::detail {
+
+/// The number of bits in `x`, which is not zero.
+template <class Unsigned>
+CUPRIM_HOST_DEVICE int bit_length(Unsigned x) {
+  if constexpr (sizeof(x) == 16) {
+    const auto high = static_cast<std::uint64_t>(x >> 64U);
+    return high != 0 ? 64 + bit_length(high) : bit_length(static_cast<std::uint64_t>(x));
+  } else {
+#ifdef __CUDA_ARCH__
+    return 64 - __clzll(static_cast<long long>(x));
+#else
+    return 64 - __builtin_clzll(x);
+#endif
+  }
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE void set_bits(T& out, std::uint64_t word) {
+  const auto bits = static_cast<bits_of<T>>(word);
+  uninitialized<T> local;  // `memcpy` to `out` itself would go byte by byte on the GPU
+  ::memcpy(static_cast<void*>(&local.value), &bits, sizeof(T));
+  out = local.value;
+}
+
+/// The `T` nearest to `size` times 2^`shift` subnormals, with a sign. `size` is not zero.
+template <class T, class Unsigned>
+CUPRIM_HOST_DEVICE std::uint64_t nearest(bool negative, Unsigned size, int shift) {
+  using format = exact_format<T>;
+  const int length = detail::bit_length(size);
+  const int excess = detail::greater(length - format::precision, -shift);
+  std::uint64_t mantissa = 0;
+  if (excess <= 0) {
+    mantissa = static_cast<std::uint64_t>(size) << -excess;
+  } else if (excess >= length) {  // below the least subnormal, which it takes over half to reach
+    mantissa = excess == length && (size & (size - 1)) != 0 ? 1 : 0;
+  } else {
+    const Unsigned just_below_half = (Unsigned{1} << (excess - 1)) - 1;
+    mantissa =
+        static_cast<std::uint64_t>((size + just_below_half + (size >> excess & 1U)) >> excess);
+  }
+  // Adding, where one would expect an or, lets the mantissa's leading bit raise the exponent.
+  const auto exponent =
+      static_cast<std::uint64_t>(detail::lesser(shift + excess, format::max_exponent));
+  const std::uint64_t bits =
+      detail::lesser((exponent << format::fraction_bits) + mantissa, format::infinity);
+  return bits | (negative ? format::sign : 0);
+}
+
+/// One subnormal of `T` is 2^this subnormals of `Wide`.
+template <class T, class Wide>
+inline constexpr int subnormal_shift = exact_format<Wide>::point - exact_format<T>::point;
+
+/// Zero gives +0.
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE std::uint64_t nearest(const exact_term<Wide>& sum) {
+  if (sum.whole == 0) return 0;
+  return detail::nearest<T>(sum.whole < 0, detail::to_bits(sum.whole < 0 ? -sum.whole : sum.whole),
+                            sum.shift - subnormal_shift<T, Wide>);
+}
+
+/// Passes carries upwards through a sum's limbs, giving one signed 32-bit digit for each.
+struct carry_chain {
+  std::int64_t carry = 0;
+
+  CUPRIM_HOST_DEVICE std::int32_t next(std::int64_t limb) {
+    const auto digit = static_cast<std::int32_t>(limb + carry);
+    carry = (limb + carry - digit) >> 32U;
+    return digit;
+  }
+};
+
+/// Watches the digits of a sum of `Wide`s go by, lowest first, and keeps what rounding to `T`
+/// needs: the highest few, and the sign of all below them.
+template <class T, class Wide>
+class leading_digits {
+  using magnitude = bits_of<typename exact_term<T>::integer>;
+  static constexpr int kept = sizeof(T) == 8 ? 3 : 2;  // they hold at least 63 or 31 bits
+
+ public:
+  CUPRIM_HOST_DEVICE void push(int limb, std::int32_t digit) {
+    if (recent_[kept - 1] != 0) recent_[kept] = recent_[kept - 1];
+    CUPRIM_DETAIL_UNROLL
+    for (int i = kept - 1; i > 0; --i) recent_[i] = recent_[i - 1];
+    recent_[0] = digit;
+    if (digit == 0) return;
+    leading_ = recent_;
+    top_limb_ = limb;
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_zero() const { return leading_[0] == 0; }
+
+  /// Zero gives +0.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint64_t rounded() const {
+    if (is_zero()) return 0;
+    const bool negative = leading_[0] < 0;
+    magnitude size = 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < kept; ++i) size = (size << 32U) + static_cast<magnitude>(leading_[i]);
+    if (negative) size = -size;
+    // What lies below can only break a tie, and an odd last bit does that as well.
+    const std::int32_t below = leading_[kept];
+    if (below != 0) size = (size - ((below < 0) != negative ? 1 : 0)) | 1U;
+    return detail::nearest<T>(negative, size,
+                              32 * (top_limb_ - kept + 1) - subnormal_shift<T, Wide>);
+  }
+
+ private:
+  array<std::int32_t, kept + 1> recent_{};
+  array<std::int32_t, kept + 1> leading_{};
+  int top_limb_ = 0;
+};
+
+/// The word for infinities, with each count cut down to 0 or 1.
+CUPRIM_HOST_DEVICE inline std::int64_t infinities_in(std::int64_t word) {
+  return (word % minus_infinity != 0 ? plus_infinity : 0) +
+         (word >= minus_infinity ? minus_infinity : 0);
+}
+
+/// The infinity or NaN that a result of `infinities_in` stands for.
+template <class T>
+CUPRIM_HOST_DEVICE std::uint64_t not_finite(std::int64_t infinities) {
+  using format = exact_format<T>;
+  return infinities == plus_infinity    ? format::infinity
+         : infinities == minus_infinity ? format::infinity | format::sign
+                                        : format::quiet_nan;
+}
+
+/// Some of a sum's words. The others count as zero, and are not read.
+struct word_range {
+  int first;
+  int end;
+};
+
+/// The leading digits of the limbs in `words` plus `extra`, which is finite.
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, std::size_t stride,
+                                                   word_range limbs,
+                                                   const exact_term<Wide>& extra) {
+  // A limb has room for the whole of `extra`, unless it is a double, which takes two.
+  const int extra_limb = extra.whole != 0 ? extra.shift / 32 : limbs.first;
+  const auto placed = detail::scaled_up(extra.whole, extra.shift % 32);
+  const auto low = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed & 0xffffffff : placed);
+  const auto high = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed >> 32U : 0);
+
+  carry_chain total;
+  leading_digits<T, Wide> leading;
+  int k = lesser(limbs.first, extra_limb);
+  const auto take = [&](std::int64_t limb) {
+    leading.push(k, total.next(limb + (k == extra_limb ? low : k == extra_limb + 1 ? high : 0)));
+    ++k;
+  };
+  CUPRIM_DETAIL_NO_UNROLL
+  while (k < limbs.first) take(0);
+
+  constexpr int group = sizeof(Wide) == 8 ? 6 : 5;  // of limbs that are read at once
+  std::size_t at = limbs.first * stride;
+  CUPRIM_DETAIL_NO_UNROLL
+  for (int left = limbs.end - limbs.first; left > 0; left -= group) {
+    array<std::int64_t, group> read;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < group; ++i, at += stride) read[i] = i < left ? words[at] : 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < group; ++i) {
+      if (i < left) take(read[i]);
+    }
+  }
+  CUPRIM_DETAIL_NO_UNROLL
+  while (total.carry != 0 || k <= extra_limb + 1) take(0);
+  return leading;
+}
+
+/// Adds the sum of `Wide`s in `words` to `out`. A sum of zero leaves its bits alone.
+template <class Wide, class T>
+CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
+                                    word_range used = {0, exact_format<Wide>::words}) {
+  constexpr int limbs = exact_format<Wide>::limbs;
+  const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
+  const auto own = exact_term<Wide>::of(out);
+  const auto sum = detail::lead_of<T>(words, stride, {used.first, lesser(used.end, limbs)},
+                                      own.is_finite() ? own : exact_term<Wide>::zero());
+  if (infinities == 0 && own.is_finite()) {
+    if (own.whole != 0 || !sum.is_zero()) detail::set_bits(out, sum.rounded());
+  } else if (infinities != 0 || !sum.is_zero()) {
+    const std::int64_t own_infinities = own.is_finite() ? 0 : own.infinities();
+    detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own_infinities));
+  }
+}
+
+/// Brings every limb but the top back to one digit, which makes room for more adds.
+template <class T>
+struct normalize_bin {
+  std::int64_t* words;
+  std::size_t stride;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
+    std::int64_t* word = words + bin;
+    carry_chain chain;
+    for (int k = 1; k < exact_format<T>::limbs; ++k, word += stride) *word = chain.next(*word);
+    *word += chain.carry;
+    word[stride] = infinities_in(word[stride]);
+  }
+};
+
+}  // namespace cuprim::detail

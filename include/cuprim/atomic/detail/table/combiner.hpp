@@ -1,0 +1,208 @@
+// Combines a block's updates before they reach global memory, where one address takes about one
+// atomic every two nanoseconds. An update stops at the first of these that can hold it:
+//
+//   1. the thread's registers, while its key stays the same;
+//   2. a neighbouring lane that has the same key;
+//   3. a table in shared memory;
+//   4. the output itself.
+//
+// `Target` says what is combined and where it ends; see `reduce_target`.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/atomic/detail/table/shape.hpp>
+#include <cuprim/atomic/detail/table/shared_slots.hpp>
+#include <cuprim/bits/shuffle.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+template <class Target>
+class combiner {
+  using cells = typename Target::cells;
+
+ public:
+  using partial = typename Target::partial;
+
+  /// An update on its way. One whose key is `no_key` has arrived, or never was.
+  struct item {
+    unsigned key;
+    partial value;
+  };
+
+  /// `storage` is `shape.bytes<cells>()` of shared memory, aligned to 16. Call `open` first.
+  __device__ combiner(void* storage, table_shape shape, const Target& target, block_team team)
+      : target_(target),
+        shape_(shape),
+        team_(team),
+        storage_(in_register(storage)),
+        cells_(target.make_slots(storage_, shape)),
+        tags_(reinterpret_cast<unsigned*>(storage_ + shape.cell_bytes<cells>())),
+        replica_(team.rank % shape.replicas),
+        held_{no_key, target.identity()} {}
+
+  /// Starts an empty table whose key 0 is `first_bin`. The whole block calls it.
+  ///
+  /// The lowest keys get the direct slots, unless a `gap` says how many must go without. Then each
+  /// block leaves out different ones, so that the blocks' misses do not all meet in a few bins. The
+  /// lowest quarter keep their slots, since ranked data has its hot keys there.
+  __device__ void open(std::size_t first_bin, unsigned gap = 0) {
+    first_bin_ = first_bin;
+    gap_begin_ = shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4) : 0);
+    gap_end_ = gap != 0 ? gap_begin_ + gap : no_key;
+    cells_.clear(team_);
+    team_.fill(tags_, shape_.tagged_slots, no_key);
+    __syncthreads();
+  }
+
+  /// The slot that takes this thread's updates of `key`, or `no_key` if the table has none.
+  __device__ unsigned find(unsigned key) {
+    if (key < gap_begin()) return key * shape_.replicas + replica_;
+    if (key >= gap_end()) return key == no_key ? no_key : key - (gap_end() - gap_begin());
+    const unsigned tagged = tagged_slot(key);
+    return claim(tags_ + tagged, key) ? shape_.direct_keys + tagged : no_key;
+  }
+
+  /// Whether `key` has a slot already.
+  [[nodiscard]] __device__ bool has_slot(unsigned key) const {
+    return key < gap_begin() || key >= gap_end() || detail::peek(tags_ + tagged_slot(key)) == key;
+  }
+
+  // Each of the four steps returns what is left for the next.
+
+  [[nodiscard]] __device__ item hold(const item& update) {
+    const bool absorbed = update.key == held_.key && target_.absorb(held_.value, update.value);
+    const item released{absorbed ? no_key : held_.key, held_.value};
+    if (!absorbed) held_ = update;
+    return released;
+  }
+
+  /// Sums each run of lanes that have one key into its first lane. The whole warp calls it.
+  [[nodiscard]] __device__ item merge_lanes(const item& update) const {
+    const unsigned lane = lane_id();
+    const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
+    const bool follows = key_below == update.key && lane != 0 && update.key != no_key;
+    const unsigned followers = __ballot_sync(full_warp, follows);
+    if (__popc(followers) < 8) return update;  // cheaper to let them collide
+
+    const unsigned ahead = __ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1;
+    partial sum = update.value;
+    bool absorbed = true;
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned step = 1; step < warp_lanes; step *= 2) {
+      const partial other = Target::shuffle_down(sum, step);
+      if (step <= ahead) absorbed = target_.absorb(sum, other) && absorbed;
+    }
+    if (Target::may_refuse && !__all_sync(full_warp, absorbed)) return update;
+    return {follows ? no_key : update.key, sum};
+  }
+
+  /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
+  /// after a loop around an atomic, and apart they run several times slower.
+  template <bool WholeWarp>
+  [[nodiscard]] __device__ item store(item update) {
+    const unsigned slot = find(update.key);
+    if (slot != no_key && cells_.add(slot, update.value)) update.key = no_key;
+    if constexpr (WholeWarp) __syncwarp();
+    return update;
+  }
+
+  /// The whole warp calls it. Taking several at once lets the reads that screen them overlap.
+  template <int Count>
+  __device__ void commit(const array<item, Count>& updates) const {
+    array<bool, Count> needed;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
+    if constexpr (Target::screens) {
+      array<uninitialized<typename Target::stored>, Count> seen;
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (needed[i]) seen[i].value = target_.look(first_bin_ + updates[i].key);
+      }
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        needed[i] = needed[i] && target_.changes(seen[i].value, updates[i].value);
+      }
+    }
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (needed[i]) target_.commit(first_bin_ + updates[i].key, updates[i].value);
+      __syncwarp();
+    }
+  }
+
+  /// All four steps, for any set of lanes.
+  __device__ void update(const item& update) {
+    const unsigned lanes = __activemask();
+    pass_on(hold(update), lanes);
+    // A whole warp leaves together, to merge again next time. A partial mask must not be used here:
+    // after the table's retry loops it can deadlock on sm_90.
+    if (lanes == full_warp) __syncwarp();
+  }
+
+  /// Commits everything to the output. The whole block calls it, and meets at a barrier before it
+  /// opens the table again.
+  __device__ void drain() {
+    __syncthreads();  // gathers the warps, so that their lanes can merge
+    pass_on(held_, __activemask());
+    held_.key = no_key;
+    __syncthreads();
+    cells_.settle(team_);
+    for (unsigned i = team_.rank; i < shape_.direct_keys + shape_.tagged_slots; i += team_.size) {
+      // Replicas and tags never occur together.
+      const unsigned key = i < gap_begin()          ? i
+                           : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
+                                                    : tags_[i - shape_.direct_keys];
+      if (key != no_key) {
+        target_.drain(cells_, i * shape_.replicas, shape_.replicas, first_bin_ + key);
+      }
+    }
+  }
+
+  [[nodiscard]] __device__ const Target& target() const { return target_; }
+
+ private:
+  // The keys that have no direct slot. Exact sums have no registers to spare for moving them, and
+  // misses that are screened are mostly reads, which gain from meeting in the cache.
+  static constexpr bool moves_gap = Target::atomics_per_update == 1 && !Target::screens;
+  [[nodiscard]] __device__ unsigned gap_begin() const {
+    return moves_gap ? gap_begin_ : shape_.direct_keys;
+  }
+  [[nodiscard]] __device__ unsigned gap_end() const { return moves_gap ? gap_end_ : no_key; }
+
+  /// Keys go round the tagged slots in steps of just over one slot, so neighbours never collide and
+  /// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
+  /// table do not collide in all.
+  [[nodiscard]] __device__ unsigned tagged_slot(unsigned key) const {
+    const unsigned step = shape_.slot_step + blockIdx.x % 64 * (shape_.slot_step / 1024);
+    return __umulhi(key * step, shape_.tagged_slots);
+  }
+
+  /// Steps 2 to 4. Only a whole warp merges; the table copes with the rest.
+  __device__ void pass_on(const item& update, unsigned lanes) {
+    const item left = store<false>(lanes == full_warp ? merge_lanes(update) : update);
+    if (left.key != no_key) target_.commit(first_bin_ + left.key, left.value);
+  }
+
+  /// Left to itself, ptxas rebuilds a shared address from a slow special register at every use.
+  __device__ static char* in_register(void* shared) {
+    auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+    asm volatile("" : "+r"(address));
+    return static_cast<char*>(__cvta_shared_to_generic(address));
+  }
+
+  Target target_;
+  table_shape shape_;
+  block_team team_;
+  char* storage_;
+  cells cells_;
+  unsigned* tags_;
+  unsigned replica_;
+  std::size_t first_bin_ = 0;
+  unsigned gap_begin_ = 0;
+  unsigned gap_end_ = 0;
+  item held_;
+};
+
+}  // namespace cuprim::detail
+#endif
