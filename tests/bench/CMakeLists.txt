@@ -3,6 +3,7 @@ if(kernels_only_compile)
 endif()
 
 add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu host_scatter.cpp)
-cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu rows.cu
-                   scatter.cu staged.cu sweep.cu)
+cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu quiet.cu
+                   rows.cu scatter.cu staged.cu sweep.cu)
+target_include_directories(cuprim_bench PRIVATE ..)
 target_link_libraries(cuprim_bench PRIVATE cuprim::cuprim)

@@ -6,6 +6,7 @@
 
 #include "cub_peers.hpp"
 #include "problem.cuh"
+#include "support/graph.hpp"
 
 namespace bench {
 namespace {
@@ -31,6 +32,47 @@ void add_float(report& results) {
   results.at_least("speed-up on uniform 2^16", results.speedup("uniform 2^16", "atomicAdd"), 1.5);
   results.at_least("speed-up on uniform 2^24", results.speedup("uniform 2^24", "atomicAdd"), 1.5);
   results.at_most("most time over the floor, up to 4096 bins", worst_small, 2);
+}
+
+/// A simulation: this card's speed, but plans that keep to the shared memory of an RTX 4090.
+void add_with_less_shared_memory(report& results) {
+  using cuprim::detail::gpu_internals;
+  const cuprim::gpu gpu;
+  cuprim::detail::plan_overrides smaller{gpu_internals::limits(gpu)};
+  smaller.limits.max_shared_bytes = std::min(smaller.limits.max_shared_bytes, 99U * 1024);
+  for (const cell& shape : scatter_grid()) {
+    problem<int, float> p(gpu_internals::overridden(gpu, smaller), shape);
+    results.add({shape.name(), p.add_seconds(2e-6), {{"atomicAdd", p.atomic_add_seconds()}}});
+  }
+  results.at_least("simulated mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}),
+                   18);
+}
+
+/// One block that outlives the graph, as a framework's allocator would keep for it.
+struct arena_resource {
+  cuprim::device_buffer<char> memory;
+
+  void* allocate(std::size_t bytes, cudaStream_t /*stream*/) {
+    return bytes <= memory.size() ? memory.data() : nullptr;
+  }
+  void deallocate(void* /*memory*/, std::size_t /*bytes*/, cudaStream_t /*stream*/) {}
+};
+
+void add_in_graph(report& results) {
+  const cuprim::stream stream;
+  const cuprim::gpu gpu{stream};
+  arena_resource arena{{gpu, std::size_t{513} << 20U}};
+  const cuprim::gpu own{stream, arena};
+  for (const cell& shape : scatter_grid()) {
+    problem<int, float> p(gpu, shape);
+    const auto run = [&] { cuprim::scatter_add(own, p.indices, p.values, p.out); };
+    const test::graph graph(own, run);
+    results.add({shape.name(),
+                 p.checked_seconds(2e-6, [&] { graph.replay(); }),
+                 {{"outside", seconds(gpu, run)}}});
+  }
+  results.at_most("most time over the call outside a graph", 1 / results.least_speedup({"outside"}),
+                  1.1);
 }
 
 template <class Index, class T>
@@ -132,6 +174,8 @@ void count(report& results) {
 
 const registration scatter_suites{
     {"scatter_add.float", true, add_float},
+    {"scatter_add.simulated_99_kib", true, add_with_less_shared_memory},
+    {"scatter_add.graph", true, add_in_graph},
     {"scatter_add.double", true, add_wide<int, double>},
     {"scatter_add.int64_indices", true, add_wide<std::int64_t, float>},
     {"scatter_add.half", true, add_halves<__half>},

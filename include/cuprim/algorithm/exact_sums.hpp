@@ -32,13 +32,12 @@ struct this_compiler {
 
 template <class T>
 struct round_bin {
-  const std::int64_t* words;
-  std::size_t stride;
+  dense_bins<std::int64_t> totals;
   T* out;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
     T sum = detail::from_bits<T>(0);
-    detail::add_rounded<T>(words + bin, stride, sum);
+    exact_accumulator<T>{}.finish(totals(bin), sum);
     out[bin] = sum;
   }
 };
@@ -123,7 +122,7 @@ class exact_sums {
   [[nodiscard]] std::size_t size() const noexcept { return bins_; }
 
   /// For kernels on the executor's stream or, on `cpu`, for host threads.
-  [[nodiscard]] exact_sums_view<T> view() noexcept { return exact_sums_view<T>(target()); }
+  [[nodiscard]] exact_sums_view<T> view() noexcept { return exact_sums_view<T>(totals()); }
 
   /// Adds `values[i]` to bin `indices[i]` for every i. Errors are those of `scatter_add`.
   template <class Indices, class Values, class Policy = detail::report_invalid_t,
@@ -136,12 +135,13 @@ class exact_sums {
       detail::require_same_size("exact_sums::add", "indices", keys.size(), "values", terms.size());
       if (keys.size() == 0) return;
       // A graph may replay any number of times, so cannot be counted.
-      if (unnormalized_ + keys.size() > detail::exact_batch || detail::is_capturing(executor)) {
+      if (unnormalized_ + keys.size() > detail::exact_accumulator<T>::max_terms ||
+          detail::is_capturing(executor)) {
         normalize<Compiler>();
       }
       unnormalized_ += keys.size();
       detail::with_index_check(executor, policy, [&](auto reporter) {
-        detail::scatter_in_batches(executor, target(), keys, terms, bins_, {0, bins_}, reporter);
+        detail::run_in_batches(executor, detail::make_job(totals(), keys, terms, bins_, reporter));
       });
     });
   }
@@ -180,7 +180,7 @@ class exact_sums {
       detail::require_same_size("exact_sums::round_to", "this", bins_, "the output", cells.size());
       const auto round = [&](const auto& runner, std::size_t first, std::size_t count, T* into) {
         detail::run_for_each(runner, count,
-                             detail::round_bin<T>{words_.get() + first, bins_, into});
+                             detail::round_bin<T>{{words_.get() + first, bins_}, into});
       };
       if constexpr (to_host) {
         detail::produce(executor, cells.items, bins_, round);
@@ -195,7 +195,7 @@ class exact_sums {
   template <class Compiler = detail::this_compiler>
   void normalize() {
     with_executor<Compiler>([&](const auto& executor) {
-      detail::run_for_each(executor, bins_, detail::normalize_bin<T>{words_.get(), bins_});
+      detail::normalize_totals(executor, totals());
       if (!detail::is_capturing(executor)) unnormalized_ = 0;  // a graph might never run
     });
   }
@@ -206,7 +206,9 @@ class exact_sums {
   [[nodiscard]] std::size_t word_count() const {
     return detail::checked_product(bins_, detail::exact_format<T>::words);
   }
-  [[nodiscard]] detail::exact_target<T> target() const { return {{words_.get()}, bins_}; }
+  [[nodiscard]] detail::destination<detail::exact_accumulator<T>> totals() const {
+    return {{}, {words_.get(), bins_}};
+  }
 
   /// Calls `work(executor)`. It is compiled only for the executors that can read all of `Ranges`.
   template <class Compiler, class... Ranges, class Work>

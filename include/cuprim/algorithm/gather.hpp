@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/source/pack.hpp>
+#include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <type_traits>

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <cuprim/algorithm/detail/source/even_bins.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 
 namespace cuprim {
@@ -19,9 +20,7 @@ auto binned(const char* function, const Samples& samples, Low low, High high, Ou
   const auto bins = detail::output_of<Executor>(out);
   detail::require_apart(function, "the samples", all, bins);
   using map = even_bins<typename decltype(all)::value_type>;
-  using items = mapped_items<std::decay_t<decltype(all)>, map>;
-  return view<std::int64_t, items, Executor::memory_space>{
-      {all, map(function, low, high, bins.size())}, all.size()};
+  return detail::mapped<std::int64_t>(all, map(function, low, high, bins.size()));
 }
 
 }  // namespace detail

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/accumulator/choose.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter/rows/grouped.hpp>
 #include <cuprim/algorithm/detail/scatter/rows/staged.hpp>
@@ -28,45 +29,6 @@ void check_scatter(const char* function, const Indices& indices, const Values& v
   detail::require_apart(function, "the values", values, out);
 }
 
-/// The operation of `scatter_add_exact`.
-struct exact_add {};
-
-/// The narrowest exact sums that lose nothing of a `Value` or a `T`.
-template <class T, class Value>
-auto exact_stage_for() {
-  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
-  if constexpr (is_integer<Value> && sizeof(Value) <= 8) {
-    return exact_stage<std::conditional_t<sizeof(Value) == 8 || sizeof(T) == 8, double, float>,
-                       Value>{};
-  } else if constexpr (holds_float<T, Value> ||
-                       !(is_number<Value> || std::is_floating_point_v<Value>)) {
-    return exact_stage<T>{};
-  } else {
-    return exact_stage<std::conditional_t<sizeof(Value) <= 4, float, double>>{};
-  }
-}
-
-template <class T, class Value, class Op>
-auto stage_for(Op op) {
-  if constexpr (std::is_same_v<Op, exact_add>) {
-    return detail::exact_stage_for<T, Value>();
-  } else if constexpr (std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) {
-    return reduce_stage<T, Op, double>{op};
-  } else {
-    return reduce_stage<T, Op>{op};
-  }
-}
-
-/// A GPU block sees fewer than 2^32 elements, so its counts fit the fastest cells.
-template <class Executor>
-using partial_count = std::conditional_t<std::decay_t<Executor>::memory_space == space::device,
-                                         std::uint32_t, std::uint64_t>;
-
-template <class Executor>
-auto ones_for(std::size_t count) {
-  return view<std::uint32_t, ones, std::decay_t<Executor>::memory_space>{{}, count};
-}
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Executor, class Indices, class Values, class Out, class Op, class Policy>
@@ -82,7 +44,8 @@ void scatter_ranges(const char* function, const Executor& executor, const Indice
     detail::update_output(
         executor, both.second.elements, policy, [&](const auto& runner, auto bins, auto reporter) {
           detail::scatter_rows(
-              runner, detail::stage_for<typename Out::value_type, typename Values::value_type>(op),
+              runner,
+              detail::choose_accumulator<typename Out::value_type, typename Values::value_type>(op),
               keys, both.first, both.second.over(bins), reporter);
         });
   } else {
@@ -92,9 +55,9 @@ void scatter_ranges(const char* function, const Executor& executor, const Indice
     if (keys.size() == 0) return;
     detail::update_output(
         executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
-          detail::scatter_elements(runner,
-                                   detail::stage_for<value_of<Out>, value_of<const Values>>(op),
-                                   keys, terms, bins, reporter);
+          detail::scatter_elements(
+              runner, detail::choose_accumulator<value_of<Out>, value_of<const Values>>(op), keys,
+              terms, bins, reporter);
         });
   }
 }
@@ -144,15 +107,11 @@ void bincount(const Executor& executor, const Indices& indices, Counts&& counts,
   using count = detail::value_of<Counts>;
   static_assert(detail::is_integer<count> || detail::is_one_of<count, float, double>,
                 "cuprim: counts must be integers, floats or doubles");
-  // A float stops counting at 2^24, so it gets its total in one step.
-  using total = std::conditional_t<std::is_same_v<count, float>, std::uint64_t, count>;
   detail::check_scatter("bincount", keys, keys, cells);
   if (keys.size() == 0) return;
   detail::update_output(executor, cells, policy, [&](const auto& runner, auto bins, auto reporter) {
-    using stage =
-        detail::reduce_stage<count, op::add, detail::partial_count<decltype(runner)>, total>;
-    detail::scatter_elements(runner, stage{}, keys, detail::ones_for<decltype(runner)>(keys.size()),
-                             bins, reporter);
+    const detail::count_accumulator<count, std::decay_t<decltype(runner)>> counter;
+    detail::scatter_elements(runner, counter, keys, detail::ones_beside(keys), bins, reporter);
   });
 }
 

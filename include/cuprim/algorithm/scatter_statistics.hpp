@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/accumulator/mean.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 #include <type_traits>
 
@@ -25,6 +26,19 @@ struct winning_bin {
   }
 };
 
+template <class Mean, class T>
+struct divide_total {
+  scratch_bins<typename Mean::word> sums;
+  const std::uint64_t* counts;
+  T* out;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t slot) const {
+    if (counts[slot] == 0) return;
+    out[sums.directory.bin_at(slot)] =
+        Mean::template mean<T>({sums.words + slot, sums.count}, counts[slot]);
+  }
+};
+
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Finds each bin's extreme, then the lowest position that holds it.
@@ -43,16 +57,18 @@ void find_extremes(const char* function, const Executor& executor, const Indices
     cuprim::fill(runner, extremes, Op::template identity<value>());
     cuprim::fill(runner, cells, -1);
     if (indices.size() == 0) return;
-    detail::run_scatter(runner, reduce_target<value, Op>{{extremes.data()}, {}}, indices, values,
-                        bins, {0, bins}, reporter);
+    const destination<extremum_accumulator<value, Op>> best{extremum_accumulator<value, Op>{},
+                                                            {extremes.data(), bins}};
+    detail::run_scatter(runner, detail::make_job(best, indices, values, bins, reporter));
 
     // As an unsigned number, -1 loses to every position.
-    using lowest = std::make_unsigned_t<position>;
-    detail::run_scatter(
-        runner, reduce_target<lowest, op::min>{{reinterpret_cast<lowest*>(cells.items)}, {}},
-        detail::zip<std::size_t>(indices, values, winning_bin<value>{extremes.data(), bins}),
-        view<std::size_t, positions, Indices::memory_space>{{}, indices.size()}, bins, {0, bins},
-        decltype(reporter){});
+    using lowest = extremum_accumulator<std::make_unsigned_t<position>, op::min>;
+    const destination<lowest> first{lowest{},
+                                    {reinterpret_cast<typename lowest::word*>(cells.items), bins}};
+    const auto winners =
+        detail::zip<std::size_t>(indices, values, winning_bin<value>{extremes.data(), bins});
+    const view<std::size_t, positions, Indices::memory_space> all{{}, indices.size()};
+    detail::run_scatter(runner, detail::make_job(first, winners, all, bins, decltype(reporter){}));
   });
 }
 
@@ -99,24 +115,23 @@ void scatter_mean(const Executor& executor, const Indices& indices, const Values
 
   detail::update_output(
       executor, means, policy, [&](const auto& runner, auto cells, auto reporter) {
-        const std::size_t bins = cells.size();
-        bin_slots layout(runner, keys.size(), bins);
         using runner_type = std::decay_t<decltype(runner)>;
-        using mean = mean_for<value_of<const Values>, runner_type>;
-        using word = typename mean::word;
-        scratch<word, runner_type> sums(runner, layout.size() * mean::words);
-        scratch<std::uint64_t, runner_type> counts(runner, layout.size());
-        cuprim::fill(runner, sums, op::add::identity<word>());
+        using mean = mean_accumulator<value_of<const Values>, runner_type>;
+        const std::size_t bins = cells.size();
+        const owned_directory<runner_type> directory(runner, keys.size(), bins);
+        scratch<typename mean::word, runner_type> sums(runner, directory.size() * mean::words);
+        scratch<std::uint64_t, runner_type> counts(runner, directory.size());
+        cuprim::fill(runner, sums, mean().blank());
         cuprim::fill(runner, counts, 0);
-        detail::run_scatter(runner, mean::target(layout.in(sums)), keys, terms, bins, {0, bins},
-                            reporter);
-        using counter =
-            reduce_target<partial_count<runner_type>, op::add, scratch_bins<std::uint64_t>>;
-        detail::run_scatter(runner, counter{layout.in(counts), {}}, keys,
-                            detail::ones_for<runner_type>(keys.size()), bins, {0, bins},
-                            decltype(reporter){});
-        detail::run_for_each(runner, layout.size(),
-                             divide_slot<mean, value>{layout.in(sums), counts.data(), cells.items});
+
+        const destination summed{mean(), directory.in(sums)};
+        const destination counted{count_accumulator<std::uint64_t, runner_type>(),
+                                  directory.in(counts)};
+        detail::run_scatter(runner, detail::make_job(summed, keys, terms, bins, reporter));
+        detail::run_scatter(runner, detail::make_job(counted, keys, detail::ones_beside(keys), bins,
+                                                     decltype(reporter){}));
+        detail::run_for_each(runner, directory.size(),
+                             divide_total<mean, value>{summed.bins, counts.data(), cells.items});
       });
 }
 

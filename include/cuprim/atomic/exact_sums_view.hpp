@@ -18,14 +18,14 @@ class exact_sums_view {
   /// How many adds one bin holds between calls of `exact_sums::normalize`.
   static constexpr std::size_t max_adds = detail::max_exact_adds / 2;
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return target_.stride; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return to_.bins.count; }
 
   /// Adds `value` to a bin, atomically and exactly. Returns false, and does nothing, if there is no
   /// such bin.
   template <class Index>
   CUPRIM_HOST_DEVICE bool add(Index bin, T value) const {
     if (!detail::is_below(bin, size())) return false;
-    target_.commit(static_cast<std::size_t>(bin), detail::exact_term<T>::of(value));
+    to_.commit(static_cast<std::size_t>(bin), detail::exact_term<T>::of(value));
     return true;
   }
 
@@ -36,21 +36,23 @@ class exact_sums_view {
   friend class block_combiner;
 #endif
 
-  explicit exact_sums_view(const detail::exact_target<T>& target) : target_(target) {}
+  using destination = detail::destination<detail::exact_accumulator<T>>;
 
-  detail::exact_target<T> target_;
+  explicit exact_sums_view(const destination& to) : to_(to) {}
+
+  destination to_;
 };
 
 #ifdef __CUDACC__
 /// A `block_combiner` in front of exact sums.
 template <class T, std::size_t Bytes>
 class block_combiner<exact_sums_view<T>, op::add, Bytes>
-    : public detail::basic_block_combiner<detail::exact_target<T>, Bytes> {
-  using base = detail::basic_block_combiner<detail::exact_target<T>, Bytes>;
+    : public detail::basic_block_combiner<detail::exact_accumulator<T>, Bytes> {
+  using base = detail::basic_block_combiner<detail::exact_accumulator<T>, Bytes>;
 
  public:
   __device__ block_combiner(typename base::storage& shared, const exact_sums_view<T>& sums)
-      : base(shared, sums.target_, sums.size()) {}
+      : base(shared, sums.to_) {}
 };
 #endif
 

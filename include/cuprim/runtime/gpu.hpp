@@ -76,6 +76,7 @@ class gpu {
   cudaStream_t stream_;
   resource_ref resource_;
   std::shared_ptr<detail::error_slot> errors_;
+  const detail::plan_overrides* overrides_ = nullptr;
 };
 
 namespace detail {
@@ -83,11 +84,24 @@ namespace detail {
 struct gpu_internals {
   static const device_limits& limits(const gpu& executor) { return executor.device_->limits; }
 
+  /// What scatters plan by: the device's own limits, unless the executor is from `overridden`.
+  static plan_overrides planning(const gpu& executor) {
+    return executor.overrides_ != nullptr ? *executor.overrides_ : plan_overrides{limits(executor)};
+  }
+  static gpu overridden(gpu executor, const plan_overrides& overrides) {
+    executor.overrides_ = &overrides;
+    return executor;
+  }
+
+  static bool uses_default_pool(const gpu& executor) {
+    return executor.resource_.resource_ == &executor.device_->pool;
+  }
+
   /// Frees memory from the executor's resource. A caching allocator would take every thread's own
   /// stream for the same one, and hand the memory to another thread while this one's kernels run.
   static void deallocate(const gpu& executor, void* memory, std::size_t bytes) noexcept {
     cudaStream_t stream = executor.stream_;
-    if (detail::is_per_thread(stream) && executor.resource_.resource_ != &executor.device_->pool &&
+    if (detail::is_per_thread(stream) && !uses_default_pool(executor) &&
         !detail::is_capturing(stream)) {
       detail::discard(cudaStreamSynchronize(stream));
     }

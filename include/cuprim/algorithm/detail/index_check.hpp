@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/bits/shuffle.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/detail/view_of.hpp>

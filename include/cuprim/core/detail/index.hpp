@@ -10,6 +10,14 @@ namespace cuprim::detail {
 
 inline constexpr std::size_t no_bin = SIZE_MAX;
 
+/// A range of positions or bins.
+struct slice {
+  std::size_t begin;
+  std::size_t end;
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE constexpr std::size_t size() const { return end - begin; }
+};
+
 template <class Index>
 CUPRIM_HOST_DEVICE constexpr bool is_below(Index index, std::size_t size) {
   static_assert(is_integer<Index>, "cuprim: indices must be integers");

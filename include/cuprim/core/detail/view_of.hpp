@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cuprim/core/detail/items.hpp>
 #include <cuprim/core/range.hpp>
 #include <cuprim/core/span.hpp>
 #include <type_traits>

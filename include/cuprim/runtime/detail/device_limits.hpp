@@ -9,4 +9,11 @@ struct device_limits {
   unsigned l2_bytes;
 };
 
+/// Lets tests and benchmarks plan as if for another chip, and choose and watch the strategies.
+struct plan_overrides {
+  device_limits limits;
+  unsigned forced_strategy = 0;        // a `strategy`; it is ignored where that cannot run
+  unsigned* strategies_run = nullptr;  // in device memory; each strategy that runs sets its bit
+};
+
 }  // namespace cuprim::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/core/detail/index.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/detail/thread_pool.hpp>
 
@@ -22,11 +23,6 @@ void run_workers(unsigned workers, const Work& work) {
     (*static_cast<const Work*>(erased))(worker);
   });
 }
-
-struct slice {
-  std::size_t begin;
-  std::size_t end;
-};
 
 /// Part `part` of [0, count), cut into `parts` parts of nearly equal size.
 CUPRIM_HOST_DEVICE inline slice slice_of(std::size_t count, unsigned parts, unsigned part) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
+#include <cuprim/algorithm/detail/source/computed.hpp>
 #include <cuprim/algorithm/detail/source/staged.hpp>
 #include <type_traits>
 

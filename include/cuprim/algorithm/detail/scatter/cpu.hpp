@@ -4,8 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
 #include <memory>
@@ -13,53 +14,60 @@
 
 namespace cuprim::detail {
 
-/// Keeps the sums of a target that adds floats, or vectors of them, in doubles. A thread's sum can
-/// have any number of terms, and a float that has grown large no longer feels small ones.
-template <class Target>
+/// Stands in for a destination that sums floats, or vectors of them, and keeps its partial sums in
+/// doubles. A thread's sum can have any number of terms, and a float that has grown large no longer
+/// feels small ones.
+template <class Destination>
 struct in_doubles {
-  using term = typename Target::partial;
+  using term = typename Destination::partial;
   static constexpr int components = component_count<term>;
   using partial = array<double, components>;
 
-  Target target;
+  struct adder {
+    static partial identity() {
+      partial zeros;
+      for (double& zero : zeros.items) zero = op::add::identity<double>();
+      return zeros;
+    }
 
-  [[nodiscard]] partial identity() const {
-    partial zeros;
-    for (double& zero : zeros.items) zero = op::add::identity<double>();
-    return zeros;
-  }
+    static bool is_identity(const partial& sum) {
+      bool all = true;
+      for (const double part : sum.items) all = all && to_bits(part) == sign_bit<double>;
+      return all;
+    }
 
-  [[nodiscard]] bool is_identity(const partial& sum) const {
-    bool all = true;
-    for (const double part : sum.items) all = all && to_bits(part) == sign_bit<double>;
-    return all;
-  }
+    static bool combine(partial& sum, const partial& other) {
+      for (int i = 0; i < components; ++i) sum[i] += other[i];
+      return true;
+    }
 
-  bool absorb(partial& sum, const partial& other) const {
-    for (int i = 0; i < components; ++i) sum[i] += other[i];
-    return true;
-  }
+    static bool combine(partial& sum, const term& value) {
+      for (int i = 0; i < components; ++i) sum[i] += detail::split(value)[i];
+      return true;
+    }
+  };
 
-  bool absorb(partial& sum, const term& value) const {
-    for (int i = 0; i < components; ++i) sum[i] += detail::split(value)[i];
-    return true;
-  }
+  Destination narrow;
+  adder accumulator{};
 
   void apply(std::size_t bin, const partial& sum) const {
-    auto& cell = *target.bins(bin);
-    auto parts = detail::split(cell);
+    term* const found = narrow.bins(bin).first;
+    if (found == nullptr) return;
+    term& total = *found;
+    auto parts = detail::split(total);
     for (int i = 0; i < components; ++i) parts[i] = static_cast<float>(parts[i] + sum[i]);
-    cell = cuprim::bit_cast<term>(parts);
+    total = cuprim::bit_cast<term>(parts);
   }
 };
 
-template <class Target, class Indices, class Values>
+template <class Destination, class Indices, class Values>
 struct host_scatter {
+  using accumulator = typename Destination::accumulator_type;
   using index = typename Indices::value_type;
   using word = index_word<index>;
-  using partial = typename Target::partial;
+  using partial = typename Destination::partial;
 
-  Target target;
+  Destination to;
   Indices indices;
   Values values;
   std::size_t bins;
@@ -70,7 +78,7 @@ struct host_scatter {
   }
 
   [[nodiscard]] partial value_at(std::size_t i) const {
-    return Target::lift(detail::element(values, i));
+    return accumulator::lift(detail::element(values, i));
   }
 
   /// Calls `apply(bin, value)` for each valid index in `part`, and reports the first invalid one.
@@ -91,33 +99,34 @@ struct host_scatter {
 
   /// Each worker sums a slice of the input into its own table. Only for the whole output.
   void through_copies(const cpu& executor, unsigned workers) const {
-    using adder = std::conditional_t<Target::sums_floats, in_doubles<Target>, Target>;
-    using total = typename adder::partial;
-    const std::size_t stride = round_up(bins, 128);  // no two share a cache line
-    const host_buffer<total> tables(executor, stride * workers);
-    const auto add = [to = adder{target}](total* table, std::size_t bin, const auto& value) {
-      [[maybe_unused]] const bool absorbed = to.absorb(table[bin], value);
-      if constexpr (Target::may_refuse) {
-        if (!absorbed) to.commit(bin, std::exchange(table[bin], value));
+    using receiver =
+        std::conditional_t<sums_in_floats<accumulator>, in_doubles<Destination>, Destination>;
+    using sum = typename receiver::partial;
+    const receiver into{to};
+    const std::size_t used = detail::reachable<index>(bins);
+    const std::size_t stride = round_up(used, 128);  // no two share a cache line
+    const host_buffer<sum> tables(executor, stride * workers);
+    const auto add = [into](sum* table, std::size_t bin, const auto& value) {
+      [[maybe_unused]] const bool combined = into.accumulator.combine(table[bin], value);
+      if constexpr (accumulator::may_refuse) {
+        if (!combined) into.commit(bin, std::exchange(table[bin], value));
       }
     };
-    const adder to{target};
     detail::run_workers(workers, [&](unsigned worker) {
-      total* const table = tables.data() + worker * stride;
-      std::uninitialized_fill_n(table, bins, to.identity());
+      sum* const table = tables.data() + worker * stride;
+      std::uninitialized_fill_n(table, used, into.accumulator.identity());
       for_valid(detail::slice_of(indices.size(), workers, worker),
                 [table, add](std::size_t bin, const partial& value) { add(table, bin, value); });
     });
-    const unsigned mergers = workers_for(executor, bins * workers);
+    const unsigned mergers = workers_for(executor, used * workers);
     detail::run_workers(mergers, [&](unsigned merger) {
-      const slice mine = slice_of(bins, mergers, merger);
-      total* const first = tables.data();
-      for (const total* table = first + stride; table != first + workers * stride;
-           table += stride) {
+      const slice mine = slice_of(used, mergers, merger);
+      sum* const first = tables.data();
+      for (const sum* table = first + stride; table != first + workers * stride; table += stride) {
         for (std::size_t bin = mine.begin; bin < mine.end; ++bin) add(first, bin, table[bin]);
       }
       for (std::size_t bin = mine.begin; bin < mine.end; ++bin) {
-        if (!to.is_identity(first[bin])) to.apply(bin, first[bin]);
+        if (!into.accumulator.is_identity(first[bin])) into.apply(bin, first[bin]);
       }
     });
   }
@@ -172,7 +181,7 @@ struct host_scatter {
     return found;
   }
 
-  /// Applies the updates in `part` that are `owned`. A batch is sifted into a bit mask by loops
+  /// Applies the updates in `part` that are `owned`. A batch is compacted into a bit mask by loops
   /// that vectorise, which costs far less than a branch for each index.
   void compact(slice part, bounds owned) const {
     const host_scatter self = *this;
@@ -180,7 +189,7 @@ struct host_scatter {
       return self.word_at(i) - owned.first <= owned.last - owned.first;
     };
     const auto apply = [&](std::size_t i) {
-      self.target.apply(static_cast<std::size_t>(self.word_at(i)), self.value_at(i));
+      self.to.apply(static_cast<std::size_t>(self.word_at(i)), self.value_at(i));
     };
 
     std::size_t start = part.begin;
@@ -205,35 +214,34 @@ struct host_scatter {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Updates the bins in `window`, and reports an index that is not below `bins`.
-template <class Target, class Indices, class Values>
-void run_scatter(const cpu& executor, const Target& target, const Indices& indices,
-                 const Values& values, std::size_t bins, slice window,
-                 const host_reporter& reporter) {
-  const host_scatter<Target, Indices, Values> job{target, indices, values, bins, reporter};
-  const std::size_t count = indices.size();
-  const unsigned workers = workers_for(executor, count);
-  const bool whole = window.end - window.begin == bins;
-  window.end = detail::reachable<typename Indices::value_type>(window.end);
-
-  if (window.begin >= window.end) return job.for_valid({0, count}, [](std::size_t, const auto&) {});
+template <class Job>
+void run_scatter(const cpu& executor, const Job& job) {
+  const host_scatter<typename Job::destination_type, typename Job::indices_type,
+                     typename Job::values_type>
+      scatter{job.to, job.indices, job.values, job.bins, job.reporter};
+  const slice all{0, job.size()};
+  if (job.window.size() == 0) return scatter.for_valid(all, [](std::size_t, const auto&) {});
 
   // The copies together are at most half as long as the input. One worker needs a copy only to keep
   // long float sums in doubles.
-  const std::size_t most_copies = whole ? count / 2 / bins : 0;
-  const bool needs_doubles = Target::sums_floats && most_copies >= 4 && count > 256;
+  const unsigned workers = detail::workers_for(executor, job.size());
+  const bool whole =
+      job.window.size() == detail::reachable<typename Job::indices_type::value_type>(job.bins);
+  const std::size_t most_copies = whole ? job.size() / 2 / job.window.size() : 0;
+  const bool needs_doubles =
+      sums_in_floats<typename Job::accumulator> && most_copies >= 4 && job.size() > 256;
   if (needs_doubles || (workers > 1 && most_copies >= lesser(workers, 4))) {
     try {
-      return job.through_copies(executor, static_cast<unsigned>(lesser(most_copies, workers)));
+      return scatter.through_copies(executor, static_cast<unsigned>(lesser(most_copies, workers)));
     } catch (const no_host_scratch&) {
       if (needs_doubles) throw;
     }
   }
   if (whole && workers == 1) {
-    job.for_valid({0, count},
-                  [target](std::size_t bin, const auto& value) { target.apply(bin, value); });
+    scatter.for_valid(all,
+                      [to = job.to](std::size_t bin, const auto& value) { to.apply(bin, value); });
   } else {
-    job.through_owners(workers, window);
+    scatter.through_owners(workers, job.window);
   }
 }
 

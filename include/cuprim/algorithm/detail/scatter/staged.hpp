@@ -1,46 +1,38 @@
 // Scatters on `staged`. The output is copied to the GPU and back, and in between the algorithm runs
-// as it does on `gpu`, but that each pass over the input arrives in chunks. Chunks update the
+// as it does on `gpu`, except that each pass over the input arrives in chunks. Chunks update the
 // output atomically, so they need no order.
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/launch.hpp>
 #include <cuprim/algorithm/detail/source/staged.hpp>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Target, class Indices, class Values>
-void run_scatter([[maybe_unused]] const fed_gpu& executor, [[maybe_unused]] const Target& target,
-                 [[maybe_unused]] const Indices& indices, [[maybe_unused]] const Values& values,
-                 [[maybe_unused]] std::size_t bins, [[maybe_unused]] slice window,
-                 [[maybe_unused]] const index_reporter& reporter) {
-  detail::require_cuda_compiler<Target>();
+template <class Job>
+void run_scatter([[maybe_unused]] const fed_gpu& executor, [[maybe_unused]] const Job& job) {
+  detail::require_cuda_compiler<Job>();
 #ifdef __CUDACC__
+  constexpr bool sends = source_of<typename Job::indices_type>::bytes_sent +
+                             source_of<typename Job::values_type>::bytes_sent !=
+                         0;
   const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/, auto keys,
                          auto terms) {
-    const index_reporter from_first = from_position(reporter, first);
-    // Every chunk is short, unless nothing has to cross the bus.
-    if constexpr (route_of<Indices>::bytes + route_of<Values>::bytes != 0) {
-      detail::run_short_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+    // A chunk that crosses the bus is short, so the kernels for long inputs need not be compiled.
+    if constexpr (sends) {
+      detail::run_short_scatter(slot.executor(), job.on(keys, terms, first));
     } else {
-      detail::run_scatter(slot.executor(), target, keys, terms, bins, window, from_first);
+      detail::run_scatter(slot.executor(), job.on(keys, terms, first));
     }
   };
-  detail::feed(executor, indices.size(), 0, queue, indices, values);
+  detail::feed(executor, job.size(), 0, queue, job.indices, job.values);
 #endif
 }
 
-/// Calls `work(runner, cells, reporter)`, where `runner` is an executor that can update `cells`,
-/// and they are `out` or stand in for it. Applies the invalid-index rule.
-template <class Executor, class Out, class Policy, class Work>
-void update_output(const Executor& executor, const Out& out, Policy policy, const Work& work) {
-  detail::with_index_check(executor, policy, [&](auto reporter) { work(executor, out, reporter); });
-}
-
-template <class Out, class Policy, class Work>
-void update_output(const staged& executor, const Out& out, Policy policy, const Work& work) {
+/// Calls `work(runner, cells)`, where `cells` are a copy of `out` on the GPU, and copies them back.
+template <class Out, class Work>
+void with_output_on_gpu(const staged& executor, const Out& out, const Work& work) {
   using value = typename Out::value_type;
   const fed_gpu runner(executor);
   device_buffer<value> cells(runner, out.size());
@@ -48,7 +40,7 @@ void update_output(const staged& executor, const Out& out, Policy policy, const 
                          [&](chunk_slot& slot, auto first, auto count) {
                            slot.upload<value>(cells.data() + first, out.items + first, count);
                          });
-  detail::update_output(runner, detail::output_of<gpu>(cells), policy, work);
+  work(runner, detail::output_of<gpu>(cells));
   detail::for_each_chunk(runner, out.size(), 0, sizeof(value),
                          [&](chunk_slot& slot, auto first, auto count) {
                            slot.download<value>(out.items + first, cells.data() + first, count);

@@ -17,7 +17,6 @@ enum class reading { cached, streaming };
 /// Whether the array goes on for 3 bytes on either side of a pack, as `layout_for` arranges.
 enum class margins { present, absent };
 
-#ifdef __CUDACC__
 template <class T>
 inline constexpr bool is_packable =
     is_plain_data<T> && sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
@@ -31,9 +30,6 @@ template <class Items>
 inline constexpr std::size_t item_bytes = 0;
 template <class T>
 inline constexpr std::size_t item_bytes<T*> = sizeof(T);
-template <class Source, class Map>
-inline constexpr std::size_t item_bytes<mapped_items<Source, Map>> =
-    item_bytes<decltype(Source::items)>;
 
 /// Splits [0, count) into a head, whole packs and a tail. The head and tail, together the edge,
 /// are a few elements that are handled one by one.
@@ -44,21 +40,10 @@ struct pack_layout {
   unsigned edge;
 
   /// Element `i` of the edge.
-  [[nodiscard]] __device__ std::size_t edge_position(unsigned i) const {
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t edge_position(unsigned i) const {
     return i < head ? i : count - edge + i;
   }
 };
-
-/// The array that `items` reads, if it can be seen.
-template <class Items>
-const Items& array_under(const Items& items) {
-  return items;
-}
-
-template <class Source, class Map>
-const auto& array_under(const mapped_items<Source, Map>& items) {
-  return detail::array_under(items.source.items);
-}
 
 /// Whether the 4-byte word that holds element `i` starts before the array does.
 template <class Items>
@@ -76,12 +61,10 @@ bool shares_first_word([[maybe_unused]] const Items& items, [[maybe_unused]] std
 template <int Width, class Lead, class... Others>
 pack_layout layout_for(std::size_t count, const Lead& lead, const Others&... others) {
   std::size_t head = 0;
-  const auto& first = detail::array_under(lead);
-  if constexpr (is_packable_pointer<std::decay_t<decltype(first)>>) {
-    head = (Width - reinterpret_cast<std::uintptr_t>(first) / sizeof(*first) % Width) % Width;
+  if constexpr (is_packable_pointer<Lead>) {
+    head = (Width - reinterpret_cast<std::uintptr_t>(lead) / sizeof(*lead) % Width) % Width;
   }
-  if ((detail::shares_first_word(first, head) || ... ||
-       detail::shares_first_word(detail::array_under(others), head))) {
+  if ((detail::shares_first_word(lead, head) || ... || detail::shares_first_word(others, head))) {
     head += round_up(3, Width);
   }
   head = lesser(head, count);
@@ -89,6 +72,7 @@ pack_layout layout_for(std::size_t count, const Lead& lead, const Others&... oth
   return {count, packs, static_cast<unsigned>(head), static_cast<unsigned>(count - packs * Width)};
 }
 
+#ifdef __CUDACC__
 template <std::size_t Bytes>
 using memory_word =
     std::conditional_t<(Bytes >= 16), uint4,
@@ -191,42 +175,5 @@ __device__ void store_pack(T* p, const array<T, Width>& pack) {
 }
 
 #endif
-
-template <class View, int... Offset>
-CUPRIM_HOST_DEVICE array<typename View::value_type, sizeof...(Offset)> fetch_each(
-    const View& range, std::size_t first, std::integer_sequence<int, Offset...> /*offsets*/) {
-  return {{detail::element(range, first + Offset)...}};
-}
-
-/// As `load_pack`, but for a view, on either side, and with every read started now.
-template <int Width, reading Reading = reading::streaming, margins Margins = margins::present,
-          class T, class Items, space Space>
-CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, Items, Space>& range, std::size_t first) {
-#ifdef __CUDA_ARCH__
-  if constexpr (is_packable_pointer<Items>) {
-    return detail::load_pack<Width, Reading, Margins>(range.items, first);
-  } else
-#endif
-  {
-    return detail::fetch_each(range, first, std::make_integer_sequence<int, Width>{});
-  }
-}
-
-/// The map is put off until an element is used, so that it does not wait for the read.
-template <class Pack, class Map>
-struct mapped_pack {
-  Pack source;
-  const Map* map;
-
-  CUPRIM_HOST_DEVICE auto operator[](int i) const { return (*map)(source[i]); }
-};
-
-template <int Width, reading Reading = reading::streaming, margins Margins = margins::present,
-          class T, class Source, class Map, space Space>
-CUPRIM_HOST_DEVICE auto fetch_pack(const view<T, mapped_items<Source, Map>, Space>& range,
-                                   std::size_t first) {
-  auto source = detail::fetch_pack<Width, Reading, Margins>(range.items.source, first);
-  return mapped_pack<decltype(source), Map>{source, &range.items.map};
-}
 
 }  // namespace cuprim::detail

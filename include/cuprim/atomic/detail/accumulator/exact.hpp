@@ -1,13 +1,14 @@
-// Exact sums as the output of a scatter; the counterpart of `reduce_target`.
+// The accumulator for exact sums. exact_term.hpp has the arithmetic, and exact_round.hpp the
+// rounding.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
+#include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_term.hpp>
-#include <cuprim/atomic/detail/accumulator/reduce.hpp>
-#include <cuprim/atomic/detail/table/block_tools.hpp>
 
 namespace cuprim::detail {
 
@@ -19,9 +20,7 @@ class exact_slots {
  public:
   static constexpr int digits = exact_format<T>::limbs + 1;
   static constexpr unsigned stride = digits | 1U;  // odd, so that slots start in different banks
-  static constexpr unsigned slot_bytes = stride * sizeof(std::int32_t);
-  static constexpr unsigned spill_bytes = 0;
-  static constexpr unsigned max_replicas = warp_lanes;
+  static constexpr slot_sizes sizes{stride * sizeof(std::int32_t), 0, warp_lanes};
 
   __device__ exact_slots(void* storage, table_shape shape)
       : words_(static_cast<std::int32_t*>(storage)), count_(shape.slot_count()) {}
@@ -50,22 +49,18 @@ class exact_slots {
 };
 #endif
 
-/// `Bins` finds a bin's lowest limb. Its other words follow at steps of
-/// `stride`, so that the limbs that the data never reaches stay out of the cache. Values that `T`
-/// might not hold are taken as `Term`s.
-template <class T, class Bins = dense_bins<std::int64_t>, class Term = T>
-struct exact_target {
-  using value_type = Term;
+/// Sums in the range and precision of `T`. Values that `T` might not hold are taken as `Term`s.
+template <class T, class Term = T>
+struct exact_accumulator : accumulator_defaults {
+  using term = Term;
   using partial = exact_term<T>;
+  using word = std::int64_t;
   static constexpr int limbs = exact_format<T>::limbs;
-  static constexpr std::size_t atomics_per_update = sizeof(T) == 8 ? 3 : 2;
-  static constexpr std::size_t bytes_per_bin = atomics_per_update * sizeof(std::int64_t);
+  static constexpr int words = exact_format<T>::words;
+  static constexpr unsigned atomics_per_update = sizeof(T) == 8 ? 3 : 2;
   static constexpr bool may_refuse = true;
-  static constexpr bool screens = false;
-  static constexpr bool sums_floats = false;
-
-  Bins bins;
-  std::size_t stride;
+  /// A quarter of a limb's room; `exact_sums` has other uses for the rest.
+  static constexpr std::size_t max_terms = max_exact_adds / 4;
 
   template <class Value>
   CUPRIM_HOST_DEVICE static partial lift(const Value& value) {
@@ -76,73 +71,98 @@ struct exact_target {
     }
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return partial::zero(); }
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& term) const {
-    return term.whole == 0;
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& value) const {
+    return value.whole == 0;
   }
-  CUPRIM_HOST_DEVICE bool absorb(partial& sum, const partial& term) const {
-    return sum.absorb(term);
+  CUPRIM_HOST_DEVICE bool combine(partial& sum, const partial& value) const {
+    return sum.absorb(value);
   }
 
-  CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& term) const {
-    deposit<true>(bins(bin), term);
+  [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
+  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& value) const {
+    deposit<true>(total, value);
   }
-  CUPRIM_HOST_DEVICE void apply(std::size_t bin, const partial& term) const {
-    deposit<false>(bins(bin), term);
+  CUPRIM_HOST_DEVICE void apply(total_ref<word> total, const partial& value) const {
+    deposit<false>(total, value);
+  }
+
+  /// Brings every limb but the top back to one digit.
+  CUPRIM_HOST_DEVICE void normalize(total_ref<word> total) const {
+    carry_chain chain;
+    for (int k = 0; k < limbs - 1; ++k) total[k] = chain.next(total[k]);
+    total[limbs - 1] += chain.carry;
+    total[limbs] = infinities_in(total[limbs]);
+  }
+
+  /// Words outside `used` count as zero, and are not read.
+  template <class Out>
+  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out& out,
+                                 word_range used = {0, words}) const {
+    detail::add_rounded<T>(total.first, total.stride, out, used);
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE bool finish_partial(partial sum, Out& out) const {
+    if (sum.whole == 0) return true;
+    if (!sum.absorb(partial::of(out))) return false;
+    detail::set_bits(out, detail::nearest<Out>(sum));
+    return true;
   }
 
 #ifdef __CUDACC__
-  using cells = exact_slots<T>;
+  using shared_slots = exact_slots<T>;
 
-  __device__ cells make_slots(void* storage, table_shape shape) const { return {storage, shape}; }
-
-  /// Member by member, which leaves out the padding.
-  __device__ static partial shuffle_down(const partial& term, unsigned lanes) {
-    return {cuprim::shuffle_down(term.whole, lanes), cuprim::shuffle_down(term.shift, lanes)};
+  __device__ shared_slots make_slots(void* storage, table_shape shape) const {
+    return {storage, shape};
   }
 
-  __device__ void drain(const cells& table, unsigned first, unsigned replicas,
-                        std::size_t bin) const {
-    std::int64_t* words = nullptr;  // looked up late, since most slots of a sparse table are empty
+  template <class Destination>
+  __device__ void flush(const shared_slots& table, unsigned first, unsigned replicas,
+                        const Destination& to, std::size_t bin) const {
+    total_ref<word> total{};  // looked up late, since most slots of a sparse table are empty
     CUPRIM_DETAIL_NO_UNROLL
-    for (int digit = 0; digit < cells::digits; ++digit) {
+    for (int digit = 0; digit < shared_slots::digits; ++digit) {
       std::int64_t sum = 0;
       detail::for_each_replica(replicas,
                                [&](unsigned each) { sum += table.read(first + each, digit); });
       if (sum == 0) continue;
-      if (words == nullptr) words = bins(bin);
-      if (words == nullptr) return;
-      add_digit<true>(words, digit, sum);
+      if (total.first == nullptr) total = to.bins(bin);
+      if (total.first == nullptr) return;
+      add_digit<true>(total, digit, sum);
     }
+  }
+
+  /// Member by member, which leaves out the padding.
+  __device__ static partial shuffle_down(const partial& value, unsigned lanes) {
+    return {cuprim::shuffle_down(value.whole, lanes), cuprim::shuffle_down(value.shift, lanes)};
   }
 #endif
 
  private:
   template <bool Atomic>
-  CUPRIM_HOST_DEVICE void add_digit(std::int64_t* words, int limb, std::int64_t digit) const {
+  CUPRIM_HOST_DEVICE static void add_digit(total_ref<word> total, int limb, std::int64_t digit) {
     if (limb == limbs) {  // a sum can outgrow the format; the top limb has room for it
       digit *= std::int64_t{1} << 32U;
       --limb;
     }
-    std::int64_t* const word = words + limb * stride;
     if constexpr (Atomic) {
-      cuprim::atomic_add(word, digit);
+      cuprim::atomic_add(&total[limb], digit);
     } else {
-      *word = op::add{}(*word, digit);
+      total[limb] = op::add{}(total[limb], digit);
     }
   }
 
   template <bool Atomic>
-  CUPRIM_HOST_DEVICE void deposit(std::int64_t* words, const partial& term) const {
-    if (Bins::may_drop && words == nullptr) return;
-    if (term.is_finite()) {
-      term.for_each_digit([&](int limb, std::int32_t digit) {
-        if (digit != 0) add_digit<Atomic>(words, limb, digit);
+  CUPRIM_HOST_DEVICE static void deposit(total_ref<word> total, const partial& value) {
+    if (value.is_finite()) {
+      value.for_each_digit([&](int limb, std::int32_t digit) {
+        if (digit != 0) add_digit<Atomic>(total, limb, digit);
         return 0;
       });
       return;
     }
-    std::int64_t* const infinities = words + limbs * stride;
-    const auto seen = term.infinities();
+    word* const infinities = &total[limbs];
+    const auto seen = value.infinities();
     if constexpr (Atomic) {
       if ((cuprim::atomic_load(infinities) & seen) != seen) cuprim::atomic_or(infinities, seen);
     } else {

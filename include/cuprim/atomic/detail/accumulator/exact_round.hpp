@@ -181,7 +181,7 @@ CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, st
 /// Adds the sum of `Wide`s in `words` to `out`. A sum of zero leaves its bits alone.
 template <class Wide, class T>
 CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
-                                    word_range used = {0, exact_format<Wide>::words}) {
+                                    word_range used) {
   constexpr int limbs = exact_format<Wide>::limbs;
   const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
   const auto own = exact_term<Wide>::of(out);
@@ -194,20 +194,5 @@ CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t strid
     detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own_infinities));
   }
 }
-
-/// Brings every limb but the top back to one digit, which makes room for more adds.
-template <class T>
-struct normalize_bin {
-  std::int64_t* words;
-  std::size_t stride;
-
-  CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
-    std::int64_t* word = words + bin;
-    carry_chain chain;
-    for (int k = 1; k < exact_format<T>::limbs; ++k, word += stride) *word = chain.next(*word);
-    *word += chain.carry;
-    word[stride] = infinities_in(word[stride]);
-  }
-};
 
 }  // namespace cuprim::detail

@@ -1,23 +1,14 @@
-// The output of a scatter, as combiners and the cpu executor see it.
+// The accumulator for any associative, commutative operation.
 #pragma once
 
-#include <cstddef>
-#include <cuprim/atomic/detail/accumulator/partial_form.hpp>
+#include <cmath>
+#include <cstdint>
+#include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/accumulator/extremum.hpp>
 #include <cuprim/atomic/detail/dispatch.hpp>
-#include <cuprim/atomic/detail/table/shared_slots.hpp>
-#include <utility>
+#include <type_traits>
 
 namespace cuprim::detail {
-
-/// Bins that are the elements of an array.
-template <class T>
-struct dense_bins {
-  using stored = T;
-  static constexpr bool may_drop = false;  // whether a bin can have a null cell
-  T* cells;
-
-  CUPRIM_HOST_DEVICE T* operator()(std::size_t bin) const { return cells + bin; }
-};
 
 /// Adds to a 128-bit integer as two 64-bit atomics, which every chip has.
 template <class T>
@@ -30,107 +21,113 @@ CUPRIM_HOST_DEVICE void add_with_carry(T* cell, T value) {
   if (high != 0) modify(words + 1, high, op::add{});
 }
 
-/// What a reduction of `T`s takes its values as. Sums and products of halves take them as floats,
-/// so that nothing is rounded to a half before it reaches the output.
+/// `whole + total`, rounded toward zero. Integers wrap.
+template <class T>
+CUPRIM_HOST_DEVICE T truncated_sum(T whole, double total) {
+  const auto size =
+      detail::saturated<bits_of<std::conditional_t<sizeof(T) <= 8, std::uint64_t, T>>>(fabs(total));
+  const T sum =
+      total < 0 ? op::sub{}(whole, static_cast<T>(size)) : op::add{}(whole, static_cast<T>(size));
+  if (total == trunc(total) || sum == 0 || detail::is_negative(sum) == (total < 0)) return sum;
+  return static_cast<T>(total < 0 ? sum - 1 : sum + 1);
+}
+
+/// The built-in operations give the same or a better result in a whole word, and are faster there.
+template <class T, class Op>
+using partial_for = std::conditional_t<
+    is_user_op<Op>, T,
+    std::conditional_t<
+        is_half<T>, float,
+        std::conditional_t<is_half_pair<T>, float2,
+                           std::conditional_t<(sizeof(T) >= 4), T,
+                                              std::conditional_t<is_signed_integer<T>, std::int32_t,
+                                                                 std::uint32_t>>>>>;
+
+/// Sums and products of halves take their values as floats, so that nothing is rounded to a half
+/// before it reaches the output.
 template <class T, class Op>
 using term_for = std::conditional_t<is_half<component_of<T>> && is_one_of<Op, op::add, op::mul>,
-                                    typename form_for<T, Op>::type, T>;
+                                    partial_for<T, Op>, T>;
 
-/// Values are combined by `Op` as `T`s, and end in the cells that `Bins` finds.
-template <class T, class Op, class Bins = dense_bins<T>>
-struct reduce_target {
-  using value_type = term_for<T, Op>;
-  using form = form_for<T, Op>;
-  using partial = typename form::type;
-  using stored = typename Bins::stored;
-  static constexpr std::size_t atomics_per_update = 1;
-  static constexpr std::size_t bytes_per_bin = sizeof(stored);
-  static constexpr bool may_refuse = false;  // whether `absorb` can fail
-  static constexpr bool sums_floats =
-      std::is_same_v<Op, op::add> && std::is_same_v<component_of<partial>, float>;
+/// Values are combined by `Op` as `T`s, and totalled in a `Word`.
+template <class T, class Op, class Word = T>
+struct reduce_accumulator : combined_by<partial_for<T, Op>, Op> {
   static_assert(rule_of<Op>::template accepts<T>,
                 "cuprim: this operation does not apply to the output's type");
-  static_assert(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>),
-                "cuprim: a scatter needs a trivially copyable type of 1, 2, 4, 8 or 16 bytes");
-
-  Bins bins;
-  Op op;
+  using term = term_for<T, Op>;
+  using partial = partial_for<T, Op>;
+  using word = Word;
+  using combined_by<partial, Op>::combined_by;
 
   template <class Value>
   CUPRIM_HOST_DEVICE static partial lift(const Value& value) {
-    if constexpr (is_integer<T> && is_number<Value> && is_one_of<Op, op::min, op::max>) {
-      return form::encode(detail::saturated<T>(value));  // a value that wrapped could win
+    return detail::convert<partial>(detail::convert<term>(value));
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const {
+    return detail::identity_of<word>(this->op);
+  }
+
+  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& value) const {
+    if constexpr (is_integer<word> && sizeof(word) == 16 && std::is_same_v<Op, op::add>) {
+      detail::add_with_carry(total.first, detail::convert<word>(value));
     } else {
-      return form::encode(detail::convert<value_type>(value));
+      detail::modify(total.first, detail::convert<word>(value), this->op);
     }
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const {
-    return detail::identity_of<partial>(form::operation(op));
-  }
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& value) const {
-    return detail::to_bits(value) == detail::to_bits(identity());
-  }
-
-  /// Combines `value` into `sum`, and says whether it could.
   CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE bool absorb(partial& sum, const partial& value) const {
-    sum = detail::convert<partial>(form::operation(op)(sum, value));
+  CUPRIM_HOST_DEVICE void apply(total_ref<word> total, const partial& value) const {
+    total[0] = detail::convert<word>(this->op(total[0], detail::convert<word>(value)));
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out& out) const {
+    fold(total[0], out);
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE bool finish_partial(const partial& value, Out& out) const {
+    fold(detail::convert<term>(value), out);
     return true;
   }
 
-  /// Updates a bin atomically.
-  CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& value) const {
-    stored* const cell = bins(bin);
-    if (Bins::may_drop && cell == nullptr) return;
-    if constexpr (is_integer<stored> && sizeof(stored) == 16 && std::is_same_v<Op, op::add>) {
-      detail::add_with_carry(cell, form::template decode<stored>(value));
+ private:
+  CUPRIM_DETAIL_CALLS_USER
+  template <class Total, class Out>
+  CUPRIM_HOST_DEVICE void fold(const Total& total, Out& out) const {
+    if (detail::to_bits(total) == detail::to_bits(detail::identity_of<Total>(this->op))) return;
+    if constexpr (is_integer<Out> && is_float<Total>) {
+      out = detail::truncated_sum(out, total);
+    } else if constexpr (is_float<Out> && is_integer<Total>) {
+      out = detail::convert<Out>(detail::convert<double>(out) + static_cast<double>(total));
     } else {
-      detail::modify(cell, form::template decode<stored>(value), op);
+      out = detail::convert<Out>(this->op(detail::convert<Total>(out), total));
     }
   }
-
-  /// Updates a bin that no other thread is updating.
-  CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE void apply(std::size_t bin, const partial& value) const {
-    stored* const cell = bins(bin);
-    if (Bins::may_drop && cell == nullptr) return;
-    *cell = detail::convert<stored>(op(*cell, form::template decode<stored>(value)));
-  }
-
-#ifdef __CUDACC__
-  using cells = slots_for<partial, decltype(form::operation(std::declval<Op>()))>;
-
-  __device__ cells make_slots(void* storage, table_shape shape) const {
-    return cells(storage, shape, form::operation(op));
-  }
-
-  __device__ static partial shuffle_down(const partial& value, unsigned lanes) {
-    return cuprim::shuffle_down(value, lanes);
-  }
-
-  /// Most updates of an extremum lose, and a read finds that out for less than an atomic costs.
-  static constexpr bool screens =
-      rule_of<Op>::may_skip_write && !is_vector<stored> && !Bins::may_drop;
-
-  [[nodiscard]] __device__ stored look(std::size_t bin) const {
-    return device_memory<reach::device>::load(bins(bin));
-  }
-
-  [[nodiscard]] __device__ bool changes(const stored& seen, const partial& value) const {
-    return form::operation(op)(form::encode(seen), value) != form::encode(seen);
-  }
-
-  /// Commits what `replicas` slots from `first` hold.
-  __device__ void drain(const cells& table, unsigned first, unsigned replicas,
-                        std::size_t bin) const {
-    partial sum = identity();
-    detail::for_each_replica(replicas,
-                             [&](unsigned replica) { absorb(sum, table.read(first + replica)); });
-    if (!is_identity(sum)) commit(bin, sum);
-  }
-#endif
 };
+
+/// The accumulator that combines `T`s by `Op`, and keeps each total in a `T`.
+template <class T, class Op>
+using accumulator_for = std::conditional_t<is_extremum<Op> && is_number<T>,
+                                           extremum_accumulator<T, Op>, reduce_accumulator<T, Op>>;
+
+/// Whether an accumulator sums floats, or vectors of them, into totals that are no wider.
+template <class Accumulator>
+inline constexpr bool sums_in_floats = false;
+template <class T>
+inline constexpr bool sums_in_floats<reduce_accumulator<T, op::add, T>> =
+    std::is_same_v<component_of<T>, float>;
+
+/// The accumulator for totals that take very many partial sums, whose errors would mount up in a
+/// float.
+template <class Accumulator>
+auto for_long_sums(const Accumulator& accumulator) {
+  if constexpr (std::is_same_v<Accumulator, reduce_accumulator<float, op::add>>) {
+    return reduce_accumulator<float, op::add, double>{};
+  } else {
+    return accumulator;
+  }
+}
 
 }  // namespace cuprim::detail

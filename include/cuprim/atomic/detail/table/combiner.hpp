@@ -5,11 +5,10 @@
 //   2. a neighbouring lane that has the same key;
 //   3. a table in shared memory;
 //   4. the output itself.
-//
-// `Target` says what is combined and where it ends; see `reduce_target`.
 #pragma once
 
 #include <cstddef>
+#include <cuprim/atomic/detail/destination.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
 #include <cuprim/atomic/detail/table/shared_slots.hpp>
 #include <cuprim/bits/shuffle.hpp>
@@ -17,29 +16,24 @@
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
-template <class Target>
+template <class Destination>
 class combiner {
-  using cells = typename Target::cells;
+  using accumulator = typename Destination::accumulator_type;
 
  public:
-  using partial = typename Target::partial;
+  using partial = typename Destination::partial;
+  using item = keyed<partial>;
 
-  /// An update on its way. One whose key is `no_key` has arrived, or never was.
-  struct item {
-    unsigned key;
-    partial value;
-  };
-
-  /// `storage` is `shape.bytes<cells>()` of shared memory, aligned to 16. Call `open` first.
-  __device__ combiner(void* storage, table_shape shape, const Target& target, block_team team)
-      : target_(target),
+  /// `storage` is `shape.bytes()` of shared memory, aligned to 16. Call `open` first.
+  __device__ combiner(void* storage, table_shape shape, const Destination& to, block_team team)
+      : to_(to),
         shape_(shape),
         team_(team),
         storage_(in_register(storage)),
-        cells_(target.make_slots(storage_, shape)),
-        tags_(reinterpret_cast<unsigned*>(storage_ + shape.cell_bytes<cells>())),
+        slots_(to.accumulator.make_slots(storage_, shape)),
+        tags_(reinterpret_cast<unsigned*>(storage_ + shape.tags_offset)),
         replica_(team.rank % shape.replicas),
-        held_{no_key, target.identity()} {}
+        held_{no_key, to.accumulator.identity()} {}
 
   /// Starts an empty table whose key 0 is `first_bin`. The whole block calls it.
   ///
@@ -50,7 +44,7 @@ class combiner {
     first_bin_ = first_bin;
     gap_begin_ = shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4) : 0);
     gap_end_ = gap != 0 ? gap_begin_ + gap : no_key;
-    cells_.clear(team_);
+    slots_.clear(team_);
     team_.fill(tags_, shape_.tagged_slots, no_key);
     __syncthreads();
   }
@@ -71,9 +65,10 @@ class combiner {
   // Each of the four steps returns what is left for the next.
 
   [[nodiscard]] __device__ item hold(const item& update) {
-    const bool absorbed = update.key == held_.key && target_.absorb(held_.value, update.value);
-    const item released{absorbed ? no_key : held_.key, held_.value};
-    if (!absorbed) held_ = update;
+    const bool combined =
+        update.key == held_.key && to_.accumulator.combine(held_.value, update.value);
+    const item released{combined ? no_key : held_.key, held_.value};
+    if (!combined) held_ = update;
     return released;
   }
 
@@ -87,13 +82,13 @@ class combiner {
 
     const unsigned ahead = __ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1;
     partial sum = update.value;
-    bool absorbed = true;
+    bool combined = true;
     CUPRIM_DETAIL_UNROLL
     for (unsigned step = 1; step < warp_lanes; step *= 2) {
-      const partial other = Target::shuffle_down(sum, step);
-      if (step <= ahead) absorbed = target_.absorb(sum, other) && absorbed;
+      const partial other = accumulator::shuffle_down(sum, step);
+      if (step <= ahead) combined = to_.accumulator.combine(sum, other) && combined;
     }
-    if (Target::may_refuse && !__all_sync(full_warp, absorbed)) return update;
+    if (accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
     return {follows ? no_key : update.key, sum};
   }
 
@@ -102,33 +97,15 @@ class combiner {
   template <bool WholeWarp>
   [[nodiscard]] __device__ item store(item update) {
     const unsigned slot = find(update.key);
-    if (slot != no_key && cells_.add(slot, update.value)) update.key = no_key;
+    if (slot != no_key && slots_.add(slot, update.value)) update.key = no_key;
     if constexpr (WholeWarp) __syncwarp();
     return update;
   }
 
-  /// The whole warp calls it. Taking several at once lets the reads that screen them overlap.
+  /// The whole warp calls it.
   template <int Count>
   __device__ void commit(const array<item, Count>& updates) const {
-    array<bool, Count> needed;
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
-    if constexpr (Target::screens) {
-      array<uninitialized<typename Target::stored>, Count> seen;
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (needed[i]) seen[i].value = target_.look(first_bin_ + updates[i].key);
-      }
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        needed[i] = needed[i] && target_.changes(seen[i].value, updates[i].value);
-      }
-    }
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (needed[i]) target_.commit(first_bin_ + updates[i].key, updates[i].value);
-      __syncwarp();
-    }
+    to_.commit_each(first_bin_, updates);
   }
 
   /// All four steps, for any set of lanes.
@@ -142,29 +119,30 @@ class combiner {
 
   /// Commits everything to the output. The whole block calls it, and meets at a barrier before it
   /// opens the table again.
-  __device__ void drain() {
+  __device__ void flush() {
     __syncthreads();  // gathers the warps, so that their lanes can merge
     pass_on(held_, __activemask());
     held_.key = no_key;
     __syncthreads();
-    cells_.settle(team_);
+    slots_.settle(team_);
     for (unsigned i = team_.rank; i < shape_.direct_keys + shape_.tagged_slots; i += team_.size) {
       // Replicas and tags never occur together.
       const unsigned key = i < gap_begin()          ? i
                            : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
                                                     : tags_[i - shape_.direct_keys];
       if (key != no_key) {
-        target_.drain(cells_, i * shape_.replicas, shape_.replicas, first_bin_ + key);
+        to_.accumulator.flush(slots_, i * shape_.replicas, shape_.replicas, to_, first_bin_ + key);
       }
     }
   }
 
-  [[nodiscard]] __device__ const Target& target() const { return target_; }
+  [[nodiscard]] __device__ const Destination& to() const { return to_; }
 
  private:
-  // The keys that have no direct slot. Exact sums have no registers to spare for moving them, and
-  // misses that are screened are mostly reads, which gain from meeting in the cache.
-  static constexpr bool moves_gap = Target::atomics_per_update == 1 && !Target::screens;
+  // The gap is the range of keys that have no direct slot; see `open`. It stays at the end for
+  // exact sums, whose kernel has no registers left for its bounds. It also stays there for extrema,
+  // whose misses are mostly reads, and so are faster if every block misses the same cached bins.
+  static constexpr bool moves_gap = accumulator::atomics_per_update == 1 && !Destination::screens;
   [[nodiscard]] __device__ unsigned gap_begin() const {
     return moves_gap ? gap_begin_ : shape_.direct_keys;
   }
@@ -181,7 +159,7 @@ class combiner {
   /// Steps 2 to 4. Only a whole warp merges; the table copes with the rest.
   __device__ void pass_on(const item& update, unsigned lanes) {
     const item left = store<false>(lanes == full_warp ? merge_lanes(update) : update);
-    if (left.key != no_key) target_.commit(first_bin_ + left.key, left.value);
+    if (left.key != no_key) to_.commit(first_bin_ + left.key, left.value);
   }
 
   /// Left to itself, ptxas rebuilds a shared address from a slow special register at every use.
@@ -191,11 +169,11 @@ class combiner {
     return static_cast<char*>(__cvta_shared_to_generic(address));
   }
 
-  Target target_;
+  Destination to_;
   table_shape shape_;
   block_team team_;
   char* storage_;
-  cells cells_;
+  typename accumulator::shared_slots slots_;
   unsigned* tags_;
   unsigned replica_;
   std::size_t first_bin_ = 0;

@@ -1,6 +1,6 @@
-// The accumulators of a combiner, in shared memory. Every kind has the same members:
+// The slots of a table in shared memory, each of which holds a partial result. Every kind offers:
 //
-//   slot_bytes, spill_bytes, max_replicas   for `shape_for`
+//   sizes               its `slot_sizes`
 //   clear(team)         sets every slot to the identity
 //   add(slot, value)    safe from any thread; if false, `value` holds what could not be added
 //   settle(team)        once all adds are done; the values can be read after the next barrier
@@ -19,9 +19,7 @@ namespace cuprim::detail {
 template <class T, class Op>
 class native_slots {
  public:
-  static constexpr unsigned slot_bytes = sizeof(T);
-  static constexpr unsigned spill_bytes = 0;
-  static constexpr unsigned max_replicas = warp_lanes;
+  static constexpr slot_sizes sizes{sizeof(T), 0, warp_lanes};
 
   __device__ native_slots(void* storage, table_shape shape, Op /*op*/)
       : cells_(static_cast<T*>(storage)), count_(shape.slot_count()) {}
@@ -46,9 +44,7 @@ class carried_slots {
   static constexpr unsigned digits = sizeof(T) / sizeof(std::uint32_t);
 
  public:
-  static constexpr unsigned slot_bytes = sizeof(T);
-  static constexpr unsigned spill_bytes = 0;
-  static constexpr unsigned max_replicas = warp_lanes;
+  static constexpr slot_sizes sizes{sizeof(T), 0, warp_lanes};
 
   __device__ carried_slots(void* storage, table_shape shape, Op /*op*/)
       : words_(static_cast<std::uint32_t*>(storage)), count_(shape.slot_count()) {}
@@ -92,9 +88,8 @@ class retried_slots {
   static constexpr int parts = sizeof(T) / sizeof(part);
 
  public:
-  static constexpr unsigned slot_bytes = parts * sizeof(word);
-  static constexpr unsigned spill_bytes = sizeof(word) + sizeof(unsigned);
-  static constexpr unsigned max_replicas = 4 * warp_lanes;
+  static constexpr slot_sizes sizes{parts * sizeof(word), sizeof(word) + sizeof(unsigned),
+                                    4 * warp_lanes};
 
   __device__ retried_slots(void* storage, table_shape shape, Op op)
       : cells_(static_cast<word*>(storage)),

@@ -5,8 +5,9 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
-#include <cuprim/algorithm/detail/source/pack.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
+#include <cuprim/algorithm/detail/source/computed.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <type_traits>
@@ -20,11 +21,13 @@ template <class Indices>
 using count_word = std::conditional_t<gives_near_bins<decltype(Indices::items)>, unsigned,
                                       index_word<typename Indices::value_type>>;
 
-/// Counts `width` bins in each pass over the input.
-template <class Target, class Indices>
-__global__ void __launch_bounds__(scatter_max_threads, 1)
-    count_kernel(Target target, Indices indices, pack_layout layout, unsigned bins, unsigned width,
-                 index_reporter reporter) {
+/// Counts `plan.shape.direct_keys` bins in each pass over the input.
+template <class Destination, class Indices>
+__global__ void __launch_bounds__(tuning::max_threads, 1)
+    count_kernel(Destination to, Indices indices, block_plan plan, index_reporter reporter) {
+  const auto bins = static_cast<unsigned>(plan.bins);
+  const unsigned width = plan.shape.direct_keys;
+  note_strategy(plan, strategy::counters);
   using index = typename Indices::value_type;
   extern __shared__ uint4 scatter_storage[];
   auto* const counts = reinterpret_cast<unsigned*>(scatter_storage);
@@ -33,17 +36,17 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   for (unsigned first = 0; first < bins; first += width) {
     // Indices outside this pass are counted in one more bin, which saves a branch.
     const unsigned others = lesser(width, bins - first);
-    block_team{threadIdx.x, scatter_max_threads}.fill(counts, others + 1, 0U);
+    block_team{threadIdx.x, tuning::max_threads}.fill(counts, others + 1, 0U);
     __syncthreads();
-    detail::stream_elements(indices, layout, [&](index bin, std::size_t /*position*/) {
+    detail::stream_elements(indices, plan.layout, [&](index bin, std::size_t /*position*/) {
       ::atomicAdd(counts + detail::lesser(static_cast<count_word<Indices>>(bin) - first, others),
                   1U);
     });
     __syncthreads();
 
     unsigned counted = 0;
-    for (unsigned i = threadIdx.x; i < others; i += scatter_max_threads) {
-      if (counts[i] != 0) target.commit(first + i, counts[i]);
+    for (unsigned i = threadIdx.x; i < others; i += tuning::max_threads) {
+      if (counts[i] != 0) to.commit(first + i, counts[i]);
       counted += counts[i];
     }
     if (first != 0) {
@@ -57,32 +60,25 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
   // What no pass counted is invalid. Only then does the block look for where.
   if (reporter.record == nullptr || uncounted == 0) return;
   std::size_t invalid = indices.size();
-  detail::stream_elements(indices, layout, [&](index bin, std::size_t position) {
+  detail::stream_elements(indices, plan.layout, [&](index bin, std::size_t position) {
     if (!detail::is_below(bin, bins)) invalid = position;
   });
   detail::report_first_lane(reporter, indices, invalid, bins);
 }
 
-/// Returns false, having done nothing, if the general kernel should count.
-template <class Target, class Indices>
-bool try_count(const gpu& executor, const Target& target, const Indices& indices, std::size_t bins,
-               const index_reporter& reporter) {
-  constexpr std::size_t max_passes = 4;
-  const device_limits& device = gpu_internals::limits(executor);
-  const std::size_t each = indices.size() / device.multiprocessors;
-  const std::size_t passes = ceil_div(bins, max_table_bytes(device) / sizeof(unsigned));
-  if (each <= max_short_input || each > max_per_block || bins == 0 || bins > each ||
-      passes > max_passes) {
-    return false;
+struct counters_launcher {
+  template <class Job>
+  static void launch([[maybe_unused]] const gpu& executor,
+                     [[maybe_unused]] const scatter_plan& plan, [[maybe_unused]] const Job& job) {
+    if constexpr (is_ones<typename Job::values_type>) {
+      block_plan block = plan.block;
+      block.layout = detail::layout_of<pack_width>(job.indices);
+      detail::launch_own(executor, config_of(plan.launch),
+                         count_kernel<typename Job::destination_type, typename Job::indices_type>,
+                         job.to, job.indices, block, job.reporter);
+    }
   }
-  const auto width = static_cast<unsigned>(ceil_div(bins, passes));
-  detail::launch_own(executor,
-                     {device.multiprocessors, scatter_max_threads, (width + 2) * sizeof(unsigned)},
-                     count_kernel<Target, Indices>, target, indices,
-                     detail::layout_for<scatter_pack>(indices.size(), indices.items),
-                     static_cast<unsigned>(bins), width, reporter);
-  return true;
-}
+};
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
+#include <cuprim/atomic/detail/accumulator/exact.hpp>
 
 namespace cuprim::detail {
 
@@ -36,18 +36,31 @@ struct clear_words {
   }
 };
 
-/// A function might not give the same values twice, and `staged` would have to send them again.
-/// Integers reach lower limbs than their exponents say.
-template <class Executor, class Values>
-inline constexpr bool can_survey =
-    std::is_same_v<Executor, gpu> && std::is_pointer_v<decltype(Values::items)> &&
-    !is_integer<typename Values::value_type>;
+/// An exact accumulator that rounds only the words in its survey, if it has one.
+template <class T>
+struct surveyed_accumulator : exact_accumulator<T> {
+  const limb_survey<T>* survey;
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void finish(total_ref<std::int64_t> total, Out& out) const {
+    exact_accumulator<T>::finish(
+        total, out, survey != nullptr ? survey->words() : word_range{0, exact_format<T>::words});
+  }
+};
+
+/// Only arrays of floats on `gpu` are surveyed. A function might not give the same values twice,
+/// `staged` would have to send them again, and integers reach lower limbs than their exponents say.
+template <class Executor, class Accumulator, class Values>
+inline constexpr bool can_survey = false;
+template <class T, class Values>
+inline constexpr bool can_survey<gpu, exact_accumulator<T>, Values> =
+    std::is_pointer_v<decltype(Values::items)> && is_float<typename Values::value_type>;
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 #ifdef __CUDACC__
 template <class T, class Values>
-__global__ void __launch_bounds__(scatter_max_threads, 1)
+__global__ void __launch_bounds__(tuning::max_threads, 1)
     survey_kernel(Values values, pack_layout layout, limb_survey<T>* survey) {
   using format = exact_format<T>;
   __shared__ limb_survey<T> found;
@@ -78,33 +91,52 @@ __global__ void __launch_bounds__(scatter_max_threads, 1)
 }
 #endif
 
-/// Surveys `values` for the totals of `bins` into the word at `spare`, or returns null if that
-/// would not pay.
-template <class T, class Values>
-const limb_survey<T>* try_survey([[maybe_unused]] const gpu& executor, const Values& values,
-                                 std::size_t bins, std::int64_t* spare) {
-  detail::require_cuda_compiler<T>();
-  static_assert(sizeof(limb_survey<T>) == sizeof(*spare));
-  constexpr std::size_t launches = std::size_t{16} << 20U;  // in bytes that take as long to read
-  const std::size_t totals_bytes = bins * exact_format<T>::words * sizeof(std::int64_t);
-  if (totals_bytes < values.size() * sizeof(*values.items) + launches) return nullptr;
-  auto* const survey = reinterpret_cast<limb_survey<T>*>(spare);
+/// The accumulator that finishes the totals of `bins`. If a survey of `values` pays, it is made in
+/// the memory at `spare`.
+template <bool CanSurvey, class Executor, class Accumulator, class Values>
+auto with_survey([[maybe_unused]] const Executor& executor, const Accumulator& accumulator,
+                 [[maybe_unused]] const Values& values, [[maybe_unused]] std::size_t bins,
+                 [[maybe_unused]] void* spare) {
 #ifdef __CUDACC__
-  const device_guard guard(executor.device());
-  CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
-  detail::launch_own(executor, {executor.multiprocessors(), scatter_max_threads},
-                     survey_kernel<T, Values>, values,
-                     detail::layout_for<scatter_pack>(values.size(), values.items), survey);
+  if constexpr (CanSurvey) {
+    using wide = typename Accumulator::term;
+    const device_limits& limits = gpu_internals::limits(executor);
+    const std::size_t totals_bytes = bins * Accumulator::words * sizeof(std::int64_t);
+    // Normalising between batches would carry into words that were never cleared.
+    const bool pays =
+        values.size() <= Accumulator::max_terms &&
+        tuning::survey_pays(limits, totals_bytes, values.size() * sizeof(*values.items));
+    auto* const survey = pays ? static_cast<limb_survey<wide>*>(spare) : nullptr;
+    if (pays) {
+      const device_guard guard(executor.device());
+      CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
+      detail::launch_own(executor, {limits.multiprocessors, tuning::max_threads},
+                         survey_kernel<wide, Values>, values, detail::layout_of<pack_width>(values),
+                         survey);
+    }
+    return surveyed_accumulator<wide>{accumulator, survey};
+  } else
 #endif
-  return survey;
+  {
+    return accumulator;
+  }
 }
 
-/// The words are adjacent, and memory is fastest when the threads go through them side by side.
+/// Clears the words in a survey, and returns false if there is none.
+template <class Executor, class Accumulator, class Word>
+bool clear_surveyed(const Executor& /*executor*/, const Accumulator& /*accumulator*/,
+                    Word* /*words*/, std::size_t /*bins*/) {
+  return false;
+}
+
 template <class T>
-void clear_surveyed(const gpu& executor, const limb_survey<T>* survey, std::int64_t* words,
-                    std::size_t bins) {
-  const std::size_t threads = std::size_t{2048} * executor.multiprocessors();
-  detail::run_for_each(executor, threads, clear_words<T>{survey, words, bins, threads});
+bool clear_surveyed(const gpu& executor, const surveyed_accumulator<T>& accumulator,
+                    std::int64_t* words, std::size_t bins) {
+  if (accumulator.survey == nullptr) return false;
+  // The words are adjacent, and memory is fastest when the threads go through them side by side.
+  const std::size_t threads = std::size_t{2} * tuning::max_threads * executor.multiprocessors();
+  detail::run_for_each(executor, threads, clear_words<T>{accumulator.survey, words, bins, threads});
+  return true;
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,64 +1,100 @@
-// Scatter of inputs too short to repay the set-up of `scatter_kernel`.
+// The kernel for inputs too short to repay a large table. A block updates the output directly,
+// unless its first few indices show that a small table will pay.
 #pragma once
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/runtime/launch.hpp>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
-inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Lanes take consecutive elements, as in a plain atomic kernel, so that whatever misses the small
-/// table coalesces as well as it would there.
-template <class Target, class Indices, class Values>
-__global__ void __launch_bounds__(scatter_threads<Target>)
-    short_scatter_kernel(Target target, Indices indices, Values values, scatter_plan plan,
-                         index_reporter reporter) {
-  extern __shared__ uint4 scatter_storage[];
-  using index = typename Indices::value_type;
-  using value = typename Values::value_type;
-  const auto count = static_cast<unsigned>(indices.size());
-  const unsigned each = ceil_div(count, gridDim.x * blockDim.x) * blockDim.x;
-  const unsigned end = lesser(each * (blockIdx.x + 1), count);
-  unsigned at = each * blockIdx.x + threadIdx.x;
-  index next_bin = indices.items[lesser(at, count - 1)];
-  value next_term = values.items[lesser(at, count - 1)];
-
-  combiner<Target> table(scatter_storage, plan.shape, target, {threadIdx.x, blockDim.x});
+/// Takes the positions below `end` that this thread has from `at` through a table in `storage`.
+/// Lanes take consecutive updates, so that whatever misses the table coalesces as it would in a
+/// plain kernel. Returns whether this thread met an invalid index.
+template <class Destination, class Indices, class Values>
+__device__ bool update_through_small_table(void* storage, const Destination& to,
+                                           const Indices& indices, const Values& values,
+                                           const block_plan& plan, unsigned at, unsigned end) {
+  typename Indices::value_type next_bin = indices.items[lesser(at, end - 1)];
+  typename Values::value_type next_term = values.items[lesser(at, end - 1)];
+  combiner<Destination> table(storage, plan.shape, to, {threadIdx.x, blockDim.x});
   table.open(plan.window.begin);
-  unsigned invalid = count;
+  bool met_invalid = false;
   for (; at < end; at += blockDim.x) {
-    const index bin = next_bin;
-    const value term = next_term;
+    const auto bin = next_bin;
+    const auto term = next_term;
     next_bin = indices.items[lesser(at + blockDim.x, end - 1)];
     next_term = values.items[lesser(at + blockDim.x, end - 1)];
-    if (!detail::is_below(bin, plan.bins)) invalid = at;
-    const auto key = static_cast<unsigned>(static_cast<std::size_t>(bin) - plan.window.begin);
-    table.update({plan.covers(bin) ? key : no_key, Target::lift(term)});
+    met_invalid = met_invalid || !detail::is_below(bin, plan.bins);
+    table.update({detail::key_in(bin, plan.window.begin, static_cast<unsigned>(plan.window.size())),
+                  Destination::accumulator_type::lift(term)});
   }
-  table.drain();
-  detail::report_first_lane(reporter, indices, invalid, plan.bins);
+  table.flush();
+  return met_invalid;
 }
 
-/// As `run_scatter`, for fewer than 2^31 elements, with a launch for each 2^31 bins.
-template <class Target, class Indices, class Values>
-void run_short_scatter(const gpu& executor, const Target& target, const Indices& indices,
-                       const Values& values, std::size_t bins, slice window,
-                       const index_reporter& reporter) {
-  window = detail::reachable_part<typename Indices::value_type>(window);
-  do {
-    const slice part{window.begin, lesser(window.begin + max_per_block, window.end)};
-    const scatter_plan plan = detail::plan_short_scatter<Target>(gpu_internals::limits(executor),
-                                                                 indices.size(), bins, part);
-    detail::launch_own(
-        executor, {plan.blocks, plan.threads, plan.shape.bytes<typename Target::cells>()},
-        short_scatter_kernel<Target, Indices, Values>, target, indices, values, plan, reporter);
-    window.begin = part.end;
-  } while (window.begin < window.end);
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Destination, class Indices, class Values>
+__global__ void __launch_bounds__(threads_of<Destination>)
+    short_scatter_kernel(Destination to, const __grid_constant__ Indices indices,
+                         const __grid_constant__ Values values,
+                         const __grid_constant__ block_plan plan, index_reporter reporter) {
+  extern __shared__ uint4 scatter_storage[];
+  const auto count = static_cast<unsigned>(indices.size());
+  const unsigned share = ceil_div(count, gridDim.x * blockDim.x) * blockDim.x;
+  const unsigned begin = share * blockIdx.x;
+  const unsigned end = lesser(begin + share, count);
+  if (begin >= end) return;
+
+  strategy chosen = plan.settled;
+  bool met_invalid = false;
+  if constexpr (Destination::accumulator_type::atomics_per_update == 1) {
+    if (chosen != strategy::small_table) {
+      direct_updates<Destination, Indices, Values> direct(indices, plan, begin, end - begin);
+      if (chosen == strategy::automatic) {
+        const unsigned key = direct.first_key();
+        // A table that holds every bin turns scattered atomics into coalesced ones.
+        const bool table_pays =
+            detail::has_hot_key<1>({{key}}, reinterpret_cast<unsigned*>(scatter_storage)) ||
+            (plan.shape.tagged_slots == 0 && !keys_are_local(key, plan.shape.direct_keys));
+        chosen = table_pays ? strategy::small_table : strategy::direct;
+      }
+      if (chosen == strategy::direct) met_invalid = direct.run(to, values);
+    }
+  }
+  if (chosen == strategy::small_table) {
+    met_invalid = detail::update_through_small_table(scatter_storage, to, indices, values, plan,
+                                                     begin + threadIdx.x, end);
+  }
+  note_strategy(plan, chosen);
+
+  if (reporter.record == nullptr) return;
+  unsigned invalid = met_invalid ? begin + threadIdx.x : end;
+  while (invalid < end && detail::is_below(detail::element(indices, invalid), plan.bins))
+    invalid += blockDim.x;
+  detail::report_first_lane(reporter, indices, invalid < end ? invalid : count, plan.bins);
 }
+
+struct short_input_launcher {
+  /// Keys have 32 bits, so there is a launch for each 2^31 bins.
+  template <class Job>
+  static void launch(const gpu& executor, const scatter_plan& plan, const Job& job) {
+    block_plan block = plan.block;
+    for (unsigned pass = 0; pass < block.passes; ++pass) {
+      block.window.begin = job.window.begin + pass * max_per_block;
+      block.window.end = lesser(block.window.begin + max_per_block, job.window.end);
+      detail::launch_own(
+          executor, config_of(plan.launch),
+          short_scatter_kernel<typename Job::destination_type, typename Job::indices_type,
+                               typename Job::values_type>,
+          job.to, job.indices, job.values, block, job.reporter);
+    }
+  }
+};
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -5,50 +5,51 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/rows/groups.hpp>
-#include <cuprim/algorithm/detail/scatter/totals.hpp>
-#include <cuprim/algorithm/detail/source/pack.hpp>
+#include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/algorithm/rows.hpp>
+#include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/atomic/detail/destination.hpp>
 #include <utility>
 
 namespace cuprim::detail {
 
 /// The totals of the groups that are split, one for each column of each.
-template <class Stage, class Out>
+template <class Accumulator, class Out>
 struct split_totals {
-  Stage stage;
+  Accumulator accumulator;
   row_groups groups;
   Out out;
-  typename Stage::word* cells;
+  typename Accumulator::word* cells;
   std::size_t stride;
 };
 
 enum class split_step { clear, normalize, finish };
 
-template <class Stage, class Out>
+template <class Accumulator, class Out>
 struct visit_split {
-  split_totals<Stage, Out> totals;
+  split_totals<Accumulator, Out> totals;
   split_step step;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const auto& [stage, groups, out, cells, stride] = totals;
+    const auto& [accumulator, groups, out, cells, stride] = totals;
     if (i >= groups.used->splits * out.width) return;
     if (step == split_step::clear) {
-      for (int k = 0; k < Stage::words; ++k) cells[k * stride + i] = stage.blank();
+      for (int k = 0; k < Accumulator::words; ++k) cells[k * stride + i] = accumulator.blank();
     } else if (step == split_step::finish) {
       const std::size_t bin = groups.split_bins[i / out.width];
-      stage.finish(cells + i, stride, out.elements.items[bin * out.stride + i % out.width]);
-    } else if constexpr (Stage::needs_normalizing) {
-      typename Stage::normalizer{cells, stride}(i);
+      accumulator.finish({cells + i, stride}, out.elements.items[bin * out.stride + i % out.width]);
+    } else if constexpr (Accumulator::max_terms != SIZE_MAX) {
+      accumulator.normalize({cells + i, stride});
     }
   }
 };
 
 /// Totals `Width` columns of one piece.
-template <int Width, class Stage, class Values, class Out>
+template <int Width, class Accumulator, class Values, class Out>
 struct total_piece {
-  using word = typename Stage::word;
+  using word = typename Accumulator::word;
 
-  split_totals<Stage, Out> totals;
+  split_totals<Accumulator, Out> totals;
   Values values;
   std::size_t first_piece;
 
@@ -63,12 +64,13 @@ struct total_piece {
   template <int... Column>
   CUPRIM_HOST_DEVICE void total(const row_piece piece, std::size_t column,
                                 std::integer_sequence<int, Column...> /*columns*/) const {
-    const auto target = totals.stage.target(dense_bins<word>{totals.cells}, totals.stride);
-    using partial = typename decltype(target)::partial;
+    const Accumulator& accumulator = totals.accumulator;
+    const destination<Accumulator> to{accumulator, {totals.cells, totals.stride}};
+    using partial = typename Accumulator::partial;
     const std::size_t* const order = totals.groups.order + piece.first;
     const bool is_split = piece.split != no_bin;
     const std::size_t first_total = piece.split * values.width + column;
-    array<partial, Width> sums{{(static_cast<void>(Column), target.identity())...}};
+    array<partial, Width> sums{{(static_cast<void>(Column), accumulator.identity())...}};
     bool in_registers = true;
 
     // Several rows are asked for before any is used. Rows past the last repeat it, and are unused.
@@ -84,9 +86,9 @@ struct total_piece {
       for (unsigned j = 0; j < ahead; ++j) {
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Width; ++c) {
-          const partial term = target.lift(fetched[j][c]);
-          if (row + j >= count || target.absorb(sums[c], term)) continue;
-          if (is_split) target.commit(first_total + c, sums[c]);
+          const partial term = Accumulator::lift(fetched[j][c]);
+          if (row + j >= count || accumulator.combine(sums[c], term)) continue;
+          if (is_split) to.commit(first_total + c, sums[c]);
           sums[c] = term;
           in_registers = false;
         }
@@ -97,9 +99,9 @@ struct total_piece {
     for (int c = 0; c < Width; ++c) {
       auto& out = totals.out.elements.items[piece.bin * totals.out.stride + column + c];
       if (is_split) {
-        target.commit(first_total + c, sums[c]);
-      } else if (!in_registers || !totals.stage.finish_directly(sums[c], out)) {
-        if constexpr (decltype(target)::may_refuse) total_in_memory(order, count, column + c, out);
+        to.commit(first_total + c, sums[c]);
+      } else if (!in_registers || !accumulator.finish_partial(sums[c], out)) {
+        if constexpr (Accumulator::may_refuse) total_in_memory(order, count, column + c, out);
       }
     }
   }
@@ -108,54 +110,55 @@ struct total_piece {
   template <class T>
   CUPRIM_HOST_DEVICE void total_in_memory(const std::size_t* order, unsigned count,
                                           std::size_t column, T& out) const {
-    word words[Stage::words] = {};
-    const auto target = totals.stage.target(dense_bins<word>{words}, 1);
+    word words[Accumulator::words] = {};
+    const total_ref<word> total{words, 1};
     for (unsigned row = 0; row < count; ++row) {
-      target.apply(
-          0, target.lift(detail::element(values.elements, order[row] * values.stride + column)));
+      totals.accumulator.apply(total, Accumulator::lift(detail::element(
+                                          values.elements, order[row] * values.stride + column)));
     }
-    totals.stage.finish(words, 1, out);
+    totals.accumulator.finish(total, out);
   }
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
-void scatter_grouped_rows(const Executor& executor, const Stage& stage, const Indices& indices,
-                          const Values& values, const Out& out, const Reporter& reporter) {
+template <class Executor, class Accumulator, class Indices, class Values, class Out, class Reporter>
+void scatter_grouped_rows(const Executor& executor, const Accumulator& accumulator,
+                          const Indices& indices, const Values& values, const Out& out,
+                          const Reporter& reporter) {
   row_grouping<Executor> grouping(executor, indices.size(), out.size());
   const std::size_t stride = grouping.max_splits() * out.width;
-  scratch<typename Stage::word, Executor> cells(executor,
-                                                detail::checked_product(stride, Stage::words));
-  const split_totals<Stage, Out> totals{stage, grouping.group(executor, indices, reporter), out,
-                                        cells.data(), stride};
+  scratch<typename Accumulator::word, Executor> cells(
+      executor, detail::checked_product(stride, Accumulator::words));
+  const split_totals<Accumulator, Out> totals{
+      accumulator, grouping.group(executor, indices, reporter), out, cells.data(), stride};
   const auto visit_splits = [&](split_step step) {
-    detail::run_for_each(executor, stride, visit_split<Stage, Out>{totals, step});
+    detail::run_for_each(executor, stride, visit_split<Accumulator, Out>{totals, step});
   };
 
   visit_splits(split_step::clear);
   // Exact totals take too many registers for a thread to hold several.
-  constexpr int n = Stage::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
-  const std::size_t batch =
-      Stage::needs_normalizing ? exact_batch / piece_rows : grouping.max_pieces();
+  constexpr int n = Accumulator::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
+  const std::size_t batch = Accumulator::max_terms / piece_rows;
   for (std::size_t first = 0; first < grouping.max_pieces(); first += batch) {
     if (first != 0) visit_splits(split_step::normalize);
     const std::size_t pieces = detail::lesser(batch, grouping.max_pieces() - first);
     if (out.width % n == 0) {
       detail::run_for_each(executor, pieces * (out.width / n),
-                           total_piece<n, Stage, Values, Out>{totals, values, first});
+                           total_piece<n, Accumulator, Values, Out>{totals, values, first});
     } else {
       detail::run_for_each(executor, pieces * out.width,
-                           total_piece<1, Stage, Values, Out>{totals, values, first});
+                           total_piece<1, Accumulator, Values, Out>{totals, values, first});
     }
   }
   visit_splits(split_step::finish);
 }
 
-template <class Executor, class Stage, class Indices, class Values, class Out, class Reporter>
-void scatter_rows(const Executor& executor, const Stage& stage, const Indices& indices,
+template <class Executor, class Accumulator, class Indices, class Values, class Out, class Reporter>
+void scatter_rows(const Executor& executor, const Accumulator& accumulator, const Indices& indices,
                   const Values& values, const Out& out, const Reporter& reporter) {
-  detail::scatter_grouped_rows(executor, stage.for_long_sums(), indices, values, out, reporter);
+  detail::scatter_grouped_rows(executor, detail::for_long_sums(accumulator), indices, values, out,
+                               reporter);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -101,8 +101,8 @@ template <class Executor>
 class row_grouping {
  public:
   row_grouping(const Executor& executor, std::size_t count, std::size_t bins)
-      : layout_(executor, count, bins),
-        groups_(executor, layout_.size()),
+      : directory_(executor, count, bins),
+        groups_(executor, directory_.size()),
         used_(executor, 1),
         lists_(executor, 2 * count + count / piece_rows),
         pieces_(executor, lesser(count, bins + count / piece_rows)),
@@ -115,7 +115,7 @@ class row_grouping {
 
   template <class Indices, class Reporter>
   row_groups group(const Executor& executor, const Indices& indices, const Reporter& reporter) {
-    const row_groups all{layout_.directory(),
+    const row_groups all{directory_,
                          groups_.data(),
                          used_.data(),
                          lists_.data(),
@@ -126,13 +126,13 @@ class row_grouping {
     cuprim::fill(executor, used_, {});
     detail::run_for_each(executor, count_,
                          rank_row<Indices, Reporter>{all, indices, bins_, reporter});
-    detail::run_for_each(executor, layout_.size(), reserve_group{all});
+    detail::run_for_each(executor, directory_.size(), reserve_group{all});
     detail::run_for_each(executor, count_, list_row<Indices>{all, indices});
     return all;
   }
 
  private:
-  bin_slots<Executor> layout_;
+  owned_directory<Executor> directory_;
   scratch<row_groups::group, Executor> groups_;
   scratch<row_groups::totals, Executor> used_;
   scratch<std::size_t, Executor> lists_;

@@ -4,56 +4,10 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/totals.hpp>
-#include <cuprim/algorithm/rows.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
+#include <cuprim/algorithm/detail/source/row_elements.hpp>
 
 namespace cuprim::detail {
-
-/// Each item of `Source`, `times` times over, less the first `skipped`.
-template <class Source>
-struct repeated_items {
-  Source source;
-  std::size_t times;
-  std::size_t skipped;
-
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
-    return detail::element(source, (skipped + i) / times);
-  }
-};
-
-template <class T, class Source>
-struct route<T, repeated_items<Source>> : route_of<Source> {
-  template <class View>
-  static auto send(chunk_slot& slot, const View& in, std::size_t first, std::size_t count) {
-    const auto& [source, times, skipped] = in.items;
-    const std::size_t offset = (skipped + first) % times;
-    auto sent = route_of<Source>::send(slot, source, (skipped + first) / times,
-                                       detail::ceil_div(offset + count, times));
-    return view<T, repeated_items<decltype(sent)>, space::device>{{sent, times, offset}, count};
-  }
-};
-
-/// The elements of rows, without their padding.
-template <class Source>
-struct unpadded_items {
-  rows_view<Source> rows;
-
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
-    return detail::element(rows.elements, i / rows.width * rows.stride + i % rows.width);
-  }
-};
-
-template <class Source>
-inline constexpr bool is_computed<unpadded_items<Source>> = is_computed<decltype(Source::items)>;
-
-template <class T>
-struct route<T, unpadded_items<view<T, const T*, space::host>>> : route<T, const T*> {
-  template <class View>
-  static auto send(chunk_slot& slot, const View& in, std::size_t first, std::size_t count) {
-    const auto& rows = in.items.rows;
-    return rows.width == rows.stride ? route<T, const T*>::send(slot, rows.elements, first, count)
-                                     : route<T, const T*>::send(slot, in, first, count);
-  }
-};
 
 /// Where in the output's elements an element of a row goes.
 struct bin_of_element {
@@ -76,8 +30,8 @@ struct bin_of_element {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Stage, class Indices, class Values, class Out>
-void scatter_rows(const fed_gpu& executor, const Stage& stage, const Indices& indices,
+template <class Accumulator, class Indices, class Values, class Out>
+void scatter_rows(const fed_gpu& executor, const Accumulator& accumulator, const Indices& indices,
                   const rows_view<Values>& values, const Out& out, const index_reporter& reporter) {
   const std::size_t count = values.size() * values.width;
   const auto bins = detail::zip<std::size_t>(
@@ -86,7 +40,7 @@ void scatter_rows(const fed_gpu& executor, const Stage& stage, const Indices& in
       view<std::size_t, positions, space::host>{{}, count},
       bin_of_element{out.size(), out.width, out.stride, reporter});
   detail::scatter_elements(
-      executor, stage, bins,
+      executor, accumulator, bins,
       view<typename Values::value_type, unpadded_items<Values>, space::host>{{values}, count},
       out.elements, index_reporter{});
 }

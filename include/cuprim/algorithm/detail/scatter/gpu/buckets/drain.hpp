@@ -11,12 +11,12 @@ namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `plan` is for the bins of one bucket, and the first bucket starts at `first_bin`. Each bucket
-/// counts as `overhead` elements longer than it is, for clearing and draining its tables.
-template <class Target, class Keys, class Values>
-__global__ void __launch_bounds__(scatter_threads<Target>, 1)
-    bucket_drain_kernel(Target target, const __grid_constant__ Keys keys,
+/// counts as `overhead` elements longer than it is, for clearing and flushing its tables.
+template <class Destination, class Keys, class Values>
+__global__ void __launch_bounds__(threads_of<Destination>, 1)
+    bucket_drain_kernel(Destination to, const __grid_constant__ Keys keys,
                         const __grid_constant__ Values values,
-                        const __grid_constant__ scatter_plan plan, std::size_t first_bin,
+                        const __grid_constant__ block_plan plan, std::size_t first_bin,
                         unsigned overhead) {
   extern __shared__ uint4 scatter_storage[];
   const unsigned buckets = plan.buckets.count;
@@ -34,20 +34,20 @@ __global__ void __launch_bounds__(scatter_threads<Target>, 1)
     bucket += __syncthreads_count(i < buckets && offset_of(i) <= begin);
   }
 
-  scatter_block<Target, Keys, Values> block(scatter_storage, target, keys, values, plan);
+  scatter_block<Destination, Keys, Values> block(scatter_storage, to, keys, values, plan);
   for (; bucket < buckets; ++bucket) {
     const unsigned offset = offset_of(bucket);
     if (offset >= begin + each) return;
     const unsigned from = greater(begin, offset) - offset;
-    const unsigned to = lesser(begin + each - offset, offsets->sizes[bucket]);
-    if (from >= to) continue;
+    const unsigned until = lesser(begin + each - offset, offsets->sizes[bucket]);
+    if (from >= until) continue;
 
-    const block_share share{offsets->starts[bucket] + from, (to - from) / scatter_pack};
+    const block_share share{offsets->starts[bucket] + from, (until - from) / pack_width};
     const std::size_t base = first_bin + (std::size_t{bucket} << plan.buckets.shift);
-    if (threadIdx.x < (to - from) % scatter_pack) {
-      const std::size_t last = share.first + scatter_pack * share.packs + threadIdx.x;
-      target.commit(base + detail::element(keys, last),
-                    Target::lift(detail::element(values, last)));
+    if (threadIdx.x < (until - from) % pack_width) {
+      const std::size_t last = share.first + pack_width * share.packs + threadIdx.x;
+      to.commit(base + detail::element(keys, last),
+                Destination::accumulator_type::lift(detail::element(values, last)));
     }
     if (share.packs != 0) block.stream(share, plan.passes, base);
   }

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/storage.hpp>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
@@ -34,35 +34,25 @@ __device__ inline prefix block_prefix(unsigned value, unsigned* warp_totals) {
           __shfl_sync(full_warp, warps, warp_lanes - 1)};
 }
 
-template <class Value, class Indices>
-struct bucket_tile {
-  static constexpr std::size_t bytes_each =
-      detail::greater(item_bytes<decltype(Indices::items)>, 4) + stored_bytes<Value>;
-  /// As many as a thread has registers for.
-  static constexpr int packs = bytes_each <= 8 ? 4 : bytes_each <= 12 ? 3 : 2;
-  static constexpr unsigned size = packs * scatter_pack * max_buckets;
-
-  Value values[stored_bytes<Value> == 0 ? 1 : size];
-  unsigned keys[size];  // bins, counted from the window's first
-  unsigned cursors[max_buckets];
-  unsigned moves[max_buckets];  // from a place in the tile to one in the buckets
-  unsigned warp_totals[warp_lanes];
-};
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Value, class Indices, class Values>
 __global__ void __launch_bounds__(max_buckets, 1)
     bucket_fill_kernel(const __grid_constant__ Indices indices,
                        const __grid_constant__ Values values,
-                       const __grid_constant__ scatter_plan plan, bucket_key* bucket_keys,
+                       const __grid_constant__ block_plan plan, bucket_key* bucket_keys,
                        Value* bucket_values) {
-  using tile_type = bucket_tile<Value, Indices>;
-  constexpr int n = scatter_pack;
-  constexpr int packs = tile_type::packs;
+  constexpr int n = pack_width;
+  constexpr int packs = fill_packs<Value, Indices>;
   constexpr bool has_values = stored_bytes<Value> != 0;
   extern __shared__ uint4 scatter_storage[];
-  auto& tile = *reinterpret_cast<tile_type*>(scatter_storage);
+  // A tile has as many packs as shared memory holds, which may be fewer than the threads' registers
+  // do.
+  const unsigned tile_packs = plan.buckets.tile_packs;
+  auto& tile = *reinterpret_cast<bucket_tile_head*>(scatter_storage);
+  auto* const tile_keys =
+      reinterpret_cast<unsigned*>(&tile + 1);  // bins, counted from the window's first
+  [[maybe_unused]] auto* const tile_values = reinterpret_cast<Value*>(tile_keys + n * tile_packs);
   bucket_offsets& offsets = *plan.buckets.offsets;
   if (offsets.chosen_by[blockIdx.x] == 0) return;
 
@@ -77,26 +67,27 @@ __global__ void __launch_bounds__(max_buckets, 1)
 
   const block_share share = block_share::of(plan.layout);
   const unsigned shift = plan.buckets.shift;
-  const auto width = static_cast<unsigned>(plan.window.end - plan.window.begin);
+  const auto width = static_cast<unsigned>(plan.window.size());
   array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;
   array<uninitialized<decltype(detail::fetch_pack<n>(values, 0))>, packs> terms;
+  const auto position_of = [&](unsigned first, int p) {
+    return share.position_of(first + lesser(p * max_buckets + mine, tile_packs - 1));
+  };
   const auto fetch = [&](unsigned first) {
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < packs; ++p)
-      bins[p].value =
-          detail::fetch_pack<n>(indices, share.position_of(first + p * max_buckets + mine));
+      bins[p].value = detail::fetch_pack<n>(indices, position_of(first, p));
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < packs; ++p)
-      terms[p].value =
-          detail::fetch_pack<n>(values, share.position_of(first + p * max_buckets + mine));
+      terms[p].value = detail::fetch_pack<n>(values, position_of(first, p));
   };
 
   fetch(0);
-  for (unsigned first = 0; first < share.packs; first += packs * max_buckets) {
+  for (unsigned first = 0; first < share.packs; first += tile_packs) {
     array<unsigned, packs * n> keys;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < packs * n; ++i) {
-      const bool exists = first + i / n * max_buckets + mine < share.packs;
+      const bool exists = i / n * max_buckets + mine < lesser(share.packs - first, tile_packs);
       keys[i] = detail::key_in(bins[i / n].value[i % n], plan.window.begin, exists ? width : 0);
       if (keys[i] != no_key) ::atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
     }
@@ -104,28 +95,28 @@ __global__ void __launch_bounds__(max_buckets, 1)
 
     const unsigned run = tile.cursors[mine];
     const unsigned reserved = run != 0 ? atomicAdd(offsets.filled + mine, run) : 0;
-    const prefix place = detail::block_prefix(run, tile.warp_totals);
-    tile.cursors[mine] = place.before;
+    const prefix sorted = detail::block_prefix(run, tile.warp_totals);
+    tile.cursors[mine] = sorted.before;
     __syncthreads();
 
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < packs * n; ++i) {
       if (keys[i] == no_key) continue;
       const unsigned at = ::atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
-      tile.keys[at] = keys[i];
-      if constexpr (has_values) tile.values[at] = detail::convert<Value>(terms[i / n].value[i % n]);
+      tile_keys[at] = keys[i];
+      if constexpr (has_values) tile_values[at] = detail::convert<Value>(terms[i / n].value[i % n]);
     }
-    tile.moves[mine] = start.before + reserved - place.before;
-    fetch(first + packs * max_buckets);
+    tile.moves[mine] = start.before + reserved - sorted.before;
+    fetch(first + tile_packs);
     __syncthreads();
 
     tile.cursors[mine] = 0;
 #pragma unroll 4
-    for (unsigned at = mine; at < place.total; at += max_buckets) {
-      const unsigned key = tile.keys[at];
+    for (unsigned at = mine; at < sorted.total; at += max_buckets) {
+      const unsigned key = tile_keys[at];
       const unsigned to = at + tile.moves[key >> shift];
       bucket_keys[to] = static_cast<bucket_key>(key & ((1U << shift) - 1));
-      if constexpr (has_values) bucket_values[to] = tile.values[at];
+      if constexpr (has_values) bucket_values[to] = tile_values[at];
     }
     __syncthreads();
   }

@@ -3,9 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/scatter/gpu/buckets/storage.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/table/sample.hpp>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
-#include <cuprim/algorithm/detail/source/pack.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <utility>
@@ -14,13 +13,15 @@
 namespace cuprim::detail {
 
 /// `Indices` and `Values` are views.
-template <class Target, class Indices, class Values>
+template <class Destination, class Indices, class Values>
 class scatter_block {
+  using accumulator = typename Destination::accumulator_type;
   using index = typename Indices::value_type;
-  using item = typename combiner<Target>::item;
-  static constexpr int n = scatter_pack;
-  /// Of the bins. The more work an element is, the more is saved by leaving out the idle lanes.
-  static constexpr unsigned max_compacted_percent = Target::atomics_per_update == 1 ? 25 : 43;
+  using item = typename combiner<Destination>::item;
+  static constexpr int n = pack_width;
+  static constexpr unsigned max_compacted_percent =
+      tuning::max_compacted_percent(accumulator::atomics_per_update);
+  static_assert(n * tuning::max_threads <= tuning::spare_shared_bytes);
 
   struct pack {
     decltype(detail::fetch_pack<n>(std::declval<const Indices&>(), 0)) indices;
@@ -28,11 +29,10 @@ class scatter_block {
   };
 
  public:
-  __device__ scatter_block(void* storage, const Target& target, const Indices& indices,
-                           const Values& values, const scatter_plan& plan)
-      : table_(storage, plan.shape, target, {threadIdx.x, blockDim.x}),
-        compaction_list_(static_cast<std::uint8_t*>(storage) +
-                         plan.shape.bytes<typename Target::cells>()),
+  __device__ scatter_block(void* storage, const Destination& to, const Indices& indices,
+                           const Values& values, const block_plan& plan)
+      : table_(storage, plan.shape, to, {threadIdx.x, blockDim.x}),
+        spare_(static_cast<std::uint8_t*>(storage) + plan.shape.bytes()),
         indices_(indices),
         values_(values),
         plan_(plan) {}
@@ -42,16 +42,29 @@ class scatter_block {
     if (has_edge()) commit_edge();
     share_ = block_share::of(plan_.layout);
     if (share_.packs == 0) return;
-    const bool samples = needs_sample(share_, plan_);
-    const strategy chosen =
-        samples ? detail::choose_strategy(table_, indices_, share_, plan_) : strategy::table;
-    if (has_buckets<Target, Values> && chosen == strategy::buckets) return size_buckets();
+    using sample = share_sample<Destination>;
+    const bool samples = plan_.settled == strategy::automatic && sample::is_possible(share_);
+    const strategy chosen = samples ? sample(indices_, share_, plan_).choose(table_, spare_)
+                            : plan_.settled == strategy::automatic ? strategy::table
+                                                                   : plan_.settled;
+    note_strategy(plan_, chosen);
+
+    if constexpr (accumulator::atomics_per_update == 1) {
+      if (chosen == strategy::direct) {
+        direct_updates<Destination, Indices, Values> direct(indices_, plan_, share_.first,
+                                                            n * share_.packs);
+        // A lane's updates are not its packs, so any invalid index sends the whole block looking.
+        met_invalid_ = __syncthreads_or(direct.run(table_.to(), values_)) != 0;
+        return;
+      }
+    }
+    if (has_buckets<Destination, Values> && chosen == strategy::buckets) return size_buckets();
     for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
       // The sample's keys keep their slots, which stray keys would otherwise get to first.
       if (!samples || chosen != strategy::table) table_.open(plan_.window.begin);
       run_passes({share_.first,
                   chosen == strategy::periodic_flush ? lesser(plan_.flush_period, left) : left},
-                 chosen == strategy::passes ? plan_.option.passes : plan_.passes, 0);
+                 chosen == strategy::passes ? plan_.more_passes.passes : plan_.passes, 0);
       share_.first += n * share_.packs;
     }
   }
@@ -84,10 +97,11 @@ class scatter_block {
   /// As `stream`, with the table open for the first pass.
   __device__ void run_passes(block_share share, unsigned passes, std::size_t base) {
     share_ = share;
-    // Filling the table leaves a small last part, which costs less than a whole pass. A part has at
-    // most `max_per_block` bins, and exact sums have no register to spare for a wider count.
+    // Each part fills the table, which leaves a small last one that costs less than a whole pass. A
+    // part has at most `max_per_block` bins, so its width is kept in 32 bits: the kernel for exact
+    // sums uses every register, and one more would spill in its main loop.
     const auto width = static_cast<unsigned>(
-        greater(ceil_div(plan_.window.end - plan_.window.begin, passes), plan_.shape.direct_keys));
+        greater(ceil_div(plan_.window.size(), passes), plan_.shape.direct_keys));
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(plan_.window.end - first_bin, width));
@@ -96,7 +110,7 @@ class scatter_block {
       } else {
         sweep(first_bin, part);
       }
-      table_.drain();
+      table_.flush();
       __syncthreads();
       first_bin += width;
       if (first_bin >= plan_.window.end) return;
@@ -114,18 +128,18 @@ class scatter_block {
   __device__ void commit_edge() {
     const index bin = detail::element(indices_, edge_position());
     if (!plan_.covers(bin)) return;
-    table_.target().commit(static_cast<std::size_t>(bin),
-                           Target::lift(detail::element(values_, edge_position())));
+    table_.to().commit(static_cast<std::size_t>(bin),
+                       accumulator::lift(detail::element(values_, edge_position())));
   }
 
   /// Adds this block's share to the sizes of the buckets.
   __device__ void size_buckets() {
-    auto* const sizes = reinterpret_cast<unsigned*>(compaction_list_);
-    static_assert(max_buckets * sizeof(unsigned) <= compaction_bytes);
+    auto* const sizes = reinterpret_cast<unsigned*>(spare_);
+    static_assert(max_buckets * sizeof(unsigned) <= tuning::spare_shared_bytes);
     const block_team team{threadIdx.x, blockDim.x};
     team.fill(sizes, max_buckets, 0U);
     __syncthreads();
-    const auto width = static_cast<unsigned>(plan_.window.end - plan_.window.begin);
+    const auto width = static_cast<unsigned>(plan_.window.size());
     const auto fetch = [&](unsigned at) {
       return detail::fetch_pack<n>(indices_, share_.position_of(at));
     };
@@ -161,7 +175,7 @@ class scatter_block {
   /// them a lane each.
   __device__ void compact(std::size_t first_bin, unsigned width) {
     const unsigned lane = lane_id();
-    std::uint8_t* const list = compaction_list_ + n * (threadIdx.x - lane);
+    std::uint8_t* const list = spare_ + n * (threadIdx.x - lane);
     unsigned at = threadIdx.x;
     auto ahead = detail::fetch_pack<n>(indices_, share_.position_of(at));
     array<unsigned, n> keys{};
@@ -212,7 +226,7 @@ class scatter_block {
     auto term = detail::fetch_pack<1>(values_, share_.first);
     do {
       const choice next = take();
-      const item update{key, Target::lift(term[0])};
+      const item update{key, accumulator::lift(term[0])};
       key = next.key;
       term = detail::fetch_pack<1>(values_, share_.first + next.offset);
       table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
@@ -237,7 +251,7 @@ class scatter_block {
 
   __device__ void combine(const pack& elements, const array<unsigned, n>& keys) {
     static_assert(n == 4);
-    const auto make = [&](int i) { return item{keys[i], Target::lift(elements.values[i])}; };
+    const auto make = [&](int i) { return item{keys[i], accumulator::lift(elements.values[i])}; };
     array<item, n> items{{make(0), make(1), make(2), make(3)}};
     const auto repeats = [&](int i) { return keys[i] == keys[i - 1] && keys[i] != no_key; };
 
@@ -247,7 +261,7 @@ class scatter_block {
     if (has_runs) {
       CUPRIM_DETAIL_UNROLL
       for (int i = 1; i < n; ++i) {
-        if (repeats(i) && table_.target().absorb(items[i].value, items[i - 1].value)) {
+        if (repeats(i) && table_.to().accumulator.combine(items[i].value, items[i - 1].value)) {
           items[i - 1].key = no_key;
         }
       }
@@ -263,11 +277,11 @@ class scatter_block {
     if (__any_sync(full_warp, left)) table_.commit(items);
   }
 
-  combiner<Target> table_;
-  std::uint8_t* compaction_list_;
+  combiner<Destination> table_;
+  std::uint8_t* spare_;
   const Indices& indices_;
   const Values& values_;
-  const scatter_plan& plan_;
+  const block_plan& plan_;
   block_share share_{};
   bool met_invalid_ = false;
 };

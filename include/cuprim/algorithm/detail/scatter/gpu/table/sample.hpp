@@ -1,75 +1,132 @@
-// How a block reads its share of a scatter, when the table cannot hold every bin.
+// How a block of a long scatter chooses its strategy, from a sample of its share.
 #pragma once
 
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
+#include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
-enum class strategy {
-  table,
-  passes,          // see `pass_option`
-  periodic_flush,  // the indices dwell on a few bins and move on, so the table is emptied now and
-                   // then
-  buckets,         // see buckets.hpp
-};
+/// The whole block calls every member. Each warp samples stretches of 32 consecutive indices from
+/// all over the share. A thread's first key stands for the share in every count; the others warm
+/// the table.
+template <class Destination>
+class share_sample {
+  using accumulator = typename Destination::accumulator_type;
 
-/// Whether there is a choice of ways, and enough input to judge by.
-__device__ inline bool needs_sample(block_share share, const scatter_plan& plan) {
-  return plan.shape.tagged_slots != 0 && plan.passes == 1 &&
-         scatter_pack * share.packs >= table_samples * blockDim.x;
-}
-
-/// Opens the table and tries it on a sample, to see how many updates will miss it and where they
-/// land. The whole block calls it.
-template <class Target, class Indices>
-__device__ strategy choose_strategy(combiner<Target>& table, const Indices& indices,
-                                    block_share share, const scatter_plan& plan) {
-  // Each warp takes stretches from all over the share.
-  const unsigned stride = scatter_pack * share.packs / (table_samples * blockDim.x) * warp_lanes;
-  array<unsigned, table_samples> keys;
-  CUPRIM_DETAIL_UNROLL
-  for (unsigned i = 0; i < table_samples; ++i) {
-    const auto bin = detail::element(
-        indices, share.first + (threadIdx.x / warp_lanes * table_samples + i) * stride + lane_id());
-    keys[i] = plan.covers(bin) ? static_cast<unsigned>(bin - plan.window.begin) : no_key;
+ public:
+  [[nodiscard]] __device__ static bool is_possible(block_share share) {
+    return pack_width * share.packs >= tuning::samples * blockDim.x;
   }
-  const auto width = static_cast<unsigned>(plan.window.end - plan.window.begin);
-  table.open(plan.window.begin, plan.shape.direct_keys != 0 ? width - plan.shape.direct_keys : 0);
-  CUPRIM_DETAIL_UNROLL
-  for (unsigned i = 1; i < table_samples; ++i) table.find(keys[i]);
-  __syncthreads();
-  const bool missed = keys[0] != no_key && !table.has_slot(keys[0]);
-  const unsigned neighbour = __shfl_xor_sync(full_warp, keys[0], 1);
-  const unsigned distance = __usad(keys[0], neighbour, 0);
-  const auto misses_where = [&](bool holds) {
-    return static_cast<unsigned>(__syncthreads_count(missed && holds));
-  };
 
-  // Pairs that are near each other, in either order. Sorted ones merge without a table.
-  const bool local = distance <= plan.shape.tagged_slots / 4;
-  const bool falls = (neighbour < keys[0]) == (threadIdx.x % 2 == 0);
-  if (plan.shape.direct_keys == 0 &&
-      detail::lesser(misses_where(local && distance != 0 && falls),
-                     misses_where(local && distance != 0 && !falls)) >= blockDim.x / 8) {
-    return strategy::periodic_flush;
+  template <class Indices>
+  __device__ share_sample(const Indices& indices, block_share share, const block_plan& plan)
+      : plan_(plan) {
+    // In stretches. Each is taken at a random place in its interval, or periodic indices could look
+    // constant.
+    const unsigned interval = pack_width * share.packs / (tuning::samples * blockDim.x);
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < tuning::samples; ++i) {
+      const unsigned number = threadIdx.x / warp_lanes * tuning::samples + i;
+      const unsigned stretch = number * interval + hash_below(number * number, interval);
+      keys_[i] =
+          detail::key_in(detail::element(indices, share.first + stretch * warp_lanes + lane_id()),
+                         plan.window.begin, width());
+    }
   }
-  if (plan.buckets.count != 0) {
-    const unsigned covered = __syncthreads_count(keys[0] != no_key);
-    if (plan.buckets.pay(misses_where(distance > 2U << plan.buckets.shift), covered))
+
+  /// `spare` is `tuning::spare_shared_bytes` of shared memory. If the answer is `table`, the table
+  /// is open, and the sample's keys have their slots.
+  [[nodiscard]] __device__ strategy choose(combiner<Destination>& table, void* spare) const {
+    const unsigned key = keys_[0];
+    // Pairs of lanes whose keys are near each other, in either order, dwell on a few bins.
+    const unsigned neighbour = __shfl_xor_sync(full_warp, key, 1);
+    const unsigned distance = __usad(key, neighbour, 0);
+    const bool is_pair = distance != 0 && distance <= plan_.shape.tagged_slots / 4;
+    const bool falls = (neighbour < key) == (threadIdx.x % 2 == 0);
+    const auto dwells = [&](bool counts) {
+      return lesser(count(counts && is_pair && falls), count(counts && is_pair && !falls)) >=
+             blockDim.x / 8;
+    };
+
+    bool is_quiet = false;
+    if constexpr (accumulator::atomics_per_update == 1) {
+      // Runs merge faster in the table's loop, where a thread holds consecutive updates.
+      is_quiet =
+          !detail::has_hot_key(keys_, static_cast<unsigned*>(spare)) &&
+          count(__shfl_up_sync(full_warp, key, 1) == key && key != no_key) < blockDim.x * 5 / 8;
+      if (is_quiet && crowds_banks()) return strategy::direct;
+      if (is_quiet && !plan_.table_is_busy &&
+          (count(key != no_key) < blockDim.x / 4 ||
+           (keys_are_local(key, width()) && !dwells(true)))) {
+        return strategy::direct;
+      }
+    }
+
+    table.open(plan_.window.begin,
+               plan_.shape.direct_keys != 0 ? width() - plan_.shape.direct_keys : 0);
+    if (plan_.shape.tagged_slots == 0) return strategy::table;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 1; i < tuning::samples; ++i) table.find(keys_[i]);
+    __syncthreads();
+    const bool missed = key != no_key && !table.has_slot(key);
+
+    if (plan_.shape.direct_keys == 0 && dwells(missed)) return strategy::periodic_flush;
+    if (plan_.buckets.count != 0 &&
+        buckets_pay(count(missed && distance > 2U << plan_.buckets.shift)))
       return strategy::buckets;
+    if (plan_.more_passes.passes > 1 && !would_wait_in_passes() &&
+        count(missed && distance > plan_.more_passes.nearby) >= plan_.more_passes.min_misses) {
+      return strategy::passes;
+    }
+    return is_quiet && count(missed) >= count(key != no_key) * 7 / 8 ? strategy::direct
+                                                                     : strategy::table;
   }
-  if (plan.option.passes <= 1) return strategy::table;
-  if (Target::cells::spill_bytes != 0 && plan.shape.direct_keys != 0) {
-    // Cells that retry would wait on hot keys in every pass.
-    const bool repeated = __popc(__match_any_sync(full_warp, keys[0])) > 1 && keys[0] != no_key;
-    if (static_cast<unsigned>(__syncthreads_count(repeated)) >= blockDim.x / 16)
-      return strategy::table;
+
+ private:
+  [[nodiscard]] __device__ unsigned width() const {
+    return static_cast<unsigned>(plan_.window.size());
   }
-  return misses_where(distance > plan.option.nearby) >= plan.option.min_misses ? strategy::passes
-                                                                               : strategy::table;
-}
+
+  /// Of the block's threads.
+  __device__ static unsigned count(bool holds) {
+    return static_cast<unsigned>(__syncthreads_count(holds));
+  }
+
+  /// Whether the keys are different multiples of 16, give or take a constant. In a table of direct
+  /// slots, a bucket's included, each warp's updates would then queue up at one or two banks.
+  [[nodiscard]] __device__ bool crowds_banks() const {
+    const unsigned step = keys_[0] - __shfl_xor_sync(full_warp, keys_[0], 1);
+    return count(step != 0 && step % 16 == 0) >= blockDim.x * 3 / 4;
+  }
+
+  /// Slots that retry would wait on hot keys in every pass.
+  [[nodiscard]] __device__ bool would_wait_in_passes() const {
+    constexpr bool retries = accumulator::shared_slots::sizes.spill_bytes != 0;
+    if (!retries || plan_.shape.direct_keys == 0) return false;
+    return count(__popc(__match_any_sync(full_warp, keys_[0])) > 1 && keys_[0] != no_key) >=
+           blockDim.x / 16;
+  }
+
+  /// Blocks that disagree take the time of both strategies, so those near the limit follow
+  /// whichever block came first.
+  [[nodiscard]] __device__ bool buckets_pay(unsigned misses) const {
+    const bucket_option& option = plan_.buckets;
+    const unsigned limit =
+        greater(option.min_misses, count(keys_[0] != no_key) * option.min_percent / 100);
+    if (__usad(misses, limit, 0) > blockDim.x / 8) return misses > limit;
+    unsigned vote = misses > limit ? 2 : 1;
+    if (threadIdx.x == 0) {
+      const unsigned first = cuprim::atomic_cas(&option.offsets->first_vote, 0, vote);
+      vote = first != 0 ? first : vote;
+    }
+    return __syncthreads_or(threadIdx.x == 0 && vote == 2) != 0;
+  }
+
+  const block_plan& plan_;
+  array<unsigned, tuning::samples> keys_;
+};
 
 }  // namespace cuprim::detail
 #endif

@@ -1,0 +1,48 @@
+// Which accumulator serves an operation, for the types of its values and its output.
+#pragma once
+
+#include <cstdint>
+#include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/core/span.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// The operation of `scatter_add_exact`.
+struct exact_add {};
+
+/// The narrowest exact sums that lose nothing of a `Value` or a `T`.
+template <class T, class Value>
+auto choose_exact() {
+  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
+  if constexpr (is_integer<Value> && sizeof(Value) <= 8) {
+    return exact_accumulator<
+        std::conditional_t<sizeof(Value) == 8 || sizeof(T) == 8, double, float>, Value>{};
+  } else if constexpr (holds_float<T, Value> ||
+                       !(is_number<Value> || std::is_floating_point_v<Value>)) {
+    return exact_accumulator<T>{};
+  } else {
+    return exact_accumulator<std::conditional_t<sizeof(Value) <= 4, float, double>>{};
+  }
+}
+
+template <class T, class Value, class Op>
+auto choose_accumulator([[maybe_unused]] Op op) {
+  if constexpr (std::is_same_v<Op, exact_add>) {
+    return detail::choose_exact<T, Value>();
+  } else if constexpr (std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) {
+    return reduce_accumulator<double, Op>{};
+  } else {
+    return accumulator_for<term_for<T, Op>, Op>(op);
+  }
+}
+
+/// Counts ones into a `Count`. A GPU block sees fewer than 2^32 of them, so its partial counts fit
+/// the fastest slots. A float stops counting at 2^24, so it gets an integer total in one step.
+template <class Count, class Executor>
+using count_accumulator = reduce_accumulator<
+    std::conditional_t<Executor::memory_space == space::device, std::uint32_t, std::uint64_t>,
+    op::add, std::conditional_t<std::is_same_v<Count, float>, std::uint64_t, Count>>;
+
+}  // namespace cuprim::detail

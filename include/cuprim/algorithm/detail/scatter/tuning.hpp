@@ -1,0 +1,118 @@
+// Every number that the engine is tuned by. Whatever depends on the size of a chip is a function of
+// its `device_limits`. The ratios between costs were measured on Hopper.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/config.hpp>
+#include <cuprim/runtime/detail/device_limits.hpp>
+
+namespace cuprim::detail::tuning {
+
+// Blocks
+
+inline constexpr unsigned max_threads = 1024;
+
+/// A partial wider than 16 bytes needs the registers of two threads.
+constexpr unsigned threads_for(std::size_t partial_bytes) {
+  return partial_bytes > 16 ? max_threads / 2 : max_threads;
+}
+
+/// Up to this many updates for each multiprocessor, setting up a large table costs more than it
+/// saves.
+inline constexpr std::size_t max_short_share = 16384;
+/// With at most one update for each of a large block's threads, small blocks spread the work
+/// better.
+inline constexpr unsigned tiny_threads = 256;
+
+// Tables
+
+/// Shared memory that a block keeps beside its table: a byte for each update of one step, for
+/// compacting them. The sample's sketch and the bucket sizes borrow it.
+inline constexpr unsigned spare_shared_bytes = 4096;
+inline constexpr unsigned min_table_bytes = 4096;
+/// A table of more bytes than this for each update costs more to clear and flush than it can save.
+inline constexpr unsigned table_bytes_per_update = 3;
+/// Replicas in a bucket's table are not worth clearing and flushing beyond this size.
+inline constexpr unsigned replicated_bucket_bytes = 32768;
+
+inline unsigned largest_table_bytes(const device_limits& chip) {
+  return chip.max_shared_bytes - spare_shared_bytes;
+}
+
+/// The L1 cache holds the loads in flight, and has what shared memory leaves of their common store.
+/// Chips split it in steps of 32 KiB. A large one can spare a step, and a small one cannot.
+inline unsigned usual_table_bytes(const device_limits& chip) {
+  constexpr unsigned step = 32768;
+  return largest_table_bytes(chip) - (chip.max_shared_bytes >= 5 * step ? step : 0);
+}
+
+/// With this many updates of each bin in a block's share, a table that holds them all always pays.
+inline constexpr unsigned sure_updates_per_bin = 4;
+/// With fewer replicas than this, keys that are a multiple of 32 apart crowd a few banks.
+inline constexpr unsigned sure_replicas = 8;
+
+/// One pass that misses the table this often takes as long as two that never do.
+constexpr unsigned bearable_miss_percent(unsigned atomics_per_update) {
+  return atomics_per_update == 1 ? 20 : 3;
+}
+
+/// A pass over at most this share of the bins first compacts its updates. The more work an update
+/// is, the more is saved by leaving out the idle lanes.
+constexpr unsigned max_compacted_percent(unsigned atomics_per_update) {
+  return atomics_per_update == 1 ? 25 : 43;
+}
+
+/// Plain counters are so fast that a few passes of them beat any other strategy.
+inline constexpr std::size_t max_counter_passes = 4;
+
+// Samples
+
+/// How many indices each thread of a long scatter samples.
+inline constexpr int samples = 8;
+/// Keys that lie at most this far from that of a lane nearby are local. Their atomics share sectors
+/// and pages, so buckets and passes have nothing to add.
+inline constexpr unsigned local_distance = 4096;
+/// A miss this few bins from its neighbour's is cheap, and more passes would not save it. The first
+/// is for passes that fit the table, and the second for those that fit the L2 cache.
+inline constexpr unsigned coalesced_distance = 32;
+inline constexpr unsigned cached_distance = 65536;
+
+// Costs, in bytes that could be read in the same time
+
+inline constexpr std::size_t cached_atomic_cost = 44;
+inline constexpr std::size_t uncached_atomic_cost = 128;
+/// Of sorting one update into its bucket, beyond the traffic.
+inline constexpr std::size_t sorting_cost = 12;
+/// Of starting and ending a run of updates in a bucket, which wastes parts of sectors.
+inline constexpr std::size_t run_cost = 64;
+
+/// Of the kernels that buckets add. It is a fixed time, in which a larger chip reads more.
+inline std::size_t bucket_launch_cost(const device_limits& chip) {
+  return std::size_t{760'000} * chip.multiprocessors;
+}
+
+/// Those kernels are launched even if every block turns them down. Below this many updates, that
+/// alone would make a direct scatter noticeably slower than a plain kernel.
+inline std::size_t min_bucket_updates(const device_limits& chip) {
+  return std::size_t{96} * 1024 * chip.multiprocessors;
+}
+
+/// A survey reads the values once more, and takes two more launches.
+inline bool survey_pays(const device_limits& chip, std::size_t totals_bytes,
+                        std::size_t value_bytes) {
+  return totals_bytes >= value_bytes + bucket_launch_cost(chip) / 6;
+}
+
+// Scratch memory
+
+/// Longer inputs go through the buckets in batches.
+inline constexpr std::size_t max_bucket_bytes = std::size_t{512} << 20U;
+/// Totals for more bins than fit in this are made a part at a time.
+inline constexpr std::size_t max_totals_bytes = std::size_t{3} << 29U;
+/// Each part reads all of the input, so parts that are very small or very many are refused.
+inline constexpr std::size_t min_totals_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t max_totals_parts = 256;
+/// From this many updates for each bin, `staged` totals floats in doubles.
+inline constexpr std::size_t long_staged_sum = 64;
+
+}  // namespace cuprim::detail::tuning

@@ -1,0 +1,98 @@
+// The items of one or two views, passed through a function.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/source/source.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// Unlike computed items, these can still be loaded in packs.
+template <class Inner, class Map>
+struct mapped_items {
+  Inner inner;
+  Map map;
+
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return map(detail::element(inner, i)); }
+};
+
+template <class T, class Inner, class Map>
+auto mapped(const Inner& inner, const Map& map) {
+  return view<T, mapped_items<Inner, Map>, Inner::memory_space>{{inner, map}, inner.size()};
+}
+
+/// Whether every item is a bin of the output or lies close to one, so that for an output of a few
+/// bins its low 32 bits say everything. A map promises that with a member `gives_near_bins`.
+template <class Items, class = void>
+inline constexpr bool gives_near_bins = false;
+template <class Inner, class Map>
+inline constexpr bool
+    gives_near_bins<mapped_items<Inner, Map>, std::enable_if_t<Map::gives_near_bins>> = true;
+
+/// The map is put off until an item is used, so that it does not wait for the read.
+template <class Pack, class Map>
+struct mapped_pack {
+  Pack inner;
+  const Map* map;
+
+  CUPRIM_HOST_DEVICE auto operator[](int i) const { return (*map)(inner[i]); }
+};
+
+template <class T, class Inner, class Map>
+struct source<T, mapped_items<Inner, Map>> : wrapping_source<T, Inner> {
+  static constexpr std::size_t bytes_read = source_of<Inner>::bytes_read;
+
+  static auto array(const mapped_items<Inner, Map>& items) {
+    return source_of<Inner>::array(items.inner.items);
+  }
+
+  template <int Width, reading Reading, margins Margins, class View>
+  CUPRIM_HOST_DEVICE static auto fetch(const View& range, std::size_t first) {
+    auto pack = detail::fetch_pack<Width, Reading, Margins>(range.items.inner, first);
+    return mapped_pack<decltype(pack), Map>{pack, &range.items.map};
+  }
+
+  template <class View>
+  static auto part(const View& all, std::size_t first, std::size_t count) {
+    return detail::mapped<T>(detail::part_of(all.items.inner, first, count), all.items.map);
+  }
+
+  template <class Slot, class View>
+  static auto send(Slot& slot, const View& in, std::size_t first, std::size_t count) {
+    return detail::mapped<T>(source_of<Inner>::send(slot, in.items.inner, first, count),
+                             in.items.map);
+  }
+};
+
+template <class Left, class Right, class Map>
+struct zipped_items {
+  Left left;
+  Right right;
+  Map map;
+
+  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+    return map(detail::element(left, i), detail::element(right, i));
+  }
+};
+
+template <class T, class Left, class Right, class Map>
+auto zip(const Left& left, const Right& right, const Map& map) {
+  return view<T, zipped_items<Left, Right, Map>, Left::memory_space>{{left, right, map},
+                                                                     left.size()};
+}
+
+template <class T, class Left, class Right, class Map>
+struct source<T, zipped_items<Left, Right, Map>> : basic_source<T> {
+  static constexpr std::size_t arrays_sent =
+      source_of<Left>::arrays_sent + source_of<Right>::arrays_sent;
+  static constexpr std::size_t bytes_sent =
+      source_of<Left>::bytes_sent + source_of<Right>::bytes_sent;
+
+  template <class Slot, class View>
+  static auto send(Slot& slot, const View& in, std::size_t first, std::size_t count) {
+    return detail::zip<T>(source_of<Left>::send(slot, in.items.left, first, count),
+                          source_of<Right>::send(slot, in.items.right, first, count), in.items.map);
+  }
+};
+
+}  // namespace cuprim::detail

@@ -1,0 +1,78 @@
+// An accumulator and a bin map together: all that a strategy knows of where its updates go.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/bin_map.hpp>
+#include <cuprim/atomic/detail/table/shape.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// An update on its way. One whose key is `no_key` has arrived, or never was.
+template <class Partial>
+struct keyed {
+  unsigned key;
+  Partial value;
+};
+
+template <class Accumulator, class Bins = dense_bins<typename Accumulator::word>>
+struct destination {
+  static_assert(is_accumulator<Accumulator>, "see accumulator.hpp for what an accumulator offers");
+  static_assert(is_bin_map<Bins>, "see bin_map.hpp for what a bin map offers");
+  static_assert(std::is_same_v<typename Accumulator::word, typename Bins::word>);
+
+  using accumulator_type = Accumulator;
+  using partial = typename Accumulator::partial;
+  static constexpr bool screens = Accumulator::screens && !Bins::may_drop;
+
+  Accumulator accumulator;
+  Bins bins;
+
+  /// Updates a bin atomically.
+  CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& value) const {
+    const auto total = bins(bin);
+    if (!Bins::may_drop || total.first != nullptr) accumulator.commit(total, value);
+  }
+
+  /// Updates a bin that no other thread is updating.
+  CUPRIM_HOST_DEVICE void apply(std::size_t bin, const partial& value) const {
+    const auto total = bins(bin);
+    if (!Bins::may_drop || total.first != nullptr) accumulator.apply(total, value);
+  }
+
+#ifdef __CUDACC__
+  /// Commits updates whose keys count from `first_bin`. The whole warp calls it. Taking several at
+  /// once lets the reads that screen them overlap.
+  template <int Count>
+  __device__ void commit_each(std::size_t first_bin,
+                              const array<keyed<partial>, Count>& updates) const {
+    array<bool, Count> needed;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
+    if constexpr (screens) {
+      array<uninitialized<typename Bins::word>, Count> seen;
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (needed[i])
+          seen[i].value =
+              device_memory<reach::device>::load(bins(first_bin + updates[i].key).first);
+      }
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        needed[i] = needed[i] && accumulator.would_change(seen[i].value, updates[i].value);
+      }
+    }
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (needed[i]) commit(first_bin + updates[i].key, updates[i].value);
+      __syncwarp();
+    }
+  }
+#endif
+};
+
+template <class Accumulator, class Bins>
+destination(Accumulator, Bins) -> destination<Accumulator, Bins>;
+
+}  // namespace cuprim::detail
