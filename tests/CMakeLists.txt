@@ -21,16 +21,21 @@ add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
-set(on_both algorithm/accumulator/accuracy.cu algorithm/elementwise/elementwise.cu algorithm/accumulator/exact.cu algorithm/exact_sums.cu
-            algorithm/source/histogram.cu algorithm/scatter/invalid_index.cu algorithm/scatter/rows.cu algorithm/scatter/shapes.cu
-            algorithm/accumulator/types.cu algorithm/accumulator/statistics.cu atomic/cases.cu atomic/floats.cu
-            atomic/integers.cu bits/bits.cu differential/differential.cpp faults/scarce_memory.cu
-            faults/stress.cu interop/c.cu timing/timing.cu)
-set(on_cpu ${on_both} atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
-set(on_gpu ${on_both} algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
-           atomic/table/block_combiner.cu atomic/warp.cu faults/every_algorithm.cu faults/huge.cu
-           interop/thrust.cu runtime/buffer.cu runtime/capture.cu runtime/launch.cu
-           runtime/per_thread.cu)
+set(on_both
+    algorithm/accumulator/accuracy.cu algorithm/accumulator/exact.cu
+    algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
+    algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu algorithm/scatter/invalid_index.cu
+    algorithm/scatter/rows.cu algorithm/scatter/shapes.cu algorithm/source/histogram.cu
+    atomic/cases.cu atomic/floats.cu atomic/integers.cu bits/bits.cu differential/differential.cpp
+    faults/scarce_memory.cu faults/stress.cu interop/c.cu timing/timing.cu)
+set(on_cpu ${on_both}
+    algorithm/scatter/planner.cpp atomic/accumulator/exact_arithmetic.cpp core/core.cu
+    runtime/host_threads.cpp)
+set(on_gpu ${on_both}
+    algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
+    algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
+    faults/every_algorithm.cu faults/huge.cu interop/thrust.cu runtime/buffer.cu runtime/capture.cu
+    runtime/launch.cu runtime/per_thread.cu)
 set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/reference.cpp
                  differential/exact_sums.cu differential/reductions.cu differential/rows.cu
                  differential/statistics.cu differential/sums.cu)

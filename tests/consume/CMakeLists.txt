@@ -41,19 +41,18 @@ add_executable(two_chips two_chips.cpp)
 target_link_libraries(two_chips PRIVATE for_sm_75 for_sm_80 for_sm_86 cuprim::cuprim)
 cuprim_add_test(consume/two_chips.gpu two_chips)
 
-# Two libraries from the same code. Unique symbols, which GCC's own library brings, would keep them
-# from being unloaded.
-add_library(plugin_code OBJECT plugin.cu)
-target_link_libraries(plugin_code PUBLIC cuprim::cuprim)
-target_compile_options(plugin_code PRIVATE -Xcompiler=-fPIC,-fno-gnu-unique)
+# Two libraries of a user's. Unique symbols, which GCC's own library brings, would keep them from
+# being unloaded.
 add_executable(plugins plugins.cpp)
 target_link_libraries(plugins PRIVATE test_main ${CMAKE_DL_LIBS})
 foreach(which FIRST SECOND)
-  add_library(plugin_${which} MODULE)
-  target_link_libraries(plugin_${which} PRIVATE plugin_code)
+  add_library(plugin_${which} MODULE plugin.cu)
+  target_link_libraries(plugin_${which} PRIVATE cuprim::cuprim)
+  target_compile_options(plugin_${which} PRIVATE -Xcompiler=-fno-gnu-unique)
   target_compile_definitions(plugins PRIVATE "${which}_PLUGIN=\"$<TARGET_FILE:plugin_${which}>\"")
   add_dependencies(plugins plugin_${which})
 endforeach()
+target_compile_definitions(plugin_SECOND PRIVATE PLUGIN_VALUE=short)
 foreach(suite cpu gpu)
   cuprim_add_test(consume/plugins.${suite} plugins --test-suite=${suite})
 endforeach()

@@ -3,6 +3,12 @@
 #include <cuprim/interop/c.hpp>
 #include <vector>
 
+// The libraries differ in this type, so that they have some kernels in common and some of their
+// own.
+#ifndef PLUGIN_VALUE
+#define PLUGIN_VALUE float
+#endif
+
 /// With default visibility, it would draw a warning if cuprim's types were hidden.
 struct holder {
   cuprim::gpu gpu;
@@ -20,7 +26,7 @@ extern "C" float plugin_add_on_gpu() {
   const cuprim::gpu gpu;
   holder out{gpu, {gpu, 20'000, 0}};
   cuprim::scatter_add(gpu, cuprim::device_buffer<int>(gpu, 5'000'000, 7),
-                      cuprim::device_buffer<float>(gpu, 5'000'000, 1), out.sums);
+                      cuprim::device_buffer<PLUGIN_VALUE>(gpu, 5'000'000, 1), out.sums);
   std::vector<float> sums = out.sums.to_host();
   cuprim::scatter_add(cuprim::staged{}, std::vector<int>{7}, std::vector<float>{1}, sums);
   return sums[7];

@@ -10,6 +10,7 @@
 #include "differential/problem.hpp"
 #include "support/graph.hpp"
 #include "support/hostile_memory.hpp"
+#include "support/planning.hpp"
 #include "support/test.hpp"
 
 namespace differential {
@@ -102,7 +103,13 @@ void check_reporting(const problem& task, const raw_call& call, Run run) {
 void run_on_gpu(dice& random, const problem& task, const raw_call& call, const placed_array& out,
                 test::hostile_memory* memory) {
   const cuprim::stream stream;
-  const cuprim::gpu gpu = memory != nullptr ? cuprim::gpu{stream, *memory} : cuprim::gpu{stream};
+  const cuprim::gpu real = memory != nullptr ? cuprim::gpu{stream, *memory} : cuprim::gpu{stream};
+  auto limits = random.among({test::limits_of(real), test::t4.limits, test::rtx_4090.limits});
+  // With few multiprocessors, a small case is a long input, and its blocks have enough to sample.
+  if (random.one_in(2)) limits.multiprocessors = 1 + random.below(3);
+  const std::size_t forced = random.one_in(2) ? 0 : random.below(std::size(test::strategy_names));
+  const test::watched_gpu watched(real, limits, static_cast<test::strategy>(forced));
+  const cuprim::gpu& gpu = watched.gpu;
   const auto enqueue = [&] { task.algorithm->on_gpu(gpu, call); };
   if (!random.one_in(4)) return check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
   const test::graph graph(gpu, enqueue);

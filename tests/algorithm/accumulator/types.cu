@@ -140,12 +140,10 @@ GPU_TEST("scratch follows the input, and running out of it changes nothing") {
   const cuprim::device_buffer<int> keys(gpu, 100, 7);
   const cuprim::device_buffer<__half> ones(gpu, 100, 1.0F);
   cuprim::device_buffer<__half> out(gpu, 10'000'000, 0.0F);
-  for (const std::size_t allowed : {0, 1}) {
-    resource.allowed = allowed;
-    CHECK_THROWS_AS(cuprim::scatter_add(counted, keys, ones, out), cuprim::out_of_memory);
-    CHECK(resource.live.empty());
-  }
-  resource.allowed = 2;
+  resource.allowed = 0;
+  CHECK_THROWS_AS(cuprim::scatter_add(counted, keys, ones, out), cuprim::out_of_memory);
+  CHECK(resource.live.empty());
+  resource.allowed = 1;
   cuprim::scatter_add(counted, keys, ones, out);
   CHECK(__half2float(out.to_host()[7]) == 100);
   CHECK(resource.peak <= 64 * keys.size());

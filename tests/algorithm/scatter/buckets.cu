@@ -3,6 +3,7 @@
 
 #include "support/gpu_tools.hpp"
 #include "support/indices.hpp"
+#include "support/planning.hpp"
 #include "support/test.hpp"
 
 namespace {
@@ -13,7 +14,9 @@ void check_buckets(std::vector<Index> indices, std::size_t bins) {
   CAPTURE(bins);
   test::counting_resource resource;
   const cuprim::gpu gpu;
-  const cuprim::gpu counted{nullptr, resource};
+  // They are planned for a chip of fixed size, which is offered buckets for all of these.
+  test::watched_gpu watched(cuprim::gpu{nullptr, resource}, {100, 227 * test::kib, 50 * test::mib});
+  const cuprim::gpu& counted = watched.gpu;
   const std::size_t count = indices.size() - 1;
   indices[0] = indices[count / 3 + 1] = -5;
   const auto values = test::small_values<T>(indices.size());

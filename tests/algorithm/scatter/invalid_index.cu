@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "support/indices.hpp"
+#include "support/planning.hpp"
 #include "support/test.hpp"
 
 #ifdef __CUDACC__
@@ -48,14 +49,14 @@ ALGORITHM_TEST("an invalid index is never written, and all valid ones are") {
 }
 
 ALGORITHM_TEST("heavy: invalid indices in long inputs") {
-  check_invalid<int>(ex, 100, 2'500'003, 100);
-  check_invalid<int>(ex, -1, 2'500'003, 1'000'000);
+  check_invalid<int>(ex, 100, test::long_input(), 100);
+  check_invalid<int>(ex, -1, test::long_input(), 1'000'000);
   check_invalid<int>(ex, 60'001, 10'000'001, 60'001);
-  check_invalid<std::int64_t>(ex, (std::int64_t{1} << 32) + 1, 2'500'003, 100);
+  check_invalid<std::int64_t>(ex, (std::int64_t{1} << 32) + 1, test::long_input(), 100);
 }
 
 ALGORITHM_TEST("a negative narrow index does not wrap into a large output") {
-  for (const std::size_t count : {10, 2'500'003}) {
+  for (const std::size_t count : {std::size_t{10}, test::long_input()}) {
     auto counts = test::put(ex, std::vector<int>(1'000'000));
     const auto count_them = [&] {
       cuprim::bincount(ex, test::put(ex, std::vector<std::int8_t>(count, -1)), counts);
@@ -67,7 +68,7 @@ ALGORITHM_TEST("a negative narrow index does not wrap into a large output") {
 }
 
 ALGORITHM_TEST("every index is invalid for an empty output") {
-  for (const std::size_t count : {10, 2'500'003}) {
+  for (const std::size_t count : {std::size_t{10}, test::long_input()}) {
     auto none = test::put(ex, std::vector<int>{});
     const auto count_them = [&] {
       cuprim::bincount(ex, test::put(ex, std::vector<int>(count)), none);
@@ -89,13 +90,11 @@ struct beyond_32_bits {
 GPU_TEST("a mapped index is counted by all its bits") {
   namespace detail = cuprim::detail;
   const cuprim::gpu gpu;
-  const cuprim::device_buffer<int> ones(gpu, 5'000'000, 1);
-  const auto source = detail::input_of<cuprim::gpu>(ones);
-  using items = detail::mapped_items<std::decay_t<decltype(source)>, beyond_32_bits>;
+  const cuprim::device_buffer<int> ones(gpu, test::long_input(), 1);
+  const auto wide =
+      detail::mapped<std::int64_t>(detail::input_of<cuprim::gpu>(ones), beyond_32_bits{});
   cuprim::device_buffer<int> counts(gpu, 2, 0);
-  cuprim::bincount(
-      gpu, detail::view<std::int64_t, items, detail::space::device>{{source, {}}, ones.size()},
-      counts, cuprim::skip_invalid);
+  cuprim::bincount(gpu, wide, counts, cuprim::skip_invalid);
   CHECK_SAME(counts.to_host(), {0, 0});
 }
 

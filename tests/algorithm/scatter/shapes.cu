@@ -1,8 +1,9 @@
-// Every strategy of the scatter family, against a serial loop.
+// Scatters of many sizes and patterns, planned for this machine, against a serial loop.
 #include <algorithm>
 #include <functional>
 
 #include "support/indices.hpp"
+#include "support/planning.hpp"
 #include "support/test.hpp"
 
 #ifdef __CUDACC__
@@ -10,9 +11,6 @@
 #endif
 
 namespace {
-
-/// Above this, GPUs of up to 150 multiprocessors leave the kernel for short inputs.
-constexpr std::size_t long_input = 2'500'003;
 
 template <class Executor>
 void check_all_three(const Executor& ex, test::pattern kind, std::size_t count, std::size_t bins) {
@@ -52,17 +50,17 @@ ALGORITHM_TEST("short inputs") {
 }
 
 ALGORITHM_TEST("a long input into a tagged table") {
-  check_all_three(ex, test::pattern::skewed, long_input, 40'000);
+  check_all_three(ex, test::pattern::skewed, test::long_input(), 40'000);
 }
 
 ALGORITHM_TEST("a long input into a few more bins than have direct slots") {
-  check_all_three(ex, test::pattern::uniform, long_input, 12'500);
+  check_all_three(ex, test::pattern::uniform, test::long_input(), 12'500);
 }
 
 EXECUTOR_TEST("heavy: long inputs") {
   for (const test::pattern kind : test::patterns) {
     for (const std::size_t bins : {1, 37, 5000, 20'000, 1'000'003}) {
-      check_all_three(ex, kind, long_input, bins);
+      check_all_three(ex, kind, test::long_input(), bins);
     }
   }
 }
@@ -75,15 +73,17 @@ EXECUTOR_TEST("heavy: outputs that just outgrow the table, or take several passe
 }
 
 ALGORITHM_TEST("indices, values and output at different odd offsets") {
-  const auto indices = test::make_indices<std::int16_t>(test::pattern::runs, long_input + 9, 300);
-  const auto values = test::small_values<std::int8_t>(long_input + 9);
+  const auto indices =
+      test::make_indices<std::int16_t>(test::pattern::runs, test::long_input() + 9, 300);
+  const auto values = test::small_values<std::int8_t>(test::long_input() + 9);
   auto keys = test::put(ex, indices);
   auto terms = test::put(ex, values);
   std::vector<int> expected(306, 2);
   auto out = test::put(ex, expected);
-  cuprim::scatter_add(ex, test::part(keys, 1, long_input), test::part(terms, 7, long_input),
-                      test::part(out, 3, 300));
-  for (std::size_t i = 0; i < long_input; ++i) expected[3 + indices[1 + i]] += values[7 + i];
+  cuprim::scatter_add(ex, test::part(keys, 1, test::long_input()),
+                      test::part(terms, 7, test::long_input()), test::part(out, 3, 300));
+  for (std::size_t i = 0, end = test::long_input(); i < end; ++i)
+    expected[3 + indices[1 + i]] += values[7 + i];
   CHECK_SAME(test::get(out), expected);
 }
 
@@ -92,9 +92,9 @@ ALGORITHM_TEST("computed inputs") {
   auto out = test::put(ex, expected);
   const auto bin = [] CUPRIM_HOST_DEVICE(std::size_t i) { return i * i % 97; };
   const auto term = [] CUPRIM_HOST_DEVICE(std::size_t i) { return 0.5 * static_cast<double>(i); };
-  cuprim::scatter_add(ex, cuprim::computed<std::size_t>(long_input, bin),
-                      cuprim::computed<double>(long_input, term), out);
-  for (std::size_t i = 0; i < long_input; ++i) expected[bin(i)] += term(i);
+  cuprim::scatter_add(ex, cuprim::computed<std::size_t>(test::long_input(), bin),
+                      cuprim::computed<double>(test::long_input(), term), out);
+  for (std::size_t i = 0, end = test::long_input(); i < end; ++i) expected[bin(i)] += term(i);
   CHECK_SAME(test::get(out), expected);
 }
 
@@ -132,21 +132,23 @@ GPU_TEST("heavy: more than 2^32 bins") {
   }
 
   // A long input takes several passes over the bins, and this one has updates for each.
-  const auto spread = [](std::size_t i) { return i * (bins - 1) / (long_input - 1); };
-  const auto keys = test::put(gpu, test::tabulate<std::size_t>(long_input, spread));
+  const auto spread = [last = test::long_input() - 1](std::size_t i) {
+    return i * (bins - 1) / last;
+  };
+  const auto keys = test::put(gpu, test::tabulate<std::size_t>(test::long_input(), spread));
   cuprim::fill(gpu, counts, std::uint8_t{0});
   cuprim::bincount(gpu, keys, counts);
-  cuprim::device_buffer<std::uint8_t> found(gpu, long_input);
+  cuprim::device_buffer<std::uint8_t> found(gpu, test::long_input());
   cuprim::gather(gpu, keys, counts, found);
-  CHECK_SAME(found.to_host(), std::vector<std::uint8_t>(long_input, 1));
+  CHECK_SAME(found.to_host(), std::vector<std::uint8_t>(test::long_input(), 1));
 }
 
 GPU_TEST("scatters replay from a graph") {
   const cuprim::stream stream;
   const cuprim::gpu gpu{stream};
   const auto keys =
-      test::put(gpu, test::tabulate<int>(long_input, [](auto i) { return i % 5000; }));
-  const cuprim::device_buffer<float> ones(gpu, long_input, 1);
+      test::put(gpu, test::tabulate<int>(test::long_input(), [](auto i) { return i % 5000; }));
+  const cuprim::device_buffer<float> ones(gpu, test::long_input(), 1);
   cuprim::device_buffer<float> sums(gpu, 5000, 0);
   cuprim::device_buffer<__half> halves(gpu, 5000, __half(0.0F));
   const test::graph work(gpu, [&] {
@@ -156,7 +158,8 @@ GPU_TEST("scatters replay from a graph") {
   for (const int replays : {1, 2}) {
     work.replay();
     const auto expected = [&](auto bin) {
-      return static_cast<float>(replays * (bin < 3 ? 501 : 500));
+      const std::size_t each = keys.size() / 5000 + (bin < keys.size() % 5000 ? 1 : 0);
+      return static_cast<float>(replays * each);
     };
     CHECK_SAME(sums.to_host(), test::tabulate<float>(5000, expected));
     CHECK_SAME(halves.to_host(), test::tabulate<__half>(5000, expected));

@@ -1,7 +1,6 @@
 // The pieces of an exact sum against big integers: every case of formats small enough for that, and
 // every boundary of gap and headroom in the real ones.
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
 
 #include "support/float_shapes.hpp"
 #include "support/test.hpp"
@@ -47,7 +46,7 @@ using total = std::array<std::int64_t, detail::exact_format<T>::words>;
 
 template <class T>
 void deposit(total<T>& words, const exact_term<T>& term) {
-  detail::exact_target<T>{{words.data()}, 1}.apply(0, term);
+  detail::exact_accumulator<T>{}.apply({words.data(), 1}, term);
 }
 
 template <class T, class Integer>
@@ -119,11 +118,11 @@ void check_rounding(total<Wide> words, const test::big_sum& sum) {
   const long double expected = sum.rounded(test::shape_of<T>);
   for (const char* const state : {"as added", "normalised"}) {
     T out = detail::from_bits<T>(0);
-    detail::add_rounded<Wide>(words.data(), 1, out);
+    detail::exact_accumulator<Wide>{}.finish({words.data(), 1}, out);
     REQUIRE_MESSAGE(is_value(out, expected), "limbs ", std::string(state), " gave ",
                     test::describe(out), ", expected ",
                     test::describe(static_cast<double>(expected)));
-    detail::normalize_bin<Wide>{words.data(), 1}(0);
+    detail::exact_accumulator<Wide>{}.normalize({words.data(), 1});
   }
 }
 
@@ -211,7 +210,7 @@ void check_every_sum() {
       for (const T start : values) {
         const long double expected = test::exact_sum(exact[start.bits], terms, T::shape);
         T out = start;
-        detail::add_rounded<T>(words.data(), 1, out);
+        detail::exact_accumulator<T>{}.finish({words.data(), 1}, out);
         term sum = term::of(a);
         const bool fits = sum.absorb(term::of(b)) && sum.whole != 0 && sum.absorb(term::of(start));
         const T direct = fits ? detail::from_bits<T>(detail::nearest<T>(sum)) : out;
@@ -232,8 +231,8 @@ void check_round_trip() {
     deposit(words, exact_term<Wide>::of(value));
     Wide wide = 0;
     auto back = detail::from_bits<Narrow>(0);
-    detail::add_rounded<Wide>(words.data(), 1, wide);
-    detail::add_rounded<Wide>(words.data(), 1, back);
+    detail::exact_accumulator<Wide>{}.finish({words.data(), 1}, wide);
+    detail::exact_accumulator<Wide>{}.finish({words.data(), 1}, back);
     const double expected = static_cast<double>(value) + 0.0;
     REQUIRE_MESSAGE((is_value(wide, expected) && is_value(back, expected)), test::describe(value),
                     " gave ", test::describe(wide), " and ", test::describe(back));

@@ -43,10 +43,17 @@ struct destination {
 
 #ifdef __CUDACC__
   /// Commits updates whose keys count from `first_bin`. The whole warp calls it. Taking several at
-  /// once lets the reads that screen them overlap.
-  template <int Count>
+  /// once lets the reads that screen them overlap. With `InStep`, the lanes meet again after each
+  /// update, and not just after the last.
+  template <bool InStep, int Count>
   __device__ void commit_each(std::size_t first_bin,
                               const array<keyed<partial>, Count>& updates) const {
+    // Moving a dense array's start, once, leaves one instruction for each address.
+    destination moved = *this;
+    if constexpr (std::is_same_v<Bins, dense_bins<typename Bins::word>>) {
+      moved.bins.words += first_bin;
+      first_bin = 0;
+    }
     array<bool, Count> needed;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
@@ -56,7 +63,7 @@ struct destination {
       for (int i = 0; i < Count; ++i) {
         if (needed[i])
           seen[i].value =
-              device_memory<reach::device>::load(bins(first_bin + updates[i].key).first);
+              device_memory<reach::device>::load(moved.bins(first_bin + updates[i].key).first);
       }
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < Count; ++i) {
@@ -65,8 +72,8 @@ struct destination {
     }
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (needed[i]) commit(first_bin + updates[i].key, updates[i].value);
-      __syncwarp();
+      if (needed[i]) moved.commit(first_bin + updates[i].key, updates[i].value);
+      if (InStep || Bins::may_drop || i == Count - 1) __syncwarp();
     }
   }
 #endif

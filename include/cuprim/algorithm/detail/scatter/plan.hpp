@@ -84,6 +84,7 @@ struct bucket_option {
 /// What each block of a kernel is told.
 struct block_plan {
   pack_layout layout;  // set at the launch, since it depends on the arrays' addresses
+  unsigned share;      // of each block: in updates for a short input, and otherwise in packs
   std::size_t bins;    // indices from here up are invalid
   slice window;        // the bins to update
   table_shape shape;

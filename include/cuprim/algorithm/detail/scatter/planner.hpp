@@ -21,14 +21,8 @@ inline table_shape plan_table(const device_limits& chip, const scatter_request& 
       greater(tuning::table_bytes_per_update * share,
               greater(request.slot.min_table_bytes(), tuning::min_table_bytes));
   const unsigned usual = tuning::usual_table_bytes(chip);
-  table_shape shape = shape_for(request.slot, width, static_cast<unsigned>(lesser(wanted, usual)));
-  // Neighbouring lanes often hold keys 4 apart. An even number of replicas would put those in few
-  // banks.
-  if (shape.replicas > 2 && shape.replicas < 32 && shape.replicas % 2 == 0) {
-    slot_sizes odd = request.slot;
-    odd.max_replicas = shape.replicas - 1;
-    shape = shape_for(odd, width, static_cast<unsigned>(lesser(wanted, usual)));
-  }
+  const table_shape shape =
+      shape_for(request.slot, width, static_cast<unsigned>(lesser(wanted, usual)));
   if (shape.tagged_slots == 0 || shape.direct_keys == 0 || wanted < usual) return shape;
 
   // Starving the L1 cache costs less than another pass.
@@ -76,9 +70,9 @@ inline scatter_plan start_plan(scatter_plan::kernel kind, const scatter_request&
   return plan;
 }
 
-inline bool keeps_table_busy(const table_shape& shape, std::size_t share) {
-  return shape.tagged_slots == 0 &&
-         share >= std::size_t{tuning::sure_updates_per_bin} * shape.direct_keys;
+inline bool keeps_table_busy(const table_shape& shape, std::size_t share,
+                             std::size_t updates_per_bin) {
+  return shape.tagged_slots == 0 && share >= updates_per_bin * shape.direct_keys;
 }
 
 /// For fewer than 2^31 updates.
@@ -93,7 +87,10 @@ inline scatter_plan plan_short_input(const device_limits& chip, const scatter_re
                       : chip.multiprocessors,
                  tiny ? tuning::tiny_threads : request.threads,
                  greater(plan.block.shape.bytes(), tuning::spare_shared_bytes)};
-  const bool is_busy = keeps_table_busy(plan.block.shape, tiny ? tuning::tiny_threads : share);
+  plan.block.share =
+      static_cast<unsigned>(round_up(ceil_div(request.count, plan.launch.blocks), 32));
+  const bool is_busy =
+      keeps_table_busy(plan.block.shape, plan.block.share, tuning::busy_small_table);
   if (!request.has_direct() || (forced == strategy::automatic && is_busy))
     plan.block.settled = strategy::small_table;
   return plan;
@@ -128,7 +125,7 @@ inline scatter_plan plan_long_input(const device_limits& chip, const scatter_req
   const std::size_t share = ceil_div(request.count, blocks);
   block.shape = plan_table(chip, request, share);
   plan.launch = {blocks, request.threads, block.shape.bytes() + tuning::spare_shared_bytes};
-  block.table_is_busy = keeps_table_busy(block.shape, share);
+  block.table_is_busy = keeps_table_busy(block.shape, share, tuning::busy_table);
   block.flush_period =
       round_up(greater(block.shape.tagged_slots * 3 / 2, 12 * request.threads), request.threads);
   block.more_passes = plan_passes(chip, request, block.shape);

@@ -47,7 +47,8 @@ inline unsigned usual_table_bytes(const device_limits& chip) {
 }
 
 /// With this many updates of each bin in a block's share, a table that holds them all always pays.
-inline constexpr unsigned sure_updates_per_bin = 4;
+inline constexpr unsigned busy_table = 8;
+inline constexpr unsigned busy_small_table = 4;
 /// With fewer replicas than this, keys that are a multiple of 32 apart crowd a few banks.
 inline constexpr unsigned sure_replicas = 8;
 

@@ -105,7 +105,7 @@ class combiner {
   /// The whole warp calls it.
   template <int Count>
   __device__ void commit(const array<item, Count>& updates) const {
-    to_.commit_each(first_bin_, updates);
+    to_.template commit_each<true>(first_bin_, updates);
   }
 
   /// All four steps, for any set of lanes.

@@ -11,16 +11,11 @@
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
-/// Whether a lane shortly before this one has the same key, as in a run, a stencil or interleaved
-/// runs. The whole warp calls it.
+/// Whether the lane four before this one has the same key, as in a long run, or in two or four that
+/// are interleaved or make a stencil. The whole warp calls it.
 __device__ inline bool repeats_nearby(unsigned key) {
-  bool repeats = false;
-  CUPRIM_DETAIL_UNROLL
-  for (unsigned lag = 1; lag <= 4; lag *= 2) {
-    const unsigned earlier = __shfl_up_sync(full_warp, key, lag);
-    repeats = repeats || (earlier == key && lane_id() >= lag);
-  }
-  return repeats && key != no_key;
+  const unsigned earlier = __shfl_up_sync(full_warp, key, 4);
+  return earlier == key && key != no_key && lane_id() >= 4;
 }
 
 /// Combines the updates that have one key into the first lane that has it. The whole warp calls it.
@@ -45,6 +40,10 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
 
 /// A block's direct updates of `count` consecutive positions from `first`. Making it starts the
 /// first reads. The window has at most 2^31 bins.
+///
+/// In each step a warp takes up to `batch` consecutive stretches of 32. A thread's updates then lie
+/// at fixed distances, which its loads take as constants: with any more arithmetic for each update,
+/// the instructions would take longer than the memory does.
 template <class Destination, class Indices, class Values>
 class direct_updates {
   using accumulator = typename Destination::accumulator_type;
@@ -59,35 +58,43 @@ class direct_updates {
  public:
   __device__ direct_updates(const Indices& indices, const block_plan& plan, std::size_t first,
                             unsigned count)
-      : indices_(indices), plan_(plan), first_(first), count_(count) {
-    read_indices(threadIdx.x);
+      : indices_(indices),
+        plan_(plan),
+        first_(first),
+        count_(count),
+        stretches_(lesser((count + blockDim.x - 1) / blockDim.x, batch)),
+        at_((threadIdx.x - lane_id()) * stretches_ + lane_id()) {
+    read_indices();
   }
 
   /// The key of this thread's first update.
-  [[nodiscard]] __device__ unsigned first_key() const { return key_at(0, threadIdx.x); }
+  [[nodiscard]] __device__ unsigned first_key() const { return key_at(0); }
 
   /// The whole block calls it. Returns whether this thread met an invalid index.
   __device__ bool run(const Destination& to, const Values& values) {
-    bool met_invalid = false;
-    for (unsigned at = threadIdx.x; at - lane_id() < count_; at += batch * blockDim.x) {
+    index_word<index> highest = 0;
+    while (at_ - lane_id() < count_) {
       for (const index bin : bins_.items)
-        met_invalid = met_invalid || !detail::is_below(bin, plan_.bins);
-      auto updates = read_values(to, values, at, std::make_integer_sequence<int, batch>{});
-      read_indices(at + batch * blockDim.x);
+        highest = detail::greater(highest, static_cast<index_word<index>>(bin));
+      auto updates = read_values(to, values, std::make_integer_sequence<int, batch>{});
+      at_ += stretches_ * blockDim.x;
+      if (at_ - lane_id() < count_) read_indices();
+
       if (__popc(__ballot_sync(full_warp, repeats_nearby(updates[0].key))) >= min_repeats) {
         // The updates rotate, so that one copy of the code serves them all and they stay in
         // registers.
         CUPRIM_DETAIL_NO_UNROLL
-        for (int turn = 0; turn < batch; ++turn) {
-          const item merged = detail::merge_equal_keys(to.accumulator, updates[0]);
+        for (unsigned turn = 0; turn < batch; ++turn) {
+          const item merged =
+              turn < stretches_ ? detail::merge_equal_keys(to.accumulator, updates[0]) : updates[0];
           CUPRIM_DETAIL_UNROLL
           for (int i = 1; i < batch; ++i) updates[i - 1] = updates[i];
           updates[batch - 1] = merged;
         }
       }
-      to.commit_each(plan_.window.begin, updates);
+      to.template commit_each<false>(plan_.window.begin, updates);
     }
-    return met_invalid;
+    return !detail::is_below(highest, detail::reachable<index>(plan_.bins));
   }
 
  private:
@@ -95,38 +102,45 @@ class direct_updates {
   /// repeat a key, merging them first is faster.
   static constexpr int min_repeats = 20;
 
-  /// Beyond the end, an index reads as 0, which has no key and hides no invalid one.
-  __device__ void read_indices(unsigned at) {
+  /// Beyond the end, an index reads as 0.
+  __device__ void read_indices() {
+    reach_ = at_ < count_ ? lesser(count_ - at_, stretches_ * warp_lanes) : 0;
+    const std::size_t position = first_ + at_;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < batch; ++i) {
-      const unsigned offset = at + i * blockDim.x;
-      bins_[i] = offset < count_ ? detail::element(indices_, first_ + offset) : index{0};
+      bins_[i] =
+          i * warp_lanes < reach_ ? detail::element(indices_, position + i * warp_lanes) : index{0};
     }
+  }
+
+  [[nodiscard]] __device__ unsigned key_at(int i) const {
+    const unsigned key =
+        detail::key_in(bins_[i], plan_.window.begin, static_cast<unsigned>(plan_.window.size()));
+    return i * warp_lanes < reach_ ? key : no_key;
   }
 
   /// A value is read only if it is needed, since most indices may be ones to skip.
   template <int... Each>
   [[nodiscard]] __device__ array<item, batch> read_values(
-      const Destination& to, const Values& values, unsigned at,
+      const Destination& to, const Values& values,
       std::integer_sequence<int, Each...> /*batch*/) const {
+    const std::size_t position = first_ + at_;
     const auto read = [&](int i) {
-      const unsigned offset = at + i * blockDim.x;
-      const unsigned key = key_at(i, offset);
-      return item{key, key != no_key ? accumulator::lift(detail::element(values, first_ + offset))
-                                     : to.accumulator.identity()};
+      const unsigned key = key_at(i);
+      return item{key, key != no_key
+                           ? accumulator::lift(detail::element(values, position + i * warp_lanes))
+                           : to.accumulator.identity()};
     };
     return {{read(Each)...}};
-  }
-
-  [[nodiscard]] __device__ unsigned key_at(int i, unsigned offset) const {
-    return detail::key_in(bins_[i], plan_.window.begin,
-                          offset < count_ ? static_cast<unsigned>(plan_.window.size()) : 0);
   }
 
   const Indices& indices_;
   const block_plan& plan_;
   std::size_t first_;
   unsigned count_;
+  unsigned stretches_;  // that a warp takes in each step
+  unsigned at_;         // this thread's first update of the step, counted from `first_`
+  unsigned reach_ = 0;  // how far from there its updates go
   array<index, batch> bins_;
 };
 

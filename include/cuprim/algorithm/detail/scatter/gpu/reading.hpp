@@ -19,15 +19,25 @@ inline launch_config config_of(const launch_shape& shape) {
   return {shape.blocks, shape.threads, shape.shared_bytes};
 }
 
+/// `plan`, for the arrays that `blocks` blocks will read.
+template <class Indices, class Values>
+block_plan laid_out(block_plan plan, unsigned blocks, const Indices& indices,
+                    const Values& values) {
+  plan.layout = detail::layout_of<pack_width>(indices, values);
+  // Whole warps' worth of packs, so that loads stay aligned to cache lines.
+  plan.share = static_cast<unsigned>(ceil_div(plan.layout.packs, blocks * warp_lanes) * warp_lanes);
+  return plan;
+}
+
 /// A block's part of the input. Contiguous parts keep blocks on different bins when the indices are
 /// sorted.
 struct block_share {
   std::size_t first;  // a position
   unsigned packs;
 
-  __device__ static block_share of(const pack_layout& layout) {
-    // Whole warps' worth of packs, so that loads stay aligned to cache lines.
-    const std::size_t each = ceil_div(layout.packs, gridDim.x * warp_lanes) * warp_lanes;
+  __device__ static block_share of(const block_plan& plan) {
+    const pack_layout& layout = plan.layout;
+    const std::size_t each = plan.share;
     const std::size_t first_pack = lesser(each * blockIdx.x, layout.packs);
     return {layout.head + pack_width * first_pack,
             static_cast<unsigned>(lesser(each, layout.packs - first_pack))};

@@ -45,9 +45,8 @@ __global__ void __launch_bounds__(threads_of<Destination>)
                          const __grid_constant__ block_plan plan, index_reporter reporter) {
   extern __shared__ uint4 scatter_storage[];
   const auto count = static_cast<unsigned>(indices.size());
-  const unsigned share = ceil_div(count, gridDim.x * blockDim.x) * blockDim.x;
-  const unsigned begin = share * blockIdx.x;
-  const unsigned end = lesser(begin + share, count);
+  const unsigned begin = plan.share * blockIdx.x;
+  const unsigned end = lesser(begin + plan.share, count);
   if (begin >= end) return;
 
   strategy chosen = plan.settled;
@@ -60,7 +59,8 @@ __global__ void __launch_bounds__(threads_of<Destination>)
         // A table that holds every bin turns scattered atomics into coalesced ones.
         const bool table_pays =
             detail::has_hot_key<1>({{key}}, reinterpret_cast<unsigned*>(scatter_storage)) ||
-            (plan.shape.tagged_slots == 0 && !keys_are_local(key, plan.shape.direct_keys));
+            (plan.shape.tagged_slots == 0 && !keys_are_sparse(key) &&
+             !keys_are_local(key, plan.shape.direct_keys));
         chosen = table_pays ? strategy::small_table : strategy::direct;
       }
       if (chosen == strategy::direct) met_invalid = direct.run(to, values);
@@ -72,8 +72,9 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   }
   note_strategy(plan, chosen);
 
-  if (reporter.record == nullptr) return;
-  unsigned invalid = met_invalid ? begin + threadIdx.x : end;
+  // Only now, and only if there is one, does the block look for where the invalid index was.
+  if (reporter.record == nullptr || __syncthreads_or(met_invalid) == 0) return;
+  unsigned invalid = begin + threadIdx.x;
   while (invalid < end && detail::is_below(detail::element(indices, invalid), plan.bins))
     invalid += blockDim.x;
   detail::report_first_lane(reporter, indices, invalid < end ? invalid : count, plan.bins);

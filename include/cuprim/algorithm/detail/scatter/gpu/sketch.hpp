@@ -17,16 +17,24 @@ template <int Samples>
 __device__ bool has_hot_key(const array<unsigned, Samples>& keys, unsigned* counters) {
   block_team{threadIdx.x, blockDim.x}.fill(counters, sketch_counters, 0U);
   __syncthreads();
-  // Distinct keys almost never take a counter this far above the mean.
-  const unsigned limit = 6 + 13 * Samples * blockDim.x / (4 * sketch_counters) + blockDim.x / 512;
+  // Keys that come only once or twice almost never take a counter this far above the mean.
+  const unsigned limit = 9 + Samples * blockDim.x / 160;
   bool hot = false;
   CUPRIM_DETAIL_UNROLL
   for (const unsigned key : keys.items) {
+    // One multiplication would not do: for some strides, it sends many keys to one counter.
+    const unsigned mixed = key * 0x9e3779b1U;
+    unsigned* const counter =
+        counters + __umulhi((mixed ^ mixed >> 15U) * 0x85ebca6bU, sketch_counters);
     // Repeats within a warp do not count, since the direct strategy merges those.
-    if (repeats_nearby(key) || key == no_key) continue;
-    hot = atomicAdd(counters + hash_below(key, sketch_counters), 1U) >= limit || hot;
+    if (!repeats_nearby(key) && key != no_key && atomicAdd(counter, 1U) >= limit) hot = true;
   }
   return __syncthreads_or(hot) != 0;
+}
+
+/// Whether so few updates have a key that most values need not be read. The whole block calls it.
+__device__ inline bool keys_are_sparse(unsigned key) {
+  return static_cast<unsigned>(__syncthreads_count(key != no_key)) < blockDim.x / 4;
 }
 
 /// Whether most keys lie near those before them, so that their atomics stay in a few lines and

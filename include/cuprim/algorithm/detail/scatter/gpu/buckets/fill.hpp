@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(max_buckets, 1)
   tile.cursors[mine] = 0;
   __syncthreads();
 
-  const block_share share = block_share::of(plan.layout);
+  const block_share share = block_share::of(plan);
   const unsigned shift = plan.buckets.shift;
   const auto width = static_cast<unsigned>(plan.window.size());
   array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;

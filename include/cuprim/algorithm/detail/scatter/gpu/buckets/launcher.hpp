@@ -33,7 +33,7 @@ struct bucket_launcher {
       for (std::size_t first = 0; first < job.size(); first += stages.batch) {
         const auto batch = job.part(first, detail::lesser(stages.batch, job.size() - first));
         using part = decltype(batch);
-        plan.block.layout = detail::layout_of<pack_width>(batch.indices, batch.values);
+        plan.block = detail::laid_out(plan.block, plan.launch.blocks, batch.indices, batch.values);
         CUPRIM_CHECK(cudaMemsetAsync(plan.block.buckets.offsets, 0, sizeof(bucket_offsets),
                                      executor.stream()));
         table_launcher::launch(executor, plan, batch);

@@ -40,13 +40,16 @@ class scatter_block {
   /// Takes this block's share of the plan.
   __device__ void run() {
     if (has_edge()) commit_edge();
-    share_ = block_share::of(plan_.layout);
+    share_ = block_share::of(plan_);
     if (share_.packs == 0) return;
-    using sample = share_sample<Destination>;
+    using sample = share_sample<Destination, Indices>;
     const bool samples = plan_.settled == strategy::automatic && sample::is_possible(share_);
-    const strategy chosen = samples ? sample(indices_, share_, plan_).choose(table_, spare_)
-                            : plan_.settled == strategy::automatic ? strategy::table
-                                                                   : plan_.settled;
+    const strategy unsampled =
+        plan_.settled == strategy::automatic ? strategy::table : plan_.settled;
+    const auto [chosen, is_sparse] = samples
+                                         ? sample(indices_, share_, plan_).choose(table_, spare_)
+                                         : block_choice{unsampled, false};
+    is_sparse_ = is_sparse;
     note_strategy(plan_, chosen);
 
     if constexpr (accumulator::atomics_per_update == 1) {
@@ -77,7 +80,7 @@ class scatter_block {
     };
     if (has_edge() && is_invalid(edge_position())) return edge_position();
     if (!met_invalid_) return plan_.layout.count;
-    const block_share share = block_share::of(plan_.layout);
+    const block_share share = block_share::of(plan_);
     for (unsigned at = threadIdx.x; at < share.packs; at += blockDim.x) {
       CUPRIM_DETAIL_NO_UNROLL
       for (int i = 0; i < n; ++i) {
@@ -105,7 +108,8 @@ class scatter_block {
     std::size_t first_bin = plan_.window.begin;
     while (true) {
       const auto part = static_cast<unsigned>(lesser(plan_.window.end - first_bin, width));
-      if (std::size_t{part} * 100 / max_compacted_percent < detail::reachable<index>(plan_.bins)) {
+      if (is_sparse_ ||
+          std::size_t{part} * 100 / max_compacted_percent < detail::reachable<index>(plan_.bins)) {
         compact(first_bin, part);
       } else {
         sweep(first_bin, part);
@@ -284,6 +288,7 @@ class scatter_block {
   const block_plan& plan_;
   block_share share_{};
   bool met_invalid_ = false;
+  bool is_sparse_ = false;
 };
 
 }  // namespace cuprim::detail

@@ -28,8 +28,8 @@ struct table_launcher {
     // one kernel.
     const auto all = job.part(0, job.size());
     using part = decltype(all);
-    block_plan block = plan.block;
-    block.layout = detail::layout_of<pack_width>(all.indices, all.values);
+    const block_plan block =
+        detail::laid_out(plan.block, plan.launch.blocks, all.indices, all.values);
     detail::launch_own(executor, config_of(plan.launch),
                        scatter_kernel<typename Job::destination_type, typename part::indices_type,
                                       typename part::values_type>,

@@ -1,0 +1,112 @@
+// The planner, on the limits of several chips. It needs no GPU.
+#include <cuprim/algorithm/detail/scatter/planner.hpp>
+
+#include "support/chips.hpp"
+#include "support/test.hpp"
+
+namespace {
+
+namespace detail = cuprim::detail;
+using detail::scatter_plan;
+using detail::strategy;
+
+struct workload {
+  const char* name;
+  detail::scatter_request types;
+
+  [[nodiscard]] detail::scatter_request of(std::size_t count, std::size_t bins) const {
+    detail::scatter_request request = types;
+    request.count = count;
+    request.bins = bins;
+    request.window = {0, bins};
+    return request;
+  }
+};
+
+constexpr workload floats{"float", {0, 0, {}, 8, {4, 8, 128}, 1024, 1, 4, false, 4, 4}};
+constexpr workload counts{"count", {0, 0, {}, 4, {4, 0, 32}, 1024, 1, 8, true, 4, 0}};
+constexpr workload workloads[] = {
+    floats,
+    counts,
+    {"double", {0, 0, {}, 16, {8, 12, 128}, 1024, 1, 8, false, 2, 8}},
+    {"exact float", {0, 0, {}, 8, {44, 0, 32}, 1024, 2, 8, false, 4, 4}},
+    {"exact double", {0, 0, {}, 12, {268, 0, 32}, 512, 3, 8, false, 3, 8}}};
+
+void check_launch(const detail::launch_shape& launch, const detail::device_limits& limits) {
+  REQUIRE(launch.blocks >= 1);
+  REQUIRE(launch.threads <= 1024);
+  REQUIRE(launch.shared_bytes <= limits.max_shared_bytes);
+}
+
+void check_plan(const scatter_plan& plan, const detail::scatter_request& request,
+                const detail::device_limits& limits) {
+  check_launch(plan.launch, limits);
+  if (plan.kind == scatter_plan::kernel::counters) return;
+  const detail::table_shape& shape = plan.block.shape;
+  REQUIRE(shape.bytes() <= plan.launch.shared_bytes);
+  REQUIRE((shape.tagged_slots != 0 || shape.direct_keys >= request.bins));
+  REQUIRE(plan.block.passes * detail::max_per_block >= request.bins);
+  if (plan.kind == scatter_plan::kernel::short_input) {
+    REQUIRE(std::size_t{plan.block.share} * plan.launch.blocks >= request.count);
+  } else {
+    REQUIRE(plan.launch.blocks * detail::max_per_block >=
+            (plan.block.buckets.count != 0 ? plan.buckets.batch : request.count));
+  }
+  if (plan.block.buckets.count == 0) return;
+  check_launch(plan.buckets.fill, limits);
+  check_launch(plan.buckets.drain, limits);
+  REQUIRE(plan.block.buckets.count <= detail::max_buckets);
+  REQUIRE(plan.block.buckets.shift <= 16);
+  REQUIRE((std::size_t{plan.block.buckets.count} << plan.block.buckets.shift) >= request.bins);
+  REQUIRE(plan.block.buckets.tile_packs >= 1024);
+  REQUIRE(plan.buckets.each.shape.direct_keys * plan.buckets.each.passes >= plan.buckets.each.bins);
+  REQUIRE(plan.buckets.scratch_bytes <= 513 * test::mib);
+}
+
+}  // namespace
+
+CPU_TEST("every plan covers its job and keeps within its chip's limits") {
+  std::mt19937_64 random(1);
+  const auto size = [&](int most_bits) { return 1 + (random() >> (63 - random() % most_bits)); };
+  for (const test::chip& chip : test::chips) {
+    for (const workload& work : workloads) {
+      for (int round = 0; round < 1000; ++round) {
+        const auto request = work.of(size(40), size(34));
+        const auto forced =
+            round % 2 == 0 ? strategy::automatic : static_cast<strategy>(random() % 8);
+        INFO(std::string(chip.name), ", ", std::string(work.name), ": ", request.count, " into ",
+             request.bins, ", forcing ", static_cast<int>(forced));
+        check_plan(detail::plan_scatter(chip.limits, request, forced), request, chip.limits);
+      }
+    }
+  }
+}
+
+CPU_TEST("every chip is offered buckets for a long input into many bins") {
+  for (const test::chip& chip : test::chips) {
+    for (const workload& work : workloads) {
+      INFO(std::string(chip.name), ", ", std::string(work.name));
+      CHECK(detail::plan_scatter(chip.limits, work.of(1 << 27, 1 << 24)).block.buckets.count != 0);
+      CHECK(detail::plan_scatter(chip.limits, work.of(1 << 27, 200)).block.buckets.count == 0);
+    }
+  }
+}
+
+CPU_TEST("kernels and tables follow the size of the chip") {
+  for (const test::chip& chip : test::chips) {
+    INFO(std::string(chip.name));
+    const std::size_t longest_short = std::size_t{16384} * chip.limits.multiprocessors;
+    const auto plan = [&](const workload& work, std::size_t count, std::size_t bins) {
+      return detail::plan_scatter(chip.limits, work.of(count, bins));
+    };
+    CHECK(plan(floats, longest_short, 1000).kind == scatter_plan::kernel::short_input);
+    CHECK(plan(floats, longest_short + 1, 1000).kind == scatter_plan::kernel::table);
+    CHECK(plan(counts, longest_short + 1, 1000).kind == scatter_plan::kernel::counters);
+
+    const scatter_plan wide = plan(floats, 1 << 26, 1 << 20);
+    CHECK(wide.launch.blocks == chip.limits.multiprocessors);
+    CHECK(wide.launch.shared_bytes + 33 * test::kib >= chip.limits.max_shared_bytes);
+    CHECK(wide.block.settled == strategy::automatic);
+    CHECK(plan(floats, 1 << 26, 256).block.settled == strategy::table);
+  }
+}
