@@ -47,10 +47,10 @@ class basic_block_combiner {
 
  protected:
   __device__ basic_block_combiner(storage& shared, const destination<Accumulator>& to)
-      : combiner_(
-            shared.bytes,
-            shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas}, to.bins.count, Bytes),
-            to, block_team::current()),
+      : combiner_(shared.bytes,
+                  detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas},
+                                    to.bins.count, Bytes),
+                  to, block_team::current()),
         bins_(to.bins.count) {
     combiner_.open(0);
   }

@@ -64,7 +64,7 @@ struct finish_totals {
       for (int k = 0; k < each; ++k) {
         const std::size_t i = (thread / lanes * each + k) * lanes + thread % lanes;
         bins[k] = i < totals.count ? totals.directory.bin_at(totals.first + i) : no_bin;
-        sums[k].value = totals.words[lesser(i, totals.count - 1)];
+        sums[k].value = totals.words[detail::lesser(i, totals.count - 1)];
       }
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < each; ++k) {

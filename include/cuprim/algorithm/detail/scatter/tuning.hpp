@@ -73,6 +73,8 @@ inline constexpr int samples = 8;
 /// Keys that lie at most this far from that of a lane nearby are local. Their atomics share sectors
 /// and pages, so buckets and passes have nothing to add.
 inline constexpr unsigned local_distance = 4096;
+/// If more of a warp's lanes than this share a key, each block chooses its own strategy.
+inline constexpr int max_streaming_repeats = 6;
 /// A miss this few bins from its neighbour's is cheap, and more passes would not save it. The first
 /// is for passes that fit the table, and the second for those that fit the L2 cache.
 inline constexpr unsigned coalesced_distance = 32;

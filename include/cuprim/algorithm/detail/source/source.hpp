@@ -33,7 +33,7 @@ struct shifted_items {
   View all;
   std::size_t first;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+  CUPRIM_HOST_DEVICE typename View::value_type operator[](std::size_t i) const {
     return detail::element(all, first + i);
   }
 };

@@ -38,8 +38,15 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
   return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
-/// A block's direct updates of `count` consecutive positions from `first`. Making it starts the
-/// first reads. The window has at most 2^31 bins.
+/// Positions that a block takes a tile at a time: the tile at `first`, and every `stride`th from
+/// there up to `end`.
+struct tiled_positions {
+  std::size_t first;
+  std::size_t end;
+  unsigned stride;
+};
+
+/// A block's direct updates. Making it starts the first reads. The window has at most 2^31 bins.
 ///
 /// In each step a warp takes up to `batch` consecutive stretches of 32. A thread's updates then lie
 /// at fixed distances, which its loads take as constants: with any more arithmetic for each update,
@@ -56,14 +63,18 @@ class direct_updates {
                                    : 4;
 
  public:
-  __device__ direct_updates(const Indices& indices, const block_plan& plan, std::size_t first,
-                            unsigned count)
+  /// In a block of `threads_of<Destination>`, with enough positions to fill it.
+  static constexpr unsigned tile = batch * threads_of<Destination>;
+
+  /// A tile has `stretches` updates for each thread, and no more than `batch`.
+  __device__ direct_updates(const Indices& indices, const block_plan& plan,
+                            const tiled_positions& positions, unsigned stretches = batch)
       : indices_(indices),
         plan_(plan),
-        first_(first),
-        count_(count),
-        stretches_(lesser((count + blockDim.x - 1) / blockDim.x, batch)),
-        at_((threadIdx.x - lane_id()) * stretches_ + lane_id()) {
+        stretches_(lesser(stretches, batch)),
+        step_(positions.stride * stretches_ * blockDim.x),
+        at_(positions.first + place_in_tile()),
+        end_(positions.end) {
     read_indices();
   }
 
@@ -73,14 +84,15 @@ class direct_updates {
   /// The whole block calls it. Returns whether this thread met an invalid index.
   __device__ bool run(const Destination& to, const Values& values) {
     index_word<index> highest = 0;
-    while (at_ - lane_id() < count_) {
+    for (bool more = has_tile(); more;) {
       for (const index bin : bins_.items)
         highest = detail::greater(highest, static_cast<index_word<index>>(bin));
       auto updates = read_values(to, values, std::make_integer_sequence<int, batch>{});
-      at_ += stretches_ * blockDim.x;
-      if (at_ - lane_id() < count_) read_indices();
+      at_ += step_;
+      more = has_tile();
+      if (more) read_indices();
 
-      if (__popc(__ballot_sync(full_warp, repeats_nearby(updates[0].key))) >= min_repeats) {
+      if (__popc(__ballot_sync(full_warp, detail::repeats_nearby(updates[0].key))) >= min_repeats) {
         // The updates rotate, so that one copy of the code serves them all and they stay in
         // registers.
         CUPRIM_DETAIL_NO_UNROLL
@@ -92,6 +104,8 @@ class direct_updates {
           updates[batch - 1] = merged;
         }
       }
+      // Warps that drifted apart would no longer find each other's lines in the L2 cache.
+      if (more) __syncthreads();
       to.template commit_each<false>(plan_.window.begin, updates);
     }
     return !detail::is_below(highest, detail::reachable<index>(plan_.bins));
@@ -102,14 +116,18 @@ class direct_updates {
   /// repeat a key, merging them first is faster.
   static constexpr int min_repeats = 20;
 
+  [[nodiscard]] __device__ unsigned place_in_tile() const {
+    return (threadIdx.x - lane_id()) * stretches_ + lane_id();
+  }
+  [[nodiscard]] __device__ bool has_tile() const { return at_ - place_in_tile() < end_; }
+
   /// Beyond the end, an index reads as 0.
   __device__ void read_indices() {
-    reach_ = at_ < count_ ? lesser(count_ - at_, stretches_ * warp_lanes) : 0;
-    const std::size_t position = first_ + at_;
+    reach_ = at_ < end_ ? static_cast<unsigned>(lesser(end_ - at_, stretches_ * warp_lanes)) : 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < batch; ++i) {
       bins_[i] =
-          i * warp_lanes < reach_ ? detail::element(indices_, position + i * warp_lanes) : index{0};
+          i * warp_lanes < reach_ ? detail::element(indices_, at_ + i * warp_lanes) : index{0};
     }
   }
 
@@ -124,11 +142,10 @@ class direct_updates {
   [[nodiscard]] __device__ array<item, batch> read_values(
       const Destination& to, const Values& values,
       std::integer_sequence<int, Each...> /*batch*/) const {
-    const std::size_t position = first_ + at_;
     const auto read = [&](int i) {
       const unsigned key = key_at(i);
       return item{key, key != no_key
-                           ? accumulator::lift(detail::element(values, position + i * warp_lanes))
+                           ? accumulator::lift(detail::element(values, at_ + i * warp_lanes))
                            : to.accumulator.identity()};
     };
     return {{read(Each)...}};
@@ -136,11 +153,11 @@ class direct_updates {
 
   const Indices& indices_;
   const block_plan& plan_;
-  std::size_t first_;
-  unsigned count_;
   unsigned stretches_;  // that a warp takes in each step
-  unsigned at_;         // this thread's first update of the step, counted from `first_`
-  unsigned reach_ = 0;  // how far from there its updates go
+  unsigned step_;
+  std::size_t at_;  // this thread's first position of the step
+  std::size_t end_;
+  unsigned reach_ = 0;  // how far from `at_` its updates go
   array<index, batch> bins_;
 };
 

@@ -53,7 +53,8 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   bool met_invalid = false;
   if constexpr (Destination::accumulator_type::atomics_per_update == 1) {
     if (chosen != strategy::small_table) {
-      direct_updates<Destination, Indices, Values> direct(indices, plan, begin, end - begin);
+      direct_updates<Destination, Indices, Values> direct(indices, plan, {begin, end, 1},
+                                                          ceil_div(plan.share, blockDim.x));
       if (chosen == strategy::automatic) {
         const unsigned key = direct.first_key();
         // A table that holds every bin turns scattered atomics into coalesced ones.
@@ -87,7 +88,7 @@ struct short_input_launcher {
     block_plan block = plan.block;
     for (unsigned pass = 0; pass < block.passes; ++pass) {
       block.window.begin = job.window.begin + pass * max_per_block;
-      block.window.end = lesser(block.window.begin + max_per_block, job.window.end);
+      block.window.end = detail::lesser(block.window.begin + max_per_block, job.window.end);
       detail::launch_own(
           executor, config_of(plan.launch),
           short_scatter_kernel<typename Job::destination_type, typename Job::indices_type,

@@ -39,7 +39,8 @@ inline constexpr bool has_buckets =
 
 /// How many packs a thread has registers for while it fills the buckets.
 template <class Value, class Indices,
-          std::size_t Bytes = greater(source_of<Indices>::bytes_read, 4) + stored_bytes<Value>>
+          std::size_t Bytes =
+              detail::greater(source_of<Indices>::bytes_read, 4) + stored_bytes<Value>>
 inline constexpr int fill_packs = Bytes <= 8    ? 4
                                   : Bytes <= 12 ? 3
                                                 : 2;

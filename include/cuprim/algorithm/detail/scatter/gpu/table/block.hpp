@@ -18,6 +18,7 @@ class scatter_block {
   using accumulator = typename Destination::accumulator_type;
   using index = typename Indices::value_type;
   using item = typename combiner<Destination>::item;
+  using direct = direct_updates<Destination, Indices, Values>;
   static constexpr int n = pack_width;
   static constexpr unsigned max_compacted_percent =
       tuning::max_compacted_percent(accumulator::atomics_per_update);
@@ -41,23 +42,21 @@ class scatter_block {
   __device__ void run() {
     if (has_edge()) commit_edge();
     share_ = block_share::of(plan_);
-    if (share_.packs == 0) return;
     using sample = share_sample<Destination, Indices>;
-    const bool samples = plan_.settled == strategy::automatic && sample::is_possible(share_);
+    const bool samples = plan_.settled == strategy::automatic && sample::is_possible(plan_);
     const strategy unsampled =
         plan_.settled == strategy::automatic ? strategy::table : plan_.settled;
-    const auto [chosen, is_sparse] = samples
-                                         ? sample(indices_, share_, plan_).choose(table_, spare_)
-                                         : block_choice{unsampled, false};
+    const auto [chosen, is_sparse, takes_turns] =
+        samples ? sample(indices_, share_, plan_).choose(table_, spare_)
+                : block_choice{unsampled, false, false};
+    if (share_.packs == 0 && !takes_turns) return;
     is_sparse_ = is_sparse;
-    note_strategy(plan_, chosen);
+    detail::note_strategy(plan_, chosen);
 
     if constexpr (accumulator::atomics_per_update == 1) {
       if (chosen == strategy::direct) {
-        direct_updates<Destination, Indices, Values> direct(indices_, plan_, share_.first,
-                                                            n * share_.packs);
-        // A lane's updates are not its packs, so any invalid index sends the whole block looking.
-        met_invalid_ = __syncthreads_or(direct.run(table_.to(), values_)) != 0;
+        took_turns_ = takes_turns;
+        met_invalid_ = direct(indices_, plan_, positions()).run(table_.to(), values_);
         return;
       }
     }
@@ -72,19 +71,22 @@ class scatter_block {
     }
   }
 
-  /// After `run`: the position of an invalid index that this thread met, or the input's size. It is
-  /// looked for only now, since the passes have no registers to spare.
+  /// The whole block calls it after `run`. If the block met an invalid index, some thread returns
+  /// the position of one; the others return the input's size. It is looked for only now, since the
+  /// passes have no registers to spare.
   [[nodiscard]] __device__ std::size_t find_invalid() const {
     const auto is_invalid = [&](std::size_t i) {
       return !detail::is_below(detail::element(indices_, i), plan_.bins);
     };
+    const bool block_met_one = __syncthreads_or(met_invalid_) != 0;
     if (has_edge() && is_invalid(edge_position())) return edge_position();
-    if (!met_invalid_) return plan_.layout.count;
-    const block_share share = block_share::of(plan_);
-    for (unsigned at = threadIdx.x; at < share.packs; at += blockDim.x) {
+    if (!block_met_one) return plan_.layout.count;
+    const auto [first, end, stride] = positions();
+    for (std::size_t tile = first; tile < end; tile += stride * direct::tile) {
       CUPRIM_DETAIL_NO_UNROLL
-      for (int i = 0; i < n; ++i) {
-        if (is_invalid(share.position_of(at) + i)) return share.position_of(at) + i;
+      for (std::size_t i = tile + threadIdx.x; i < detail::lesser(tile + direct::tile, end);
+           i += blockDim.x) {
+        if (is_invalid(i)) return i;
       }
     }
     return plan_.layout.count;
@@ -120,6 +122,17 @@ class scatter_block {
       if (first_bin >= plan_.window.end) return;
       table_.open(base + first_bin);
     }
+  }
+
+  /// What `run` covers, apart from the edge.
+  [[nodiscard]] __device__ tiled_positions positions() const {
+    const pack_layout& layout = plan_.layout;
+    if (took_turns_) {
+      return {layout.head + std::size_t{blockIdx.x} * direct::tile, layout.head + n * layout.packs,
+              gridDim.x};
+    }
+    const block_share share = block_share::of(plan_);
+    return {share.first, share.first + n * share.packs, 1};
   }
 
   [[nodiscard]] __device__ bool has_edge() const {
@@ -289,6 +302,7 @@ class scatter_block {
   block_share share_{};
   bool met_invalid_ = false;
   bool is_sparse_ = false;
+  bool took_turns_ = false;
 };
 
 }  // namespace cuprim::detail

@@ -11,6 +11,8 @@ namespace cuprim::detail {
 struct block_choice {
   strategy taken;
   bool is_sparse;  // few updates have a key, so the table's loop should compact them first
+  /// Every block goes direct, and they take the input's tiles in turn instead of a share each.
+  bool takes_turns;
 };
 
 /// The whole block calls every member. Each warp samples stretches of 32 consecutive indices from
@@ -21,16 +23,25 @@ class share_sample {
   using accumulator = typename Destination::accumulator_type;
 
  public:
-  [[nodiscard]] __device__ static bool is_possible(block_share share) {
-    return pack_width * share.packs >= tuning::samples * threads;
+  [[nodiscard]] __device__ static bool is_possible(const block_plan& plan) {
+    return pack_width * plan.layout.packs >= tuning::samples * threads;
   }
 
   __device__ share_sample(const Indices& indices, block_share share, const block_plan& plan)
-      : indices_(indices), share_(share), plan_(plan), key_(sampled(0)) {}
+      : indices_(indices), share_(share), plan_(plan), key_(is_long() ? sampled(0) : no_key) {}
 
   /// `spare` is `tuning::spare_shared_bytes` of shared memory. If the choice is `table`, the table
   /// is open, and the sample's keys have their slots.
   [[nodiscard]] __device__ block_choice choose(combiner<Destination>& table, void* spare) const {
+    if constexpr (accumulator::atomics_per_update == 1) {
+      if (plan_.shape.tagged_slots != 0 && whole_input_streams(static_cast<unsigned*>(spare)))
+        return {strategy::direct, false, true};
+    }
+    if (!is_long()) {
+      table.open(plan_.window.begin);
+      return {strategy::table, false, false};
+    }
+
     // First the tests that need no table, so that quiet indices pay as little as possible.
     bool is_quiet = false;
     bool is_sparse = false;
@@ -38,13 +49,14 @@ class share_sample {
     if constexpr (accumulator::atomics_per_update == 1) {
       is_quiet = !detail::has_hot_key<2>({{key_, sampled(tuning::samples / 2)}},
                                          static_cast<unsigned*>(spare)) &&
-                 !has_runs();
+                 !has_runs(key_);
       is_sparse = keys_are_sparse(key_);
       is_strided = crowds_banks();
       if (is_quiet &&
-          (is_strided || (!plan_.table_is_busy &&
-                          (is_sparse || (keys_are_local(key_, width()) && !dwells(true)))))) {
-        return {strategy::direct, false};
+          (is_strided ||
+           (!plan_.table_is_busy &&
+            (is_sparse || (detail::keys_are_local(key_, width()) && !dwells(key_, true)))))) {
+        return {strategy::direct, false, false};
       }
     }
 
@@ -55,19 +67,41 @@ class share_sample {
     }
     table.open(plan_.window.begin,
                plan_.shape.direct_keys != 0 ? width() - plan_.shape.direct_keys : 0);
-    if (plan_.shape.tagged_slots == 0) return {strategy::table, is_sparse};
+    if (plan_.shape.tagged_slots == 0) return {strategy::table, is_sparse, false};
     CUPRIM_DETAIL_UNROLL
     for (const unsigned key : others.items) table.find(key);
     __syncthreads();
-    if (is_strided) return {strategy::table, is_sparse};
-    return {choose_for_misses(key_ != no_key && !table.has_slot(key_), is_quiet), is_sparse};
+    if (is_strided) return {strategy::table, is_sparse, false};
+    return {choose_for_misses(key_ != no_key && !table.has_slot(key_), is_quiet), is_sparse, false};
   }
 
  private:
   static constexpr unsigned threads = threads_of<Destination>;
 
+  [[nodiscard]] __device__ bool is_long() const {
+    return pack_width * share_.packs >= tuning::samples * threads;
+  }
+
+  /// Whether the keys sweep through the output with few repeats, all over the input. If the blocks
+  /// then advance side by side, as a plain kernel's do, the lines that they share stay in the L2
+  /// cache. Every block reads the same sample, so all give the same answer.
+  [[nodiscard]] __device__ bool whole_input_streams(unsigned* spare) const {
+    const std::size_t length = pack_width * plan_.layout.packs;
+    const array<unsigned, 2> keys{{sampled(plan_.layout.head, length, 0),
+                                   sampled(plan_.layout.head, length, tuning::samples / 2)}};
+    if (!detail::keys_are_local(keys[0], width())) return false;
+    bool repeats = false;
+    CUPRIM_DETAIL_UNROLL
+    for (const unsigned key : keys.items) {
+      const unsigned like_first = __ballot_sync(full_warp, key == __shfl_sync(full_warp, key, 0));
+      repeats = repeats || __popc(like_first) > tuning::max_streaming_repeats;
+    }
+    return count(repeats) == 0 && !has_runs(keys[0]) && !dwells(keys[0], true) &&
+           !detail::has_hot_key(keys, spare);
+  }
+
   [[nodiscard]] __device__ strategy choose_for_misses(bool missed, bool is_quiet) const {
-    if (plan_.shape.direct_keys == 0 && dwells(missed)) return strategy::periodic_flush;
+    if (plan_.shape.direct_keys == 0 && dwells(key_, missed)) return strategy::periodic_flush;
     const unsigned distance = __usad(key_, neighbour(), 0);
     if (plan_.buckets.count != 0 &&
         buckets_pay(count(missed && distance > 2U << plan_.buckets.shift)))
@@ -81,14 +115,19 @@ class share_sample {
   }
 
   /// This thread's key in its warp's stretch number `i`. Each stretch is taken at a random place in
-  /// its own interval of the share, or else periodic indices could look constant.
-  [[nodiscard]] __device__ unsigned sampled(int i) const {
-    const unsigned interval = pack_width * share_.packs / (tuning::samples * threads);
+  /// its own interval of the `length` positions from `first`, or else periodic indices could look
+  /// constant.
+  [[nodiscard]] __device__ unsigned sampled(std::size_t first, std::size_t length, int i) const {
+    const auto interval = static_cast<unsigned>(length / (tuning::samples * threads));
     const unsigned number = threadIdx.x / warp_lanes * tuning::samples + i;
-    const unsigned stretch = number * interval + hash_below(number * number, interval);
-    return detail::key_in(
-        detail::element(indices_, share_.first + stretch * warp_lanes + lane_id()),
-        plan_.window.begin, width());
+    const std::size_t stretch =
+        std::size_t{number} * interval + hash_below(number * number, interval);
+    return detail::key_in(detail::element(indices_, first + stretch * warp_lanes + lane_id()),
+                          plan_.window.begin, width());
+  }
+
+  [[nodiscard]] __device__ unsigned sampled(int i) const {
+    return sampled(share_.first, pack_width * share_.packs, i);
   }
 
   [[nodiscard]] __device__ unsigned width() const {
@@ -104,18 +143,18 @@ class share_sample {
   }
 
   /// Runs merge faster in the table's loop, where a thread holds consecutive updates.
-  [[nodiscard]] __device__ bool has_runs() const {
-    return count(__shfl_up_sync(full_warp, key_, 1) == key_ && key_ != no_key) >= threads * 5 / 8;
+  [[nodiscard]] __device__ static bool has_runs(unsigned key) {
+    return count(__shfl_up_sync(full_warp, key, 1) == key && key != no_key) >= threads * 5 / 8;
   }
 
   /// Whether the indices dwell on a few bins at a time: among the lanes for which `counts` holds,
   /// many pairs have keys that are near each other, in either order. Keys that only rise have moved
   /// on.
-  [[nodiscard]] __device__ bool dwells(bool counts) const {
-    const unsigned other = neighbour();
+  [[nodiscard]] __device__ bool dwells(unsigned key, bool counts) const {
+    const unsigned other = __shfl_xor_sync(full_warp, key, 1);
     const bool is_pair =
-        counts && other != key_ && __usad(key_, other, 0) <= plan_.shape.tagged_slots / 4;
-    const bool falls = (other < key_) == (threadIdx.x % 2 == 0);
+        counts && other != key && __usad(key, other, 0) <= plan_.shape.tagged_slots / 4;
+    const bool falls = (other < key) == (threadIdx.x % 2 == 0);
     return lesser(count(is_pair && falls), count(is_pair && !falls)) >= threads / 8;
   }
 
