@@ -86,7 +86,9 @@ CPU_TEST("every chip is offered buckets for a long input into many bins") {
   for (const test::chip& chip : test::chips) {
     for (const workload& work : workloads) {
       INFO(std::string(chip.name), ", ", std::string(work.name));
-      CHECK(detail::plan_scatter(chip.limits, work.of(1 << 27, 1 << 24)).block.buckets.count != 0);
+      // A bucket whose slots are very wide takes too many passes if it has many bins.
+      const std::size_t many = work.types.slot.bytes > 100 ? 1 << 20 : 1 << 24;
+      CHECK(detail::plan_scatter(chip.limits, work.of(1 << 27, many)).block.buckets.count != 0);
       CHECK(detail::plan_scatter(chip.limits, work.of(1 << 27, 200)).block.buckets.count == 0);
     }
   }

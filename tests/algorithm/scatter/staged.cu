@@ -42,6 +42,18 @@ GPU_TEST("staged runs functions on the GPU, with positions in the whole range") 
   CHECK_SAME(marks.to_host(), {1, 1, 0});
 }
 
+GPU_TEST("a __device__ lambda can compute a histogram's samples, and the indices of rows") {
+  const cuprim::staged staged;
+  const auto thirds = cuprim::computed<int>(3000, [] __device__(std::size_t i) { return i % 3; });
+  std::vector<int> counts(2);
+  cuprim::histogram(staged, thirds, 0, 4, counts);
+  CHECK_SAME(counts, {2000, 1000});
+  const std::vector<int> ones(6000, 1);
+  std::vector<int> sums(6);
+  cuprim::scatter_add(staged, thirds, cuprim::rows(ones, 2), cuprim::rows(sums, 2));
+  CHECK_SAME(sums, std::vector<int>(6, 1000));
+}
+
 GPU_TEST("exact sums on staged take host data in batches, and merge") {
   const cuprim::staged staged;
   const auto indices = test::make_indices(test::pattern::skewed, 400'000, 1000);

@@ -84,6 +84,30 @@ GPU_TEST("blocks choose the strategy that suits their indices") {
         "buckets");
 }
 
+GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") {
+  const cuprim::gpu gpu;
+  auto limits = test::t4.limits;
+  limits.multiprocessors = 7;
+  test::watched_gpu watched(gpu, limits);
+  constexpr std::size_t bins = 200'000;
+  constexpr std::size_t count = 300'007;
+  const auto values = test::small_values<float>(count);
+  const auto terms = test::put(gpu, values);
+  for (const std::size_t invalid :
+       {std::size_t{0}, std::size_t{8191}, std::size_t{8192}, count / 2, count - 4, count - 1}) {
+    auto indices = test::tabulate<int>(count, [](std::size_t i) { return i % bins; });
+    indices[invalid] = bins;
+    const auto keys = test::put(gpu, indices);
+    cuprim::device_buffer<float> out(gpu, bins, 0);
+    cuprim::scatter_add(watched.gpu, keys, terms, out);
+    CHECK_CONTAINS(test::message_of<cuprim::index_error>([&] { watched.gpu.sync(); }),
+                   "position " + std::to_string(invalid));
+    CHECK_SAME(out.to_host(),
+               test::serial_scatter(std::vector<float>(bins), indices, values, std::plus<>{}));
+    CHECK(watched.strategies_run() == "direct");
+  }
+}
+
 GPU_TEST(
     "a graph uses buckets if the resource is the user's own, and otherwise allocates nothing") {
   const cuprim::stream stream;

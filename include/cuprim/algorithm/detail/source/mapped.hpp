@@ -13,7 +13,10 @@ struct mapped_items {
   Inner inner;
   Map map;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const { return map(detail::element(inner, i)); }
+  CUPRIM_HOST_DEVICE std::invoke_result_t<const Map&, typename Inner::value_type> operator[](
+      std::size_t i) const {
+    return map(detail::element(inner, i));
+  }
 };
 
 template <class T, class Inner, class Map>
@@ -70,7 +73,9 @@ struct zipped_items {
   Right right;
   Map map;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+  CUPRIM_HOST_DEVICE
+      std::invoke_result_t<const Map&, typename Left::value_type, typename Right::value_type>
+      operator[](std::size_t i) const {
     return map(detail::element(left, i), detail::element(right, i));
   }
 };

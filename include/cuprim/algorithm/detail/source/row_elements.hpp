@@ -14,7 +14,7 @@ struct repeated_items {
   std::size_t times;
   std::size_t skipped;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+  CUPRIM_HOST_DEVICE typename Inner::value_type operator[](std::size_t i) const {
     return detail::element(inner, (skipped + i) / times);
   }
 };
@@ -36,7 +36,7 @@ template <class Inner>
 struct unpadded_items {
   rows_view<Inner> rows;
 
-  CUPRIM_HOST_DEVICE auto operator[](std::size_t i) const {
+  CUPRIM_HOST_DEVICE typename Inner::value_type operator[](std::size_t i) const {
     return detail::element(rows.elements, i / rows.width * rows.stride + i % rows.width);
   }
 };

@@ -11,6 +11,9 @@
 //
 //   arrays_sent, bytes_sent          what a chunk takes from its `chunk_slot`, and for each item
 //   send(slot, view, first, count)   a device view of some of the items
+//
+// `operator[]` must name its return type. Deducing it would compile the body for the host, where a
+// user's `__device__` lambda cannot be called.
 #pragma once
 
 #include <cstddef>
