@@ -76,10 +76,10 @@ expectation plain_sum(const variant& algorithm, number start, terms& all) {
 }
 
 expectation mean_of(const variant& algorithm, const terms& all) {
-  if (!algorithm.out->is_float)
-    return {static_cast<number>(
-        whole_sum(all) /
-        static_cast<__int128_t>(all.size()))};  // NOLINT(bugprone-integer-division)
+  if (!algorithm.out->is_float) {
+    const __int128_t truncated = whole_sum(all) / static_cast<__int128_t>(all.size());
+    return {static_cast<number>(truncated)};
+  }
   const number mean = test::exact_sum(0, all, unrounded) / all.size();
   if (!std::isfinite(mean)) return {mean};
   return {mean, std::ldexp(magnitude(all), -50) + rounding_of(mean, *algorithm.out)};

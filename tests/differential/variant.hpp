@@ -17,7 +17,9 @@ namespace differential {
 
 /// Holds every 64-bit integer and every double exactly.
 using number = long double;
+#ifndef __CUDA_ARCH__
 static_assert(std::numeric_limits<number>::digits >= 64);
+#endif
 
 struct number_type {
   std::string name;
@@ -51,8 +53,8 @@ const number_type* type_of() {
       sizeof(T),
       is_float,
       shape,
-      is_float ? -top : static_cast<wide>(std::numeric_limits<T>::min()),
-      is_float ? top : static_cast<wide>(std::numeric_limits<T>::max()),
+      is_float ? -top : static_cast<number>(static_cast<wide>(std::numeric_limits<T>::min())),
+      is_float ? top : static_cast<number>(static_cast<wide>(std::numeric_limits<T>::max())),
       [](const void* from) -> number { return static_cast<wide>(*static_cast<const T*>(from)); },
       [](void* to, number x) { *static_cast<T*>(to) = static_cast<T>(static_cast<wide>(x)); }};
   return &type;

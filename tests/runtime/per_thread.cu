@@ -6,12 +6,14 @@
 namespace {
 
 /// Notes whether an event had happened when memory came back.
-struct watching_resource : test::counting_resource {
+struct watching_resource {
+  void* allocate(std::size_t bytes, cudaStream_t stream) { return inner.allocate(bytes, stream); }
   void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) {
     freed_after_work = work.done();
-    counting_resource::deallocate(memory, bytes, stream);
+    inner.deallocate(memory, bytes, stream);
   }
 
+  test::counting_resource inner;
   cuprim::event work;
   bool freed_after_work = false;
 };
@@ -26,6 +28,7 @@ GPU_TEST("a buffer on a per-thread stream is read and freed in order, from any t
   cuprim::fill(gpu, item, 5);
   std::thread([&] { CHECK_SAME(item.to_host(), {5}); }).join();
 
+  test::counting_resource inner;
   cuprim::event work;
   test::keep_busy(gpu);
   work.record(cudaStreamPerThread);

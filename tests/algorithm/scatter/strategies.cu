@@ -8,23 +8,23 @@
 
 namespace {
 
-enum class tally { sum, exact_sum, count };
+enum class job_kind { sum, exact_sum, count };
 
 /// Scatters `indices`, one of which it makes invalid, checks the result, and says which strategies
 /// ran.
-std::string strategies_for(test::watched_gpu& watched, tally what, std::vector<int> indices,
+std::string strategies_for(test::watched_gpu& watched, job_kind what, std::vector<int> indices,
                            std::size_t bins) {
   const cuprim::gpu& gpu = watched.gpu;
   const std::size_t invalid = indices.size() / 3;
   indices[invalid] = -7;
-  const auto values = what == tally::count ? std::vector<float>(indices.size(), 1)
-                                           : test::small_values<float>(indices.size());
+  const auto values = what == job_kind::count ? std::vector<float>(indices.size(), 1)
+                                              : test::small_values<float>(indices.size());
   const auto keys = test::put(gpu, indices);
   const auto terms = test::put(gpu, values);
   cuprim::device_buffer<float> out(gpu, bins, 1);
-  if (what == tally::sum) cuprim::scatter_add(gpu, keys, terms, out);
-  if (what == tally::exact_sum) cuprim::scatter_add_exact(gpu, keys, terms, out);
-  if (what == tally::count) cuprim::bincount(gpu, keys, out);
+  if (what == job_kind::sum) cuprim::scatter_add(gpu, keys, terms, out);
+  if (what == job_kind::exact_sum) cuprim::scatter_add_exact(gpu, keys, terms, out);
+  if (what == job_kind::count) cuprim::bincount(gpu, keys, out);
   CHECK_CONTAINS(test::message_of<cuprim::index_error>([&] { gpu.sync(); }), "is outside");
   CHECK_SAME(out.to_host(),
              test::serial_scatter(std::vector<float>(bins, 1), indices, values, std::plus<>{}));
@@ -49,11 +49,11 @@ GPU_TEST("each strategy can be forced, on this card and within smaller ones' lim
       test::watched_gpu watched(gpu, limits, forced);
       const std::size_t bins = forced == test::strategy::counters ? 50'001 : 150'001;
       const auto indices = test::make_indices(test::pattern::runs, 140'003, bins);
-      CHECK(strategies_for(watched, tally::count, indices, bins) == name);
+      CHECK(strategies_for(watched, job_kind::count, indices, bins) == name);
       if (forced == test::strategy::counters) continue;
-      CHECK(strategies_for(watched, tally::sum, indices, bins) == name);
+      CHECK(strategies_for(watched, job_kind::sum, indices, bins) == name);
       if (forced != test::strategy::direct)
-        CHECK(strategies_for(watched, tally::exact_sum, indices, bins) == name);
+        CHECK(strategies_for(watched, job_kind::exact_sum, indices, bins) == name);
     }
   }
 }
@@ -65,7 +65,7 @@ GPU_TEST("blocks choose the strategy that suits their indices") {
   constexpr std::size_t bins = 300'000;
   std::mt19937 random(1);
   const auto chosen = [&](std::size_t size, std::size_t limit, auto index) {
-    return strategies_for(watched, tally::sum, test::tabulate<int>(size, index), limit);
+    return strategies_for(watched, job_kind::sum, test::tabulate<int>(size, index), limit);
   };
   const auto hot = [&](std::size_t /*i*/) { return random() % 2 * (random() % bins); };
   CHECK(chosen(20'000, bins, [](std::size_t i) { return i; }) == "direct");

@@ -159,7 +159,7 @@ CUPRIM_HOST_DEVICE To saturated(From from) {
   constexpr auto most = static_cast<To>(all_ones >> (is_signed_integer<To> ? 1 : 0));
   constexpr auto least = static_cast<To>(~most);
   if constexpr (is_float<From>) {
-    constexpr double half_range = static_cast<double>(most / 2 + 1);
+    constexpr double half_range = static_cast<double>((most >> 1) + 1);
     const auto x = detail::convert<double>(from);
     if (x >= 2 * half_range) return most;
     if (x <= (is_signed_integer<To> ? -2 * half_range : 0)) return least;

@@ -69,6 +69,7 @@ struct double_mean : reduce_accumulator<double, op::add> {
 
   CUPRIM_HOST_DEVICE static bool is_huge(double x) { return fabs(x) >= DBL_MAX / scale; }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the engine knows the exact type
   CUPRIM_HOST_DEVICE bool combine(double& sum, double value) const {
     return !is_huge(sum) && !is_huge(value) && reduce_accumulator::combine(sum, value);
   }
@@ -79,6 +80,7 @@ struct double_mean : reduce_accumulator<double, op::add> {
   CUPRIM_HOST_DEVICE void apply(total_ref<double> total, double value) const {
     total[is_huge(value) ? 1 : 0] += is_huge(value) ? value / scale : value;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 #ifdef __CUDACC__
   struct shared_slots : retried_slots<double, op::add> {

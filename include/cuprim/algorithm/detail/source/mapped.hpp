@@ -10,11 +10,12 @@ namespace cuprim::detail {
 /// Unlike computed items, these can still be loaded in packs.
 template <class Inner, class Map>
 struct mapped_items {
+  using result = std::invoke_result_t<const Map&, typename Inner::value_type>;
+
   Inner inner;
   Map map;
 
-  CUPRIM_HOST_DEVICE std::invoke_result_t<const Map&, typename Inner::value_type> operator[](
-      std::size_t i) const {
+  CUPRIM_HOST_DEVICE result operator[](std::size_t i) const {
     return map(detail::element(inner, i));
   }
 };
@@ -69,13 +70,14 @@ struct source<T, mapped_items<Inner, Map>> : wrapping_source<T, Inner> {
 
 template <class Left, class Right, class Map>
 struct zipped_items {
+  using result =
+      std::invoke_result_t<const Map&, typename Left::value_type, typename Right::value_type>;
+
   Left left;
   Right right;
   Map map;
 
-  CUPRIM_HOST_DEVICE
-      std::invoke_result_t<const Map&, typename Left::value_type, typename Right::value_type>
-      operator[](std::size_t i) const {
+  CUPRIM_HOST_DEVICE result operator[](std::size_t i) const {
     return map(detail::element(left, i), detail::element(right, i));
   }
 };

@@ -19,7 +19,7 @@ struct split_totals {
   Accumulator accumulator;
   row_groups groups;
   Out out;
-  typename Accumulator::word* cells;
+  typename Accumulator::word* partials;
   std::size_t stride;
 };
 
@@ -31,15 +31,16 @@ struct visit_split {
   split_step step;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const auto& [accumulator, groups, out, cells, stride] = totals;
+    const auto& [accumulator, groups, out, partials, stride] = totals;
     if (i >= groups.used->splits * out.width) return;
     if (step == split_step::clear) {
-      for (int k = 0; k < Accumulator::words; ++k) cells[k * stride + i] = accumulator.blank();
+      for (int k = 0; k < Accumulator::words; ++k) partials[k * stride + i] = accumulator.blank();
     } else if (step == split_step::finish) {
       const std::size_t bin = groups.split_bins[i / out.width];
-      accumulator.finish({cells + i, stride}, out.elements.items[bin * out.stride + i % out.width]);
+      accumulator.finish({partials + i, stride},
+                         out.elements.items[bin * out.stride + i % out.width]);
     } else if constexpr (Accumulator::max_terms != SIZE_MAX) {
-      accumulator.normalize({cells + i, stride});
+      accumulator.normalize({partials + i, stride});
     }
   }
 };
@@ -65,7 +66,7 @@ struct total_piece {
   CUPRIM_HOST_DEVICE void total(const row_piece piece, std::size_t column,
                                 std::integer_sequence<int, Column...> /*columns*/) const {
     const Accumulator& accumulator = totals.accumulator;
-    const destination<Accumulator> to{accumulator, {totals.cells, totals.stride}};
+    const destination<Accumulator> to{accumulator, {totals.partials, totals.stride}};
     using partial = typename Accumulator::partial;
     const std::size_t* const order = totals.groups.order + piece.first;
     const bool is_split = piece.split != no_bin;
@@ -128,10 +129,10 @@ void scatter_grouped_rows(const Executor& executor, const Accumulator& accumulat
                           const Reporter& reporter) {
   row_grouping<Executor> grouping(executor, indices.size(), out.size());
   const std::size_t stride = grouping.max_splits() * out.width;
-  scratch<typename Accumulator::word, Executor> cells(
+  scratch<typename Accumulator::word, Executor> partials(
       executor, detail::checked_product(stride, Accumulator::words));
   const split_totals<Accumulator, Out> totals{
-      accumulator, grouping.group(executor, indices, reporter), out, cells.data(), stride};
+      accumulator, grouping.group(executor, indices, reporter), out, partials.data(), stride};
   const auto visit_splits = [&](split_step step) {
     detail::run_for_each(executor, stride, visit_split<Accumulator, Out>{totals, step});
   };
