@@ -153,11 +153,8 @@ void compare(report& results, const cuprim::gpu& gpu, const std::string& name, s
 }
 
 void judge_lag(report& results) {
-  const auto lag = [](const row& each) {
-    const double plain = each.best({"plain"});
-    return (each.seconds - plain) / std::max(3e-6, 0.15 * plain);
-  };
-  results.at_most("most lag, over the larger of 3 us and 15%", results.greatest(lag), 1);
+  results.at_most("most lag, over the larger of 3 us and 15%", results.greatest_lag("plain", 0.15),
+                  1);
 }
 
 template <class T>

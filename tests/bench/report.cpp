@@ -53,6 +53,13 @@ double report::greatest(const figure& of) const {
   return most;
 }
 
+double report::greatest_lag(const std::string& peer, double share) const {
+  return greatest([&](const row& each) {
+    const double theirs = each.best({peer});
+    return (each.seconds - theirs) / std::max(3e-6, share * theirs);
+  });
+}
+
 namespace {
 
 std::string bound_text(const char* relation, double bound) {

@@ -43,6 +43,8 @@ class report {
   [[nodiscard]] double speedup(const std::string& name, const std::string& peer) const;
   /// The greatest of `of` over the rows.
   [[nodiscard]] double greatest(const figure& of) const;
+  /// The most that cuprim lags `peer`, over the larger of 3 us and `share` of the peer's time.
+  [[nodiscard]] double greatest_lag(const std::string& peer, double share) const;
 
   void at_least(const std::string& name, double value, double bound);
   void at_most(const std::string& name, double value, double bound);

@@ -107,11 +107,8 @@ void add_small(report& results) {
                    {{"atomicAdd", p.atomic_add_seconds()}}});
     }
   }
-  const auto lag = [](const row& each) {
-    const double plain = each.best({"atomicAdd"});
-    return (each.seconds - plain) / std::max(3e-6, 0.1 * plain);
-  };
-  results.at_most("most lag, over the larger of 3 us and 10%", results.greatest(lag), 1);
+  results.at_most("most lag, over the larger of 3 us and 10%",
+                  results.greatest_lag("atomicAdd", 0.1), 1);
 }
 
 void reduce_max(report& results) {

@@ -28,7 +28,6 @@ GPU_TEST("a buffer on a per-thread stream is read and freed in order, from any t
   cuprim::fill(gpu, item, 5);
   std::thread([&] { CHECK_SAME(item.to_host(), {5}); }).join();
 
-  test::counting_resource inner;
   cuprim::event work;
   test::keep_busy(gpu);
   work.record(cudaStreamPerThread);

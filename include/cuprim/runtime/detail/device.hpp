@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cuprim/core/error.hpp>
+#include <cuprim/runtime/detail/at_unload.hpp>
 #include <cuprim/runtime/detail/context.hpp>
 #include <cuprim/runtime/detail/device_limits.hpp>
 #include <cuprim/runtime/detail/memory_pool.hpp>
@@ -56,12 +57,6 @@ inline unsigned device_attribute(int device, cudaDeviceAttr which) {
   CUPRIM_CHECK(cudaDeviceGetAttribute(&value, which, device));
   return static_cast<unsigned>(value);
 }
-
-/// As a static variable, calls `Close` when the program ends or its shared library is unloaded.
-template <void (*Close)() noexcept>
-struct at_unload {
-  ~at_unload() { Close(); }
-};
 
 /// Never destroyed, so that buffers can be used and freed after main() returns.
 class device_state {

@@ -7,6 +7,7 @@
 #include <cfenv>
 #include <condition_variable>
 #include <cuprim/core/config.hpp>
+#include <cuprim/runtime/detail/at_unload.hpp>
 #include <exception>
 #include <mutex>
 #include <new>
@@ -77,21 +78,19 @@ class CUPRIM_DETAIL_LOCAL thread_pool {
     }
   };
 
-  struct closer {
-    ~closer() {
-      state.closed = true;
-      thread_pool* const last = state.pool;
-      if (last == nullptr || last->process_ != process_id()) return;
-      last->join_threads();
-      if (state.callers == 0) delete last;
-    }
-  };
+  static void close() noexcept {
+    state.closed = true;
+    thread_pool* const last = state.pool;
+    if (last == nullptr || last->process_ != process_id()) return;
+    last->join_threads();
+    if (state.callers == 0) delete last;
+  }
 
   static inline process_state state;
-  static inline const closer at_unload{};
+  static inline const at_unload<close> closer{};
 
-  // Naming `at_unload` is what makes the compiler create it.
-  thread_pool() { static_cast<void>(&at_unload); }
+  // Naming `closer` is what makes the compiler create it.
+  thread_pool() { static_cast<void>(&closer); }
 
   void share(job& work) noexcept {
     std::unique_lock<std::mutex> lock(mutex_);

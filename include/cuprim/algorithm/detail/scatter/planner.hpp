@@ -2,7 +2,7 @@
 //
 // `plan_scatter` is a pure function of plain data. It calls no CUDA function and knows no types, so
 // it can be tested for any chip with no GPU. Its plans keep within the limits that it is given. Its
-// numbers are in tuning.hpp.
+// sizes and costs are in tuning.hpp.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,6 @@
-// Every number that the engine is tuned by. Whatever depends on the size of a chip is a function of
-// its `device_limits`. The ratios between costs were measured on Hopper.
+// The sizes, costs and limits that the engine is tuned by. A threshold that belongs to one test or
+// formula stands beside it instead. Whatever depends on the size of a chip is a function of its
+// `device_limits`. The ratios between costs were measured on Hopper.
 #pragma once
 
 #include <cstddef>

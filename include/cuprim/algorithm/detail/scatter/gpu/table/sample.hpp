@@ -102,7 +102,7 @@ class share_sample {
 
   [[nodiscard]] __device__ strategy choose_for_misses(bool missed, bool is_quiet) const {
     if (plan_.shape.direct_keys == 0 && dwells(key_, missed)) return strategy::periodic_flush;
-    const unsigned distance = __usad(key_, neighbour(), 0);
+    const unsigned distance = __usad(key_, neighbour(key_), 0);
     if (plan_.buckets.count != 0 &&
         buckets_pay(count(missed && distance > 2U << plan_.buckets.shift)))
       return strategy::buckets;
@@ -133,8 +133,8 @@ class share_sample {
   [[nodiscard]] __device__ unsigned width() const {
     return static_cast<unsigned>(plan_.window.size());
   }
-  [[nodiscard]] __device__ unsigned neighbour() const {
-    return __shfl_xor_sync(full_warp, key_, 1);
+  [[nodiscard]] __device__ static unsigned neighbour(unsigned key) {
+    return __shfl_xor_sync(full_warp, key, 1);
   }
 
   /// Of the block's threads.
@@ -151,7 +151,7 @@ class share_sample {
   /// many pairs have keys that are near each other, in either order. Keys that only rise have moved
   /// on.
   [[nodiscard]] __device__ bool dwells(unsigned key, bool counts) const {
-    const unsigned other = __shfl_xor_sync(full_warp, key, 1);
+    const unsigned other = neighbour(key);
     const bool is_pair =
         counts && other != key && __usad(key, other, 0) <= plan_.shape.tagged_slots / 4;
     const bool falls = (other < key) == (threadIdx.x % 2 == 0);
@@ -161,7 +161,7 @@ class share_sample {
   /// Whether the keys are scattered multiples of 16, give or take a constant. In a table of direct
   /// slots, a bucket's included, each warp's updates would then queue up at one or two banks.
   [[nodiscard]] __device__ bool crowds_banks() const {
-    const unsigned step = key_ - neighbour();
+    const unsigned step = key_ - neighbour(key_);
     return count(step != 0 && step % 16 == 0) >= threads * 3 / 4;
   }
 
