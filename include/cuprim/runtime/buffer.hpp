@@ -29,12 +29,14 @@ class basic_buffer {
   static constexpr space memory_space = span_of<T>::memory_space;
 
   /// Uninitialised.
-  basic_buffer(const gpu& executor, std::size_t size) : executor_(executor), size_(size) {
+  basic_buffer(const gpu& executor, std::size_t size) : basic_buffer(executor) {
     if (size == 0) return;
+    size_ = size;
     const device_guard guard(executor.device());
     orphan::collect(executor.stream());
     data_ = static_cast<T*>(Memory::allocate(executor, padded_bytes()));
     origin_ = stream_origin(executor.stream());
+    if constexpr (!on_host) clear_padding();
   }
 
   basic_buffer(const gpu& executor, std::size_t size, const T& value)
@@ -43,7 +45,6 @@ class basic_buffer {
       std::uninitialized_fill_n(data_, size, value);
     } else {
       detail::fill_by_copies(executor, data_, size, &value, sizeof(T));
-      clear_padding();
     }
   }
 
@@ -51,11 +52,7 @@ class basic_buffer {
   template <class Range, std::enable_if_t<is_contiguous<const Range>, int> = 0>
   basic_buffer(const gpu& executor, const Range& from) : basic_buffer(executor, std::size(from)) {
     cuprim::copy(executor, from, span());
-    if constexpr (on_host) {
-      gpu_internals::wait(executor);
-    } else {
-      clear_padding();
-    }
+    if constexpr (on_host) gpu_internals::wait(executor);
   }
 
   basic_buffer(const gpu& executor, std::initializer_list<T> values)
@@ -151,6 +148,9 @@ class basic_buffer {
  private:
   static constexpr bool on_host = readable_from(memory_space, space::host);
 
+  /// Empty. A constructor that has delegated to this one runs the destructor if it throws.
+  explicit basic_buffer(const gpu& executor) : executor_(executor) {}
+
   /// Atomics on narrow types touch the whole word around them.
   static std::size_t padded(std::size_t bytes) noexcept { return round_up(bytes, 4); }
   [[nodiscard]] std::size_t padded_bytes() const {
@@ -170,7 +170,7 @@ class basic_buffer {
 
   gpu executor_;
   T* data_ = nullptr;
-  std::size_t size_;
+  std::size_t size_ = 0;
   stream_origin origin_;
 };
 
