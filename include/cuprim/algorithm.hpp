@@ -1,6 +1,7 @@
 // The algorithms.
 #pragma once
 
+#include <cuprim/algorithm/aggregate.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/exact_sums.hpp>
 #include <cuprim/algorithm/gather.hpp>

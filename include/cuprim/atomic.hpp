@@ -8,3 +8,4 @@
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/atomic/tags.hpp>
 #include <cuprim/atomic/warp_atomic.hpp>
+#include <cuprim/atomic/warp_group.hpp>

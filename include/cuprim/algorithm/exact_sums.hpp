@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/source/host_read.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>
 #include <memory>
@@ -41,42 +42,6 @@ struct round_bin {
     out[bin] = sum;
   }
 };
-
-template <class Items>
-inline constexpr bool is_device_lambda = false;
-#ifdef __CUDACC_EXTENDED_LAMBDA__
-template <class T, class Function>
-inline constexpr bool is_device_lambda<computed_items<T, Function>> =
-    __nv_is_extended_device_lambda_closure_type(Function);
-#endif
-
-template <class T, class View>
-struct converted_items {
-  View source;
-
-  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const {
-    return detail::convert<T>(detail::element(source, i));
-  }
-};
-
-/// An `exact_sums` learns its executor at run time, so host data is compiled for `staged` even
-/// where only `cpu` is used. Whatever might not compile in a kernel is therefore read by the host,
-/// as `T`s.
-template <class T, class Executor, class Range>
-auto sums_input(const Range& range) {
-  if constexpr (!std::is_same_v<Executor, fed_gpu>) {
-    return detail::input_of<Executor>(range);
-  } else {
-    const auto in = detail::input_of<staged>(range);
-    using items = decltype(in.items);
-    if constexpr ((std::is_pointer_v<items> && is_number<value_of<const Range>>) ||
-                  is_device_lambda<items>) {
-      return in;
-    } else {
-      return view<T, converted_items<T, std::decay_t<decltype(in)>>, space::host>{{in}, in.size()};
-    }
-  }
-}
 
 }  // namespace detail
 
@@ -124,15 +89,24 @@ class exact_sums {
   /// For kernels on the executor's stream or, on `cpu`, for host threads.
   [[nodiscard]] exact_sums_view<T> view() noexcept { return exact_sums_view<T>(totals()); }
 
-  /// Adds `values[i]` to bin `indices[i]` for every i. Errors are those of `scatter_add`.
+  /// Adds `values[i]` to bin `indices[i]` for every i. For rows or vectors of width w, column j of
+  /// bin b is sum `b * w + j`, and w must divide `size()`. Errors are those of `scatter_add`.
   template <class Indices, class Values, class Policy = detail::report_invalid_t,
             class Compiler = detail::this_compiler>
   void add(const Indices& indices, const Values& values, Policy policy = {}) {
     with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
       using executor_type = std::decay_t<decltype(executor)>;
-      const auto keys = detail::sums_input<detail::value_of<const Indices>, executor_type>(indices);
-      const auto terms = detail::sums_input<T, executor_type>(values);
+      const auto keys = detail::sums_input<detail::value_of<const Indices>, executor_type>(
+          detail::view_of(indices));
+      const auto terms =
+          detail::sums_input<T, executor_type>(detail::as_scalars(detail::items_of(values)));
+      const std::size_t width = detail::width_of(terms);
+      if (width == 0) return;
       detail::require_same_size("exact_sums::add", "indices", keys.size(), "values", terms.size());
+      if (bins_ % width != 0) {
+        detail::throw_argument_error(
+            {"exact_sums::add: ", bins_, " sums are not rows of width ", width});
+      }
       if (keys.size() == 0) return;
       // A graph may replay any number of times, so cannot be counted.
       if (unnormalized_ + keys.size() > detail::exact_accumulator<T>::max_terms ||
@@ -141,7 +115,7 @@ class exact_sums {
       }
       unnormalized_ += keys.size();
       detail::with_index_check(executor, policy, [&](auto reporter) {
-        detail::run_in_batches(executor, detail::make_job(totals(), keys, terms, bins_, reporter));
+        detail::run_in_batches(executor, detail::make_job(keys, bins_ / width, detail::all_bins, reporter, detail::make_field(totals(), terms, width)));
       });
     });
   }
@@ -168,15 +142,15 @@ class exact_sums {
     normalize<Compiler>();
   }
 
-  /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. The sums stay.
+  /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. Vectors take a sum for each component. The sums stay.
   template <class Out, class Compiler = detail::this_compiler>
   void round_to(Out&& out) const {
-    static_assert(std::is_same_v<detail::value_of<Out>, T>,
+    static_assert(std::is_same_v<detail::scalar_of<detail::value_of<Out>>, T>,
                   "cuprim: round_to needs an output of the sums' own type");
     with_executor<Compiler, std::remove_reference_t<Out>>([&](const auto& executor) {
       using executor_type = std::decay_t<decltype(executor)>;
       constexpr bool to_host = std::is_same_v<executor_type, detail::fed_gpu>;
-      const auto cells = detail::output_of<std::conditional_t<to_host, staged, executor_type>>(out);
+      const auto cells = detail::scalars_of(detail::output_of<std::conditional_t<to_host, staged, executor_type>>(out));
       detail::require_same_size("exact_sums::round_to", "this", bins_, "the output", cells.size());
       const auto round = [&](const auto& runner, std::size_t first, std::size_t count, T* into) {
         detail::run_for_each(runner, count,

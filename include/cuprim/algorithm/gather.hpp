@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/arguments.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
@@ -24,8 +25,7 @@ struct gather_columns {
     const std::size_t column = (i - row * lanes) * Width;
     const std::size_t bin = detail::checked_bin(indices, row, table.size(), reporter);
     if (bin == no_bin) return;
-    const auto fetched = detail::fetch_pack<Width, reading::cached, margins::absent>(
-        table.elements, bin * table.stride + column);
+    const auto fetched = detail::fetch_columns<Width, reading::cached>(table, bin, column);
     CUPRIM_DETAIL_UNROLL
     for (int c = 0; c < Width; ++c) {
       out.elements.items[row * out.stride + column + c] =
@@ -40,7 +40,9 @@ template <int Width, class Executor, class Indices, class Table, class Out, clas
 void gather_rows(const Executor& executor, const Indices& indices, const Table& table,
                  const Out& out, Policy policy) {
   detail::require_same_size("gather", "indices", indices.size(), "the output", out.size());
-  detail::require_apart("gather", "the indices", indices, out.elements);
+  const footprint written = detail::footprint_of(out);
+  require_no_overlap("gather", "the table", detail::footprint_of(table), written);
+  require_no_overlap("gather", "the indices", detail::footprint_of(indices), written);
   detail::with_index_check(executor, policy, [&](auto reporter) {
     using columns = gather_columns<Width, Indices, Table, Out, decltype(reporter)>;
     detail::run_for_each(executor, out.size() * (out.width / Width),
@@ -63,15 +65,15 @@ void gather(const Executor& executor, const Indices& indices, const Table& table
       !std::is_same_v<Executor, staged>,
       "cuprim: gather computes nothing, so staged cannot speed it up. Use the cpu executor");
   const auto keys = detail::input_of<Executor>(indices);
-  if constexpr (detail::is_rows<Table> || detail::is_rows<std::decay_t<Out>>) {
-    const auto [from, to] = detail::matched_rows<Executor>("gather", "the table", table, out);
+  const auto from = detail::input_items<Executor>(table);
+  const auto to = detail::output_items<Executor>(detail::items_of(out));
+  detail::require_same_width("gather", "the table", from, to);
+  if constexpr (detail::is_rows<Table>) {
+    if (to.width == 0) return;
     if (to.width % 4 == 0) return detail::gather_rows<4>(executor, keys, from, to, policy);
     detail::gather_rows<1>(executor, keys, from, to, policy);
   } else {
-    const auto out_rows = cuprim::rows(out, 1);
-    const auto [from, to] =
-        detail::matched_rows<Executor>("gather", "the table", cuprim::rows(table, 1), out_rows);
-    detail::gather_rows<1>(executor, keys, from, to, policy);
+    detail::gather_rows<1>(executor, keys, cuprim::rows(from, 1), cuprim::rows(to, 1), policy);
   }
 }
 

@@ -40,8 +40,8 @@ template <class Executor, class Samples, class Weights, class Low, class High, c
 void weighted_histogram(const Executor& executor, const Samples& samples, const Weights& weights,
                         Low low, High high, Sums&& sums) {
   const char* const name = "weighted_histogram";
-  detail::scatter_ranges(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
-                         weights, sums, op::add{}, skip_invalid);
+  detail::run_aggregates(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
+                         skip_invalid, agg::sum(weights, sums));
 }
 
 /// Adds each sample's weight to its bin of `sums`, as `scatter_add_exact` does.
@@ -49,8 +49,8 @@ template <class Executor, class Samples, class Weights, class Low, class High, c
 void weighted_histogram_exact(const Executor& executor, const Samples& samples,
                               const Weights& weights, Low low, High high, Sums&& sums) {
   const char* const name = "weighted_histogram_exact";
-  detail::scatter_ranges(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
-                         weights, sums, detail::exact_add{}, skip_invalid);
+  detail::run_aggregates(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
+                         skip_invalid, agg::exact_sum(weights, sums));
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,79 +1,82 @@
+// Ranges in which each index of a scatter or gather moves a row of several elements.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/source/computed.hpp>
+#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/core/error.hpp>
+#include <cuprim/core/span.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace cuprim {
 namespace detail {
 
-template <class View>
-struct rows_view {
-  using value_type = typename View::value_type;
-
-  View elements;
-  std::size_t count;
-  std::size_t width;
-  std::size_t stride;
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return count; }
-
-  /// Rows of the same shape in `other`.
-  template <class Other>
-  [[nodiscard]] rows_view<Other> over(const Other& other) const {
-    return {other, count, width, stride};
-  }
-};
-
-template <class Range>
-inline constexpr bool is_rows = false;
-template <class View>
-inline constexpr bool is_rows<rows_view<View>> = true;
-template <class View>
-inline constexpr bool is_rows<const rows_view<View>> = true;
-
-inline void require_same_width(const char* function, const char* in_name, std::size_t in,
-                               std::size_t out) {
-  if (in == out) return;
-  throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ", in,
-                        " elements, a row of the output has ", out});
-}
-
-/// As `input_of` and `output_of`, for two ranges of rows that must match.
-template <class Executor, class In, class Out>
-auto matched_rows(const char* function, const char* in_name, const In& in, Out& out) {
-  static_assert(is_rows<In> && is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
-  detail::require_same_width(function, in_name, in.width, out.width);
-  const auto source = detail::input_of<Executor>(in.elements);
-  const auto target = detail::output_of<Executor>(out.elements);
-  detail::require_apart(function, in_name, source, target);
-  return std::pair{in.over(source), out.over(target)};
-}
+template <class Matrix, class = void>
+inline constexpr bool is_matrix = false;
+template <class Matrix>
+inline constexpr bool
+    is_matrix<Matrix, std::void_t<typename Matrix::data_handle_type, decltype(Matrix::rank())>> =
+        Matrix::rank() == 2 && std::is_pointer_v<typename Matrix::data_handle_type>;
 
 }  // namespace detail
 
-/// Views `range` as rows of `width` elements that start `stride` apart, so that each index of a
-/// scatter or gather moves a row. The last row needs no padding. Throws `argument_error` if `width`
-/// is 0 or above `stride`, or if the range ends inside a row.
+/// Views `range` as rows of `width` elements that start `stride` apart. The last row needs no
+/// padding. Throws `argument_error` if `width` is above `stride`, or if the range ends inside a
+/// row. Only an empty range has rows of width 0, and they match any number of indices and bins.
 template <class Range>
 auto rows(Range&& range, std::size_t width, std::size_t stride) {
   const auto elements = detail::view_of(range);
+  using result = detail::rows_view<std::decay_t<decltype(elements)>>;
+  if (width == 0 && elements.size() == 0) return result{{}, elements, 0, 0, 0};
   const bool possible = width != 0 && width <= stride && stride <= PTRDIFF_MAX;
   const std::size_t rest = possible ? elements.size() % stride : 0;
   if (!possible || (rest != 0 && rest < width)) {
     detail::throw_argument_error({"rows: ", elements.size(), " elements are not rows of width ",
                                   width, " and stride ", stride});
   }
-  return detail::rows_view<std::decay_t<decltype(elements)>>{
-      elements, detail::ceil_div(elements.size(), stride), width, stride};
+  return result{{}, elements, detail::ceil_div(elements.size(), stride), width, stride};
 }
 
 template <class Range>
 auto rows(Range&& range, std::size_t width) {
   return cuprim::rows(range, width, width);
+}
+
+/// The rows of a two-dimensional `mdspan`, in memory that the executor can reach. Throws
+/// `argument_error` if a row is not contiguous, or if rows overlap.
+template <class Matrix>
+auto rows(const Matrix& matrix) {
+  static_assert(detail::is_matrix<Matrix>,
+                "cuprim: rows needs a range and a width, or a two-dimensional mdspan");
+  if constexpr (detail::is_matrix<Matrix>) {
+    const auto count = static_cast<std::size_t>(matrix.extent(0));
+    const auto width = static_cast<std::size_t>(matrix.extent(1));
+    const auto stride = count > 1 && width != 0 ? static_cast<std::size_t>(matrix.stride(0)) : width;
+    if ((count != 0 && width > 1 && matrix.stride(1) != 1) || stride < width) {
+      detail::throw_argument_error(
+          {"rows: each row of an mdspan must be contiguous and apart from the others, but this one "
+           "has ",
+           width, " columns and strides ", matrix.stride(0), " and ", matrix.stride(1)});
+    }
+    const std::size_t size = count == 0 ? 0 : (count - 1) * stride + width;
+    return cuprim::rows(universal_span{matrix.data_handle(), size}, width, stride);
+  }
+}
+
+/// An input of `count` rows of `width` elements, in which element j of row i is `function(i, j)` as
+/// a `T`. The function must be pure: an algorithm may call it more than once for an element. Throws
+/// `argument_error` if the number of elements overflows.
+template <class T, class Function>
+auto computed_rows(std::size_t count, std::size_t width, Function function) {
+  if (count > PTRDIFF_MAX || width > PTRDIFF_MAX / detail::greater(count, 1)) {
+    detail::throw_argument_error(
+        {"computed_rows: ", count, " rows of width ", width, " is a negative or impossible size"});
+  }
+  const auto all = detail::positions_below<detail::space::universal>(count);
+  return detail::expanded_rows<T, std::decay_t<decltype(all)>, Function>{
+      {}, all, function, width, 0};
 }
 
 }  // namespace cuprim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
@@ -10,14 +11,29 @@
 namespace cuprim {
 namespace detail {
 
-template <class Accumulator, std::size_t Bytes>
+/// Shared memory for a table.
+struct table_memory {
+  void* start;  // aligned to 16 bytes
+  unsigned bytes;
+
+  __device__ static table_memory within(void* memory, std::size_t bytes) {
+    const std::size_t skipped = lesser(bytes, (16 - __cvta_generic_to_shared(memory) % 16) % 16);
+    return {static_cast<char*>(memory) + skipped, static_cast<unsigned>(bytes - skipped)};
+  }
+};
+
+template <class Destination, std::size_t Bytes>
 class basic_block_combiner {
-  static constexpr slot_sizes sizes = Accumulator::shared_slots::sizes;
-  static_assert(Bytes >= sizes.min_table_bytes(), "cuprim: too few bytes for a block_combiner");
+  using accumulator = typename Destination::accumulator_type;
+  static constexpr slot_sizes sizes = accumulator::shared_slots::sizes;
 
  public:
+  /// The least shared memory that holds a table.
+  static constexpr std::size_t min_bytes = sizes.min_table_bytes();
+
   /// Declare one `__shared__` for each combiner.
   struct storage {
+    static_assert(Bytes >= min_bytes, "cuprim: too few bytes for a block_combiner");
     alignas(16) unsigned char bytes[Bytes];
   };
 
@@ -29,35 +45,57 @@ class basic_block_combiner {
   template <class Index, class Value>
   __device__ bool update(Index index, const Value& value) {
     const bool valid = detail::is_below(index, bins_);
-    const bool has_key = valid && detail::is_below(index, no_key);
+    const bool has_key = valid && has_table_ && detail::is_below(index, no_key);
     if (valid && !has_key) {
-      combiner_.to().commit(static_cast<std::size_t>(index), Accumulator::lift(value));
+      combiner_.to().commit(static_cast<std::size_t>(index), accumulator::lift(value));
     }
-    combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, Accumulator::lift(value)});
+    if (has_table_)
+      combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, accumulator::lift(value)});
     return valid;
   }
 
   /// Applies all updates so far to the output, atomically, and leaves the combiner ready for more.
   /// Every thread of the block must call it. Updates that are never flushed may be lost.
   __device__ void flush() {
-    combiner_.flush();
+    if (has_table_) combiner_.flush();
     __syncthreads();
-    combiner_.open(0);
+    if (has_table_) combiner_.open(0);
   }
 
  protected:
-  __device__ basic_block_combiner(storage& shared, const destination<Accumulator>& to)
-      : combiner_(shared.bytes,
+  __device__ basic_block_combiner(table_memory memory, const Destination& to)
+      : has_table_(memory.bytes >= min_bytes),
+        combiner_(memory.start,
                   detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas},
-                                    to.bins.count, Bytes),
+                                    to.bins.count, has_table_ ? memory.bytes : min_bytes),
                   to, block_team::current()),
         bins_(to.bins.count) {
-    combiner_.open(0);
+    if (has_table_) combiner_.open(0);
   }
 
  private:
-  combiner<destination<Accumulator>> combiner_;
+  bool has_table_;
+  combiner<Destination> combiner_;
   std::size_t bins_;
+};
+
+/// Where a `block_combiner` of `T`s, or of rows of them, sends its updates.
+template <class T, class Op>
+struct combined_output {
+  using type = destination<accumulator_for<T, Op>>;
+
+  __device__ static type of(device_span<T> out, Op op) {
+    return {accumulator_for<T, Op>(op), {out.data(), out.size()}};
+  }
+};
+
+template <class T, std::size_t Width, class Op>
+struct combined_output<T[Width], Op> {
+  using type = destination<row_accumulator<accumulator_for<T, Op>, Width>, dense_rows<T, Width>>;
+
+  __device__ static type of(device_span<T> out, Op op) {
+    return {{{}, accumulator_for<T, Op>(op)}, {out.data(), out.size() / Width}};
+  }
 };
 
 }  // namespace detail
@@ -71,14 +109,24 @@ class basic_block_combiner {
 ///
 /// Setting up and flushing cost about `Bytes / 4` updates, so launch a few blocks a multiprocessor
 /// and loop. `Op` is a reduction from `cuprim::op`, or your own with an `identity()`.
+///
+/// If `T` is an array `U[N]`, `out` has N elements for each bin, and `update` takes N values.
 template <class T, class Op = op::add, std::size_t Bytes = 24576>
-class block_combiner : public detail::basic_block_combiner<detail::accumulator_for<T, Op>, Bytes> {
-  using base = detail::basic_block_combiner<detail::accumulator_for<T, Op>, Bytes>;
+class block_combiner
+    : public detail::basic_block_combiner<typename detail::combined_output<T, Op>::type, Bytes> {
+  using output = detail::combined_output<T, Op>;
+  using base = detail::basic_block_combiner<typename output::type, Bytes>;
+  using cells = device_span<std::remove_extent_t<T>>;
 
  public:
   /// Every thread of the block must construct it, with the same arguments.
-  __device__ block_combiner(typename base::storage& shared, device_span<T> out, Op op = {})
-      : base(shared, {detail::accumulator_for<T, Op>(op), {out.data(), out.size()}}) {}
+  __device__ block_combiner(typename base::storage& shared, cells out, Op op = {})
+      : base({shared.bytes, Bytes}, output::of(out, op)) {}
+
+  /// The same in `bytes` of shared memory at any alignment, such as a kernel's dynamic shared memory.
+  /// With fewer than `min_bytes` from a multiple of 16, each update is a plain atomic.
+  __device__ block_combiner(void* shared, std::size_t bytes, cells out, Op op = {})
+      : base(detail::table_memory::within(shared, bytes), output::of(out, op)) {}
 };
 
 }  // namespace cuprim

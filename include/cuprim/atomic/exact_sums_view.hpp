@@ -34,6 +34,7 @@ class exact_sums_view {
 #ifdef __CUDACC__
   template <class, class, std::size_t>
   friend class block_combiner;
+  friend class warp_group;
 #endif
 
   using destination = detail::destination<detail::exact_accumulator<T>>;
@@ -47,12 +48,14 @@ class exact_sums_view {
 /// A `block_combiner` in front of exact sums.
 template <class T, std::size_t Bytes>
 class block_combiner<exact_sums_view<T>, op::add, Bytes>
-    : public detail::basic_block_combiner<detail::exact_accumulator<T>, Bytes> {
-  using base = detail::basic_block_combiner<detail::exact_accumulator<T>, Bytes>;
+    : public detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>, Bytes> {
+  using base = detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>, Bytes>;
 
  public:
   __device__ block_combiner(typename base::storage& shared, const exact_sums_view<T>& sums)
-      : base(shared, sums.to_) {}
+      : base({shared.bytes, Bytes}, sums.to_) {}
+  __device__ block_combiner(void* shared, std::size_t bytes, const exact_sums_view<T>& sums)
+      : base(detail::table_memory::within(shared, bytes), sums.to_) {}
 };
 #endif
 

@@ -42,39 +42,56 @@ struct destination {
   }
 
 #ifdef __CUDACC__
-  /// Commits updates whose keys count from `first_bin`. The whole warp calls it. Taking several at
-  /// once lets the reads that screen them overlap. With `InStep`, the lanes meet again after each
-  /// update, and not just after the last.
+  // These take updates of the bins `first_bin + key * pitch`, and the whole warp calls them.
+
+  /// Drops the updates that would change nothing. Taking several at once lets their reads overlap.
+  template <int Count>
+  __device__ void screen(std::size_t first_bin, array<keyed<partial>, Count>& updates,
+                         std::size_t pitch = 1) const {
+    const destination moved = from(first_bin);
+    array<uninitialized<typename Bins::word>, Count> seen;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (updates[i].key == no_key) continue;
+      seen[i].value =
+          device_memory<reach::device>::load(moved.bins(first_bin + updates[i].key * pitch).first);
+    }
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (updates[i].key != no_key && !accumulator.would_change(seen[i].value, updates[i].value))
+        updates[i].key = no_key;
+    }
+  }
+
+  /// With `InStep`, the lanes meet again after each update, and not just after the last.
   template <bool InStep, int Count>
-  __device__ void commit_each(std::size_t first_bin,
-                              const array<keyed<partial>, Count>& updates) const {
-    // Moving a dense array's start, once, leaves one instruction for each address.
+  __device__ void commit_unscreened(std::size_t first_bin,
+                                    const array<keyed<partial>, Count>& updates,
+                                    std::size_t pitch = 1) const {
+    const destination moved = from(first_bin);
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (updates[i].key != no_key) moved.commit(first_bin + updates[i].key * pitch, updates[i].value);
+      if (InStep || Bins::may_drop || i == Count - 1) __syncwarp();
+    }
+  }
+
+  template <bool InStep, int Count>
+  __device__ void commit_each(std::size_t first_bin, array<keyed<partial>, Count> updates,
+                              std::size_t pitch = 1) const {
+    if constexpr (screens) screen(first_bin, updates, pitch);
+    commit_unscreened<InStep>(first_bin, updates, pitch);
+  }
+
+  /// Moves a dense array's start to `first_bin`, which becomes 0. That leaves one instruction for
+  /// each address.
+  [[nodiscard]] __device__ destination from(std::size_t& first_bin) const {
     destination moved = *this;
     if constexpr (std::is_same_v<Bins, dense_bins<typename Bins::word>>) {
       moved.bins.words += first_bin;
       first_bin = 0;
     }
-    array<bool, Count> needed;
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) needed[i] = updates[i].key != no_key;
-    if constexpr (screens) {
-      array<uninitialized<typename Bins::word>, Count> seen;
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (needed[i])
-          seen[i].value =
-              device_memory<reach::device>::load(moved.bins(first_bin + updates[i].key).first);
-      }
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        needed[i] = needed[i] && accumulator.would_change(seen[i].value, updates[i].value);
-      }
-    }
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (needed[i]) moved.commit(first_bin + updates[i].key, updates[i].value);
-      if (InStep || Bins::may_drop || i == Count - 1) __syncwarp();
-    }
+    return moved;
   }
 #endif
 };

@@ -58,6 +58,7 @@ class chunk_slot {
   void begin(char* device_memory) {
     next_pinned_ = pinned_.data();
     next_device_ = device_memory;
+    upload_count_ = 0;
   }
 
   template <class T>
@@ -66,16 +67,34 @@ class chunk_slot {
   }
 
   template <class T>
-  T* pinned_array(std::size_t count) {
-    return cut<T>(next_pinned_, count);
-  }
-
-  template <class T>
   void upload(T* to, const T* from, std::size_t count) {
     if (try_directly(to, from, from, count * sizeof(T))) return;
     void* const pinned =
         std::memcpy(static_cast<void*>(pinned_array<T>(count)), from, count * sizeof(T));
     CUPRIM_CHECK(::cudaMemcpyAsync(to, pinned, count * sizeof(T), cudaMemcpyHostToDevice, stream_));
+  }
+
+  /// A device array that holds what `fill(items)` writes on the host.
+  template <class T, class Fill>
+  const T* upload_filled(std::size_t count, const Fill& fill) {
+    T* const sent = device_array<T>(count);
+    T* const pinned = pinned_array<T>(count);
+    fill(pinned);
+    upload(sent, pinned, count);
+    return sent;
+  }
+
+  /// A device copy of an array, which crosses the bus once however often a chunk asks for it.
+  template <class T>
+  const T* upload_once(const T* from, std::size_t count) {
+    for (std::size_t i = 0; i < upload_count_; ++i) {
+      if (uploads_[i].from == from && uploads_[i].bytes == count * sizeof(T))
+        return static_cast<const T*>(uploads_[i].to);
+    }
+    T* const sent = device_array<T>(count);
+    upload(sent, from, count);
+    if (upload_count_ < max_uploads) uploads_[upload_count_++] = {sent, from, count * sizeof(T)};
+    return sent;
   }
 
   /// At most once a chunk. It is complete after `finish`.
@@ -97,6 +116,8 @@ class chunk_slot {
   }
 
  private:
+  static constexpr std::size_t max_uploads = 32;
+
   struct delivery {
     void* to;
     const void* from;
@@ -123,6 +144,11 @@ class chunk_slot {
   explicit chunk_slot(free_list& home) : home_(home) {}
 
   template <class T>
+  T* pinned_array(std::size_t count) {
+    return cut<T>(next_pinned_, count);
+  }
+
+  template <class T>
   static T* cut(char*& next, std::size_t count) {
     static_assert(is_plain_data<T> && alignof(T) <= alignment,
                   "cuprim: staged needs trivially copyable elements");
@@ -144,6 +170,8 @@ class chunk_slot {
   char* next_pinned_ = nullptr;  // null between chunks
   char* next_device_ = nullptr;
   delivery due_{};
+  delivery uploads_[max_uploads]{};
+  std::size_t upload_count_ = 0;
   chunk_slot* next_free_ = nullptr;
 };
 

@@ -117,12 +117,6 @@ class owned_directory : public bin_directory {
     keep_in(memory_.data());
   }
 
-  /// `totals` has words for every slot.
-  template <class Totals>
-  [[nodiscard]] auto in(Totals& totals) const {
-    return scratch_bins<value_of<Totals>>{totals.data(), size(), 0, *this};
-  }
-
  private:
   scratch<unsigned char, Executor> memory_;
 };

@@ -2,9 +2,9 @@
 // of a job. Only the GPU sees the indices, so each block then chooses among that kernel's
 // strategies for its own share of them. docs/internals.md says when each is chosen.
 //
-// A kernel has a file or folder in gpu/, and a launcher there that offers:
+// A kernel for elements has a file or folder in gpu/, and a launcher there that offers:
 //
-//   launch(executor, plan, job)   queues the whole of a `scatter_job`, as a `scatter_plan` says
+//   launch(executor, plan, job)   queues the whole of an `element_job`, as a `scatter_plan` says
 //
 // It must apply every update in the job's window once, and report an invalid index if there is one.
 // It may take scratch memory only as the plan says, and never waits.
@@ -29,6 +29,7 @@ enum class strategy : unsigned {
   periodic_flush,  // the same, flushed now and then as the indices move on
   passes,          // the same, with a pass over the input for each part of the bins
   buckets,         // updates are sorted by bin into buckets, each with a table of its own
+  grouping,        // wide rows are listed by bin, and each list is totalled in registers
 };
 
 template <class Launcher, class Job, class = void>

@@ -2,6 +2,15 @@
 // formula stands beside it instead. Whatever depends on the size of a chip is a function of its
 // `device_limits`. The ratios between costs were measured on Hopper.
 #pragma once
+#ifndef XP
+#define XP 4
+#endif
+#ifndef XT
+#define XT 1024
+#define XB 8
+#define XB8 4
+#define XB16 2
+#endif
 
 #include <cstddef>
 #include <cuprim/core/config.hpp>
@@ -66,6 +75,37 @@ constexpr unsigned max_compacted_percent(unsigned atomics_per_update) {
 
 /// Plain counters are so fast that a few passes of them beat any other strategy.
 inline constexpr std::size_t max_counter_passes = 4;
+
+// Rows
+
+/// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
+inline constexpr unsigned batches_per_tile = XP;
+inline constexpr unsigned max_tile_rows = 256;
+/// Each strip of columns reads the indices again.
+inline constexpr unsigned max_strips = 32;
+inline constexpr unsigned max_strip_columns = 1024;
+/// With this many rows for each bin in a block's share, a table that holds every bin pays, and with
+/// the second number for each replica, so do those.
+inline constexpr unsigned busy_row_table = 4;
+inline constexpr unsigned rows_per_replica = 2;
+/// A share of fewer rows than this is over before a sample of it would be.
+inline constexpr std::size_t min_sampled_rows = 1024;
+/// Up to this many rows for each multiprocessor, several fields gain more from sharing a launch than
+/// they would from tables of their own.
+inline constexpr std::size_t max_joint_share = 4096;
+/// A wider row fills enough of its sector that buckets would move more bytes than they save.
+inline constexpr std::size_t max_flattened_width = 3;
+
+/// Grouping costs the same for a row of any width, and saves clearing and finishing scratch totals.
+constexpr std::size_t min_grouped_width(std::size_t total_bytes) {
+  return total_bytes == 0 ? 96 : total_bytes <= 8 ? 32 : 12;
+}
+/// Grouping takes nine launches.
+inline std::size_t min_grouped_elements(const device_limits& chip) {
+  return std::size_t{128} * 1024 * chip.multiprocessors;
+}
+/// On `cpu`, it pays only by saving scratch totals.
+inline constexpr std::size_t min_grouped_host_width = 16;
 
 // Samples
 

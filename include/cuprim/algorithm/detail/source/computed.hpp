@@ -8,10 +8,17 @@
 
 namespace cuprim::detail {
 
-/// Item i is i.
+/// Item i is `first + i`.
 struct positions {
-  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return i; }
+  std::size_t first;
+
+  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return first + i; }
 };
+
+template <space Space>
+view<std::size_t, positions, Space> positions_below(std::size_t count) {
+  return {{}, count};
+}
 
 struct ones {
   CUPRIM_HOST_DEVICE std::uint32_t operator[](std::size_t /*i*/) const { return 1; }
@@ -39,6 +46,8 @@ struct source<T, Items, std::enable_if_t<is_computed<Items>>> : basic_source<T> 
   static auto part(const View& all, [[maybe_unused]] std::size_t first, std::size_t count) {
     if constexpr (is_ones<View>) {
       return View{{}, count};
+    } else if constexpr (std::is_same_v<Items, positions>) {
+      return View{{all.items.first + first}, count};
     } else {
       return basic_source<T>::part(all, first, count);
     }

@@ -88,12 +88,37 @@ auto zip(const Left& left, const Right& right, const Map& map) {
                                                                      left.size()};
 }
 
+template <class LeftPack, class RightPack, class Map>
+struct zipped_pack {
+  LeftPack left;
+  RightPack right;
+  const Map* map;
+
+  CUPRIM_HOST_DEVICE auto operator[](int i) const { return (*map)(left[i], right[i]); }
+};
+
 template <class T, class Left, class Right, class Map>
 struct source<T, zipped_items<Left, Right, Map>> : basic_source<T> {
+  static constexpr std::size_t bytes_read =
+      source_of<Left>::bytes_read + source_of<Right>::bytes_read;
   static constexpr std::size_t arrays_sent =
       source_of<Left>::arrays_sent + source_of<Right>::arrays_sent;
   static constexpr std::size_t bytes_sent =
       source_of<Left>::bytes_sent + source_of<Right>::bytes_sent;
+
+  /// The layout of packs does not know these arrays, so it leaves them no margins.
+  template <int Width, reading Reading, margins Margins, class View>
+  CUPRIM_HOST_DEVICE static auto fetch(const View& range, std::size_t first) {
+    auto left = detail::fetch_pack<Width, Reading, margins::absent>(range.items.left, first);
+    auto right = detail::fetch_pack<Width, Reading, margins::absent>(range.items.right, first);
+    return zipped_pack<decltype(left), decltype(right), Map>{left, right, &range.items.map};
+  }
+
+  template <class View>
+  static auto part(const View& all, std::size_t first, std::size_t count) {
+    return detail::zip<T>(detail::part_of(all.items.left, first, count),
+                          detail::part_of(all.items.right, first, count), all.items.map);
+  }
 
   template <class Slot, class View>
   static auto send(Slot& slot, const View& in, std::size_t first, std::size_t count) {

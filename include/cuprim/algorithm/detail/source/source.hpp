@@ -12,6 +12,8 @@
 //   arrays_sent, bytes_sent          what a chunk takes from its `chunk_slot`, and for each item
 //   send(slot, view, first, count)   a device view of some of the items
 //
+// Sources whose items are rows have a contract of their own, in rows.hpp.
+//
 // `operator[]` must name its return type. Deducing it would compile the body for the host, where a
 // user's `__device__` lambda cannot be called.
 #pragma once
@@ -66,11 +68,10 @@ struct basic_source {
   template <class Slot, class View>
   static view<T, const T*, space::device> send(Slot& slot, const View& in, std::size_t first,
                                                std::size_t count) {
-    T* const sent = slot.template device_array<T>(count);
-    T* const pinned = slot.template pinned_array<T>(count);
-    for (std::size_t i = 0; i < count; ++i) pinned[i] = detail::element(in, first + i);
-    slot.upload(sent, pinned, count);
-    return {sent, count};
+    const auto fill = [&](T* items) {
+      for (std::size_t i = 0; i < count; ++i) items[i] = detail::element(in, first + i);
+    };
+    return {slot.template upload_filled<T>(count, fill), count};
   }
 
  private:
@@ -159,9 +160,7 @@ struct source<T, Element*> : basic_source<T> {
   template <class Slot, class View>
   static view<T, const T*, space::device> send(Slot& slot, const View& in, std::size_t first,
                                                std::size_t count) {
-    T* const sent = slot.template device_array<T>(count);
-    slot.upload(sent, in.items + first, count);
-    return {sent, count};
+    return {slot.template upload_once<T>(in.items + first, count), count};
   }
 };
 

@@ -17,7 +17,7 @@
 // For kernels it also offers:
 //
 //   shared_slots, make_slots(storage, shape)   its table in shared memory; see shared_slots.hpp
-//   flush(table, first, replicas, to, bin)     commits a key's slots to the `destination` `to`
+//   flush(table, replicas, to, bin)            commits `replica_slots` to the `destination` `to`
 //   shuffle_down(p, lanes)                     static
 //
 // The rest has defaults, in `accumulator_defaults`.
@@ -101,11 +101,10 @@ struct combined_by : accumulator_defaults {
   }
 
   template <class Destination>
-  __device__ void flush(const shared_slots& table, unsigned first, unsigned replicas,
+  __device__ void flush(const shared_slots& table, replica_slots replicas,
                         const Destination& to, std::size_t bin) const {
     partial sum = identity();
-    detail::for_each_replica(replicas,
-                             [&](unsigned replica) { combine(sum, table.read(first + replica)); });
+    replicas.for_each([&](unsigned slot) { combine(sum, table.read(slot)); });
     if (!is_identity(sum)) to.commit(bin, sum);
   }
 

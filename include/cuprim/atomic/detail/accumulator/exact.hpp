@@ -117,14 +117,13 @@ struct exact_accumulator : accumulator_defaults {
   }
 
   template <class Destination>
-  __device__ void flush(const shared_slots& table, unsigned first, unsigned replicas,
+  __device__ void flush(const shared_slots& table, replica_slots replicas,
                         const Destination& to, std::size_t bin) const {
     total_ref<word> total{};  // looked up late, since most slots of a sparse table are empty
     CUPRIM_DETAIL_NO_UNROLL
     for (int digit = 0; digit < shared_slots::digits; ++digit) {
       std::int64_t sum = 0;
-      detail::for_each_replica(replicas,
-                               [&](unsigned each) { sum += table.read(first + each, digit); });
+      replicas.for_each([&](unsigned slot) { sum += table.read(slot, digit); });
       if (sum == 0) continue;
       if (total.first == nullptr) total = to.bins(bin);
       if (total.first == nullptr) return;

@@ -112,18 +112,16 @@ template <class T, class Op>
 using accumulator_for = std::conditional_t<is_extremum<Op> && is_number<T>,
                                            extremum_accumulator<T, Op>, reduce_accumulator<T, Op>>;
 
-/// Whether an accumulator sums floats, or vectors of them, into totals that are no wider.
+/// Whether an accumulator sums floats into totals that are no wider.
 template <class Accumulator>
-inline constexpr bool sums_in_floats = false;
-template <class T>
-inline constexpr bool sums_in_floats<reduce_accumulator<T, op::add, T>> =
-    std::is_same_v<component_of<T>, float>;
+inline constexpr bool sums_in_floats =
+    std::is_same_v<Accumulator, reduce_accumulator<float, op::add>>;
 
 /// The accumulator for totals that take very many partial sums, whose errors would mount up in a
 /// float.
 template <class Accumulator>
 auto for_long_sums(const Accumulator& accumulator) {
-  if constexpr (std::is_same_v<Accumulator, reduce_accumulator<float, op::add>>) {
+  if constexpr (sums_in_floats<Accumulator>) {
     return reduce_accumulator<float, op::add, double>{};
   } else {
     return accumulator;

@@ -49,13 +49,35 @@ __device__ inline unsigned hash_below(unsigned key, unsigned range) {
   return __umulhi(key * (0x61c88647U + 0x2545f492U * blockIdx.x), range);
 }
 
-/// Visits each of a key's replicas. Lanes start at different ones, and so in different banks.
-template <class Visit>
-__device__ void for_each_replica(unsigned replicas, Visit visit) {
-  const unsigned start = replicas < warp_lanes ? 0 : lane_id();
-#pragma unroll 4
-  for (unsigned i = start; i < start + replicas; ++i) visit(i < replicas ? i : i - replicas);
+/// Keys go round `count` tagged slots in steps of just over one slot, so neighbours never collide and
+/// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
+/// table do not collide in all.
+__device__ inline unsigned tagged_slot(unsigned key, unsigned slot_step, unsigned count) {
+  return __umulhi(key * (slot_step + blockIdx.x % 64 * (slot_step / 1024)), count);
 }
+
+/// Left to itself, ptxas rebuilds a shared address from a slow special register at every use.
+__device__ inline char* in_register(void* shared) {
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm volatile("" : "+r"(address));
+  return static_cast<char*>(__cvta_shared_to_generic(address));
+}
+
+/// The slots that hold parts of one total.
+struct replica_slots {
+  unsigned first;
+  unsigned count;
+  unsigned stride = 1;
+
+  /// Lanes start at different ones, and so in different banks.
+  template <class Visit>
+  __device__ void for_each(Visit visit) const {
+    const unsigned start = count < warp_lanes ? 0 : lane_id();
+#pragma unroll 4
+    for (unsigned i = start; i < start + count; ++i)
+      visit(first + (i < count ? i : i - count) * stride);
+  }
+};
 
 }  // namespace cuprim::detail
 #endif

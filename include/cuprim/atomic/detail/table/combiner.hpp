@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cuprim/atomic/detail/destination.hpp>
+#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
 #include <cuprim/atomic/detail/table/shared_slots.hpp>
 #include <cuprim/bits/shuffle.hpp>
@@ -29,7 +30,7 @@ class combiner {
       : to_(to),
         shape_(shape),
         team_(team),
-        storage_(in_register(storage)),
+        storage_(detail::in_register(storage)),
         slots_(to.accumulator.make_slots(storage_, shape)),
         tags_(reinterpret_cast<unsigned*>(storage_ + shape.tags_offset)),
         replica_(team.rank % shape.replicas),
@@ -131,7 +132,7 @@ class combiner {
                            : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
                                                     : tags_[i - shape_.direct_keys];
       if (key != no_key) {
-        to_.accumulator.flush(slots_, i * shape_.replicas, shape_.replicas, to_, first_bin_ + key);
+        to_.accumulator.flush(slots_, {i * shape_.replicas, shape_.replicas}, to_, first_bin_ + key);
       }
     }
   }
@@ -148,25 +149,27 @@ class combiner {
   }
   [[nodiscard]] __device__ unsigned gap_end() const { return moves_gap ? gap_end_ : no_key; }
 
-  /// Keys go round the tagged slots in steps of just over one slot, so neighbours never collide and
-  /// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
-  /// table do not collide in all.
   [[nodiscard]] __device__ unsigned tagged_slot(unsigned key) const {
-    const unsigned step = shape_.slot_step + blockIdx.x % 64 * (shape_.slot_step / 1024);
-    return __umulhi(key * step, shape_.tagged_slots);
+    return detail::tagged_slot(key, shape_.slot_step, shape_.tagged_slots);
   }
 
-  /// Steps 2 to 4. Only a whole warp merges; the table copes with the rest.
+  /// Merges equal keys wherever they are among `lanes`. Matching them costs more than an update of
+  /// the table, so it is done only if some neighbours have the same key.
+  [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes) const {
+    const unsigned lane = lane_id();
+    const unsigned above = lanes & ~1U << lane;
+    const int next = above != 0 ? __ffs(static_cast<int>(above)) - 1 : static_cast<int>(lane);
+    const unsigned next_key = __shfl_sync(lanes, update.key, next);
+    const unsigned repeats =
+        __ballot_sync(lanes, next_key == update.key && above != 0 && update.key != no_key);
+    if (8 * __popc(repeats) < __popc(lanes)) return update;
+    return detail::merge_equal_keys(to_.accumulator, update, lanes);
+  }
+
+  /// Steps 2 to 4, for all of `lanes`.
   __device__ void pass_on(const item& update, unsigned lanes) {
-    const item left = store<false>(lanes == full_warp ? merge_lanes(update) : update);
+    const item left = store<false>(merge_any_lanes(update, lanes));
     if (left.key != no_key) to_.commit(first_bin_ + left.key, left.value);
-  }
-
-  /// Left to itself, ptxas rebuilds a shared address from a slow special register at every use.
-  __device__ static char* in_register(void* shared) {
-    auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
-    asm volatile("" : "+r"(address));
-    return static_cast<char*>(__cvta_shared_to_generic(address));
   }
 
   Destination to_;

@@ -82,8 +82,10 @@ class carried_slots {
 /// spill slot and loses again is refused, rather than left to starve.
 template <class T, class Op>
 class retried_slots {
-  // Vectors are combined as one cell a component, since wide swaps need sm_90.
-  using part = std::conditional_t<rule_of<Op>::template per_component<T>, component_of<T>, T>;
+  // Vectors are combined in cells of 8 bytes, since wider swaps need sm_90.
+  using part = std::conditional_t<
+      rule_of<Op>::template per_component<T> && (sizeof(T) > 8),
+      std::conditional_t<std::is_same_v<component_of<T>, float>, float2, component_of<T>>, T>;
   using word = typename word_field<part>::word;
   static constexpr int parts = sizeof(T) / sizeof(part);
 
@@ -107,7 +109,7 @@ class retried_slots {
     if constexpr (parts == 1) {
       return add_part(slot, value);
     } else {
-      auto left = detail::split(value);
+      auto left = cuprim::bit_cast<array<part, parts>>(value);
       bool done = true;
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < parts; ++i) {

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     count_kernel(Destination to, Indices indices, block_plan plan, index_reporter reporter) {
   const auto bins = static_cast<unsigned>(plan.bins);
   const unsigned width = plan.shape.direct_keys;
-  note_strategy(plan, strategy::counters);
+  detail::note_strategy(plan, strategy::counters);
   using index = typename Indices::value_type;
   extern __shared__ uint4 scatter_storage[];
   auto* const counts = reinterpret_cast<unsigned*>(scatter_storage);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 #include <cuprim/atomic/detail/destination.hpp>
 #include <utility>
@@ -16,26 +17,6 @@ namespace cuprim::detail {
 __device__ inline bool repeats_nearby(unsigned key) {
   const unsigned earlier = __shfl_up_sync(full_warp, key, 4);
   return earlier == key && key != no_key && lane_id() >= 4;
-}
-
-/// Combines the updates that have one key into the first lane that has it. The whole warp calls it.
-template <class Accumulator, class Partial>
-__device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
-                                           const keyed<Partial>& update) {
-  const unsigned lane = lane_id();
-  const unsigned peers = __match_any_sync(full_warp, update.key);
-  // Each key's lanes form a chain, and every step doubles the reach of its links.
-  int next = update.key == no_key ? -1 : __ffs(static_cast<int>(peers & ~1U << lane)) - 1;
-  Partial sum = update.value;
-  bool combined = true;
-  while (__any_sync(full_warp, next >= 0)) {
-    const int from = next >= 0 ? next : static_cast<int>(lane);
-    const Partial theirs = cuprim::shuffle(sum, from);
-    if (next >= 0) combined = accumulator.combine(sum, theirs) && combined;
-    next = __shfl_sync(full_warp, next, from);
-  }
-  if (Accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-  return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
 /// Positions that a block takes a tile at a time: the tile at `first`, and every `stride`th from
@@ -106,7 +87,8 @@ class direct_updates {
       }
       // Warps that drifted apart would no longer find each other's lines in the L2 cache.
       if (more) __syncthreads();
-      to.template commit_each<false>(plan_.window.begin, updates);
+      if constexpr (Destination::screens) screen(to, updates);
+      to.template commit_unscreened<false>(plan_.window.begin, updates);
     }
     return !detail::is_below(highest, detail::reachable<index>(plan_.bins));
   }
@@ -115,6 +97,22 @@ class direct_updates {
   /// The L2 cache takes the lanes that share an address one at a time. From this many lanes that
   /// repeat a key, merging them first is faster.
   static constexpr int min_repeats = 20;
+
+  /// A read from the L2 cache costs nearly as much as an atomic, unless that must queue for a busy
+  /// bin. So while many updates get through, the warp screens only one step in four. Floats are
+  /// always screened, since their atomics would read the total anyway.
+  __device__ void screen(const Destination& to, array<item, batch>& updates) {
+    if (unscreened_steps_ != 0) {
+      --unscreened_steps_;
+      return;
+    }
+    to.screen(plan_.window.begin, updates);
+    if constexpr (is_integer<typename accumulator::word>) {
+      const int through = __popc(__ballot_sync(full_warp, updates[0].key != no_key)) +
+                          __popc(__ballot_sync(full_warp, updates[1].key != no_key));
+      if (through >= 6) unscreened_steps_ = 3;
+    }
+  }
 
   [[nodiscard]] __device__ unsigned place_in_tile() const {
     return (threadIdx.x - lane_id()) * stretches_ + lane_id();
@@ -158,6 +156,7 @@ class direct_updates {
   std::size_t at_;  // this thread's first position of the step
   std::size_t end_;
   unsigned reach_ = 0;  // how far from `at_` its updates go
+  unsigned unscreened_steps_ = 0;
   array<index, batch> bins_;
 };
 

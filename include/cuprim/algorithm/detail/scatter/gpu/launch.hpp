@@ -1,91 +1,67 @@
-// A job on the GPU, from top to bottom: describe it, plan, take the scratch memory, launch.
+// Chooses the kernels that run a job on the GPU. Elements have kernels of their own. Rows, and
+// several fields at once, go through the row kernel.
 #pragma once
 
-#include <cstddef>
-#include <cuprim/algorithm/detail/scatter/gpu/buckets/launcher.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/counters.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/short_input.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/table/kernel.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/elements.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/flattened.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/vectors.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/scatter/planner.hpp>
-#include <cuprim/runtime/buffer.hpp>
-#include <cuprim/runtime/launch.hpp>
-#include <exception>
-#include <optional>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 #ifdef __CUDACC__
-template <class Destination, class Indices, class Values>
-scatter_request request_for(const scatter_job<Destination, Indices, Values, index_reporter>& job) {
-  using accumulator = typename Destination::accumulator_type;
-  using value = bucket_value<Destination, Values>;
-  return {job.size(),
-          job.bins,
-          job.window,
-          source_of<Indices>::bytes_read + source_of<Values>::bytes_read,
-          accumulator::shared_slots::sizes,
-          threads_of<Destination>,
-          accumulator::atomics_per_update,
-          sizeof(typename accumulator::word),
-          is_ones<Values>,
-          has_buckets<Destination, Values> ? fill_packs<value, Indices> : 0,
-          stored_bytes<value>};
-}
-
-template <class Launcher, class Job>
-void launch_with(const gpu& executor, scatter_plan plan, const Job& job) {
-  static_assert(is_launcher<Launcher, Job>, "see strategy.hpp for what a launcher offers");
-  plan.block.strategies_run = gpu_internals::planning(executor).strategies_run;
-  Launcher::launch(executor, plan, job);
-}
-
-/// Buckets only save time, so a scatter does without them if there is no memory. It also does in a
-/// graph that would have to allocate them itself, since such a graph cannot be cloned or nested.
-inline std::optional<device_buffer<char>> take_buckets(const gpu& executor, std::size_t bytes) try {
-  const device_guard guard(executor.device());
-  if (gpu_internals::uses_default_pool(executor) && detail::is_capturing(executor.stream()))
-    return {};
-  return device_buffer<char>(executor, bytes);
-} catch (const std::exception&) {  // a user's resource may fail in its own way
-  return {};
+/// Runs `job` with `field` as its only one.
+template <class Job, class Field>
+void scatter_field(const gpu& executor, const Job& job, const Field& field) {
+  using values = typename Field::values_type;
+  if constexpr (!Field::has_rows) {
+    detail::scatter_elements(executor, detail::elements_of(job, field.to, field.values));
+  } else {
+    if constexpr (is_stored_rows<values> && values::fixed_width == 0) {
+      if (field.values.stride == 1 && field.pitch() == 1) {
+        return detail::scatter_elements(
+            executor, detail::elements_of(job, field.to, field.values.elements));
+      }
+    }
+    if constexpr (can_flatten<Field>) {
+      if (detail::prefers_flattening(executor, job, field))
+        return detail::scatter_elements(executor, detail::flattened(job, field));
+    }
+    detail::with_widest_vectors(
+        field, [&](const auto& vectors) { detail::scatter_rows(executor, job.only(vectors)); });
+  }
 }
 
 /// `run_scatter`, for a job of fewer than 2^31 updates that is known to be short.
-template <class Job>
-void run_short_scatter(const gpu& executor, const Job& job) {
-  detail::launch_with<short_input_launcher>(
-      executor, detail::plan_short_input(gpu_internals::limits(executor), detail::request_for(job)),
-      job);
+template <class Indices, class... Fields>
+void run_short_scatter(const gpu& executor,
+                       const scatter_job<Indices, index_reporter, Fields...>& job) {
+  if constexpr (sizeof...(Fields) > 1 || (Fields::has_rows || ...)) {
+    detail::scatter_rows(executor, job);
+  } else {
+    job.fields.apply([&](const auto& field) {
+      detail::scatter_few_elements(executor, detail::elements_of(job, field.to, field.values));
+    });
+  }
 }
 #endif
 
-template <class Job>
-void run_scatter([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Job& job) {
-  detail::require_cuda_compiler<Job>();
+template <class Indices, class... Fields>
+void run_scatter([[maybe_unused]] const gpu& executor,
+                 [[maybe_unused]] const scatter_job<Indices, index_reporter, Fields...>& job) {
+  detail::require_cuda_compiler<Indices>();
 #ifdef __CUDACC__
-  const plan_overrides planning = gpu_internals::planning(executor);
-  const auto forced = static_cast<strategy>(planning.forced_strategy);
-  scatter_request request = detail::request_for(job);
-  scatter_plan plan = plan_scatter(planning.limits, request, forced);
-
-  if (plan.block.buckets.count != 0) {
-    if (auto memory = take_buckets(executor, plan.buckets.scratch_bytes)) {
-      plan.buckets.scratch = memory->data();
-      return detail::launch_with<bucket_launcher>(executor, plan, job);
+  if constexpr (sizeof...(Fields) > 1) {
+    const plan_overrides planning = gpu_internals::planning(executor);
+    if (detail::one_pass_pays(planning.limits, detail::row_request_for(job),
+                              static_cast<strategy>(planning.forced_strategy))) {
+      return detail::scatter_rows(executor, job);
     }
-    request.bucket_packs = 0;
-    plan = plan_scatter(planning.limits, request, forced);
   }
-  switch (plan.kind) {
-    case scatter_plan::kernel::short_input:
-      return detail::launch_with<short_input_launcher>(executor, plan, job);
-    case scatter_plan::kernel::counters:
-      return detail::launch_with<counters_launcher>(executor, plan, job);
-    case scatter_plan::kernel::table:
-      return detail::launch_with<table_launcher>(executor, plan, job);
-  }
+  job.fields.apply(
+      [&](const Fields&... fields) { (detail::scatter_field(executor, job, fields), ...); });
 #endif
 }
 

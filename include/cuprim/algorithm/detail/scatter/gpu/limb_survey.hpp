@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
@@ -48,13 +49,28 @@ struct surveyed_accumulator : exact_accumulator<T> {
   }
 };
 
+template <class Executor, class Accumulator>
+inline constexpr bool has_limbs = false;
+template <class T>
+inline constexpr bool has_limbs<gpu, exact_accumulator<T>> = true;
+
 /// Only arrays of floats on `gpu` are surveyed. A function might not give the same values twice,
 /// `staged` would have to send them again, and integers reach lower limbs than their exponents say.
 template <class Executor, class Accumulator, class Values>
-inline constexpr bool can_survey = false;
-template <class T, class Values>
-inline constexpr bool can_survey<gpu, exact_accumulator<T>, Values> =
-    std::is_pointer_v<decltype(Values::items)> && is_float<typename Values::value_type>;
+inline constexpr bool can_survey = has_limbs<Executor, Accumulator> &&
+                                   (is_stored_view<Values> || is_stored_rows<Values>) &&
+                                   is_float<typename Values::value_type>;
+
+/// The array that holds `values` and nothing else, or an empty one if there is none.
+template <class Values>
+auto surveyed_array(const Values& values) {
+  if constexpr (is_rows<Values>) {
+    return detail::part_of(values.elements, 0,
+                           values.stride == values.width ? values.elements.size() : 0);
+  } else {
+    return values;
+  }
+}
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -95,23 +111,24 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
 /// the memory at `spare`.
 template <bool CanSurvey, class Executor, class Accumulator, class Values>
 auto with_survey([[maybe_unused]] const Executor& executor, const Accumulator& accumulator,
-                 [[maybe_unused]] const Values& values, [[maybe_unused]] std::size_t bins,
+                 [[maybe_unused]] const Values& items, [[maybe_unused]] std::size_t bins,
                  [[maybe_unused]] void* spare) {
 #ifdef __CUDACC__
   if constexpr (CanSurvey) {
     using wide = typename Accumulator::term;
+    auto values = detail::surveyed_array(items);
     const device_limits& limits = gpu_internals::limits(executor);
     const std::size_t totals_bytes = bins * Accumulator::words * sizeof(std::int64_t);
     // Normalising between batches would carry into words that were never cleared.
     const bool pays =
-        values.size() <= Accumulator::max_terms &&
+        values.size() != 0 && values.size() <= Accumulator::max_terms &&
         tuning::survey_pays(limits, totals_bytes, values.size() * sizeof(*values.items));
     auto* const survey = pays ? static_cast<limb_survey<wide>*>(spare) : nullptr;
     if (pays) {
       const device_guard guard(executor.device());
       CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
       detail::launch_own(executor, {limits.multiprocessors, tuning::max_threads},
-                         survey_kernel<wide, Values>, values, detail::layout_of<pack_width>(values),
+                         survey_kernel<wide, decltype(values)>, values, detail::layout_of<pack_width>(values),
                          survey);
     }
     return surveyed_accumulator<wide>{accumulator, survey};

@@ -81,7 +81,8 @@ __device__ unsigned key_in(Index bin, std::size_t first_bin, unsigned width) {
 }
 
 /// Tells a test that is watching which strategy this block took.
-__device__ inline void note_strategy(const block_plan& plan, strategy taken) {
+template <class Plan>
+__device__ void note_strategy(const Plan& plan, strategy taken) {
   if (plan.strategies_run != nullptr && threadIdx.x == 0)
     atomicOr(plan.strategies_run, 1U << static_cast<unsigned>(taken));
 }

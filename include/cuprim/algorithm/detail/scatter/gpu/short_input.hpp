@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(threads_of<Destination>)
     met_invalid = detail::update_through_small_table(scatter_storage, to, indices, values, plan,
                                                      begin + threadIdx.x, end);
   }
-  note_strategy(plan, chosen);
+  detail::note_strategy(plan, chosen);
 
   // Only now, and only if there is one, does the block look for where the invalid index was.
   if (reporter.record == nullptr || __syncthreads_or(met_invalid) == 0) return;

@@ -1,12 +1,12 @@
-// Scatter of rows. Rows are first grouped by index. A thread then totals a few columns of one group
-// in registers, and updates the output once, with no atomic. Only groups that are split meet in
-// scratch memory.
+// The grouping strategy, for wide rows. Rows are first grouped by index. A thread then totals a few
+// columns of one group in registers, and updates the output once, with no atomic. Only groups that
+// are split meet in scratch memory.
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/scatter/rows/groups.hpp>
+#include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
 #include <cuprim/algorithm/detail/source/source.hpp>
-#include <cuprim/algorithm/rows.hpp>
+#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/destination.hpp>
 #include <utility>
@@ -79,8 +79,8 @@ struct total_piece {
     const auto count = static_cast<unsigned>(piece.count);
     for (unsigned row = 0; row < count; row += ahead) {
       const auto fetch = [&](unsigned j) {
-        return detail::fetch_pack<Width, reading::streaming, margins::absent>(
-            values.elements, order[lesser(row + j, count - 1)] * values.stride + column);
+        return detail::fetch_columns<Width, reading::streaming>(
+            values, order[lesser(row + j, count - 1)], column);
       };
       const decltype(fetch(0)) fetched[ahead] = {fetch(0), fetch(1), fetch(2), fetch(3)};
       CUPRIM_DETAIL_UNROLL
@@ -114,8 +114,7 @@ struct total_piece {
     word words[Accumulator::words] = {};
     const total_ref<word> total{words, 1};
     for (unsigned row = 0; row < count; ++row) {
-      totals.accumulator.apply(total, Accumulator::lift(detail::element(
-                                          values.elements, order[row] * values.stride + column)));
+      totals.accumulator.apply(total, Accumulator::lift(values.at(order[row], column)));
     }
     totals.accumulator.finish(total, out);
   }
@@ -123,44 +122,52 @@ struct total_piece {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Executor, class Accumulator, class Indices, class Values, class Out, class Reporter>
-void scatter_grouped_rows(const Executor& executor, const Accumulator& accumulator,
-                          const Indices& indices, const Values& values, const Out& out,
-                          const Reporter& reporter) {
-  row_grouping<Executor> grouping(executor, indices.size(), out.size());
-  const std::size_t stride = grouping.max_splits() * out.width;
-  scratch<typename Accumulator::word, Executor> partials(
-      executor, detail::checked_product(stride, Accumulator::words));
-  const split_totals<Accumulator, Out> totals{
-      accumulator, grouping.group(executor, indices, reporter), out, partials.data(), stride};
-  const auto visit_splits = [&](split_step step) {
-    detail::run_for_each(executor, stride, visit_split<Accumulator, Out>{totals, step});
-  };
+/// Owns the memory for scattering `count` rows into `out`.
+template <class Executor, class Accumulator, class Out>
+class grouped_scatter {
+ public:
+  grouped_scatter(const Executor& executor, const Accumulator& accumulator, std::size_t count,
+                  const Out& out)
+      : accumulator_(accumulator),
+        out_(out),
+        grouping_(executor, count, out.size()),
+        stride_(grouping_.max_splits() * out.width),
+        partials_(executor, detail::checked_product(stride_, Accumulator::words)) {}
 
-  visit_splits(split_step::clear);
-  // Exact totals take too many registers for a thread to hold several.
-  constexpr int n = Accumulator::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
-  const std::size_t batch = Accumulator::max_terms / piece_rows;
-  for (std::size_t first = 0; first < grouping.max_pieces(); first += batch) {
-    if (first != 0) visit_splits(split_step::normalize);
-    const std::size_t pieces = detail::lesser(batch, grouping.max_pieces() - first);
-    if (out.width % n == 0) {
-      detail::run_for_each(executor, pieces * (out.width / n),
-                           total_piece<n, Accumulator, Values, Out>{totals, values, first});
-    } else {
-      detail::run_for_each(executor, pieces * out.width,
-                           total_piece<1, Accumulator, Values, Out>{totals, values, first});
+  template <class Indices, class Values, class Reporter>
+  void run(const Executor& executor, const Indices& indices, const Values& values,
+           const Reporter& reporter) {
+    const split_totals<Accumulator, Out> totals{
+        accumulator_, grouping_.group(executor, indices, reporter), out_, partials_.data(), stride_};
+    const auto visit_splits = [&](split_step step) {
+      detail::run_for_each(executor, stride_, visit_split<Accumulator, Out>{totals, step});
+    };
+
+    visit_splits(split_step::clear);
+    // Exact totals take too many registers for a thread to hold several.
+    constexpr int n = Accumulator::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
+    const std::size_t batch = Accumulator::max_terms / piece_rows;
+    for (std::size_t first = 0; first < grouping_.max_pieces(); first += batch) {
+      if (first != 0) visit_splits(split_step::normalize);
+      const std::size_t pieces = detail::lesser(batch, grouping_.max_pieces() - first);
+      if (out_.width % n == 0) {
+        detail::run_for_each(executor, pieces * (out_.width / n),
+                             total_piece<n, Accumulator, Values, Out>{totals, values, first});
+      } else {
+        detail::run_for_each(executor, pieces * out_.width,
+                             total_piece<1, Accumulator, Values, Out>{totals, values, first});
+      }
     }
+    visit_splits(split_step::finish);
   }
-  visit_splits(split_step::finish);
-}
 
-template <class Executor, class Accumulator, class Indices, class Values, class Out, class Reporter>
-void scatter_rows(const Executor& executor, const Accumulator& accumulator, const Indices& indices,
-                  const Values& values, const Out& out, const Reporter& reporter) {
-  detail::scatter_grouped_rows(executor, detail::for_long_sums(accumulator), indices, values, out,
-                               reporter);
-}
+ private:
+  Accumulator accumulator_;
+  Out out_;
+  row_grouping<Executor> grouping_;
+  std::size_t stride_;
+  scratch<typename Accumulator::word, Executor> partials_;
+};
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -1,0 +1,101 @@
+// Several results for each bin from one call. Errors are as in scatter.hpp.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/aggregate/extreme.hpp>
+#include <cuprim/algorithm/detail/aggregate/fold.hpp>
+#include <cuprim/algorithm/detail/aggregate/mean.hpp>
+#include <cuprim/algorithm/detail/aggregate/run.hpp>
+#include <cuprim/algorithm/rows.hpp>
+#include <cuprim/atomic/op.hpp>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim {
+
+/// The arguments of `aggregate`. Each does what its `scatter_` function does, and refers to its
+/// ranges without owning them.
+namespace agg {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Values, class Out, class Op>
+[[nodiscard]] auto reduce(const Values& values, Out&& out, Op op) {
+  return detail::make_request(detail::fold_kind<Op>{{}, op}, values, out);
+}
+
+template <class Values, class Out>
+[[nodiscard]] auto sum(const Values& values, Out&& out) {
+  return agg::reduce(values, out, op::add{});
+}
+
+template <class Values, class Out>
+[[nodiscard]] auto exact_sum(const Values& values, Out&& out) {
+  return agg::reduce(values, out, detail::exact_add{});
+}
+
+/// As `bincount`.
+template <class Counts>
+[[nodiscard]] auto count(Counts&& counts) {
+  return detail::make_request(detail::count_kind{}, detail::no_values{}, counts);
+}
+
+template <class Values, class Out>
+[[nodiscard]] auto mean(const Values& values, Out&& out) {
+  return detail::make_request(detail::mean_kind{}, values, out);
+}
+
+template <class Values, class Positions>
+[[nodiscard]] auto argmin(const Values& values, Positions&& positions) {
+  return detail::make_request(detail::extreme_kind<op::min>{}, values, positions);
+}
+
+template <class Values, class Positions>
+[[nodiscard]] auto argmax(const Values& values, Positions&& positions) {
+  return detail::make_request(detail::extreme_kind<op::max>{}, values, positions);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace agg
+
+namespace detail {
+
+inline constexpr std::size_t max_aggregates = 16;
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Runs the `arguments` that are at `Position`.
+template <class Executor, class Indices, class Policy, class Arguments, std::size_t... Position>
+void aggregate_some(const Executor& executor, const Indices& indices, Policy policy,
+                    const Arguments& arguments, std::index_sequence<Position...> /*positions*/) {
+  constexpr bool all_known =
+      (is_request<std::decay_t<std::tuple_element_t<Position, Arguments>>> && ...);
+  constexpr bool possible =
+      all_known && sizeof...(Position) != 0 && sizeof...(Position) <= max_aggregates;
+  static_assert(possible,
+                "cuprim: aggregate takes 1 to 16 arguments from cuprim::agg, and then skip_invalid "
+                "if you want it");
+  if constexpr (possible) {
+    detail::run_aggregates("aggregate", executor, indices, policy, std::get<Position>(arguments)...);
+  }
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Runs 1 to 16 aggregates from `agg` over the same indices, in one pass wherever that is faster.
+/// `skip_invalid` may follow them. Outputs that overlap each other, or that differ in their number
+/// of bins, are an `argument_error`, and none is changed.
+template <class Executor, class Indices, class... Aggregates>
+void aggregate(const Executor& executor, const Indices& indices, const Aggregates&... aggregates) {
+  constexpr bool skips = (std::is_same_v<Aggregates, skip_invalid_t> || ...);
+  detail::aggregate_some(executor, indices,
+                         std::conditional_t<skips, skip_invalid_t, detail::report_invalid_t>{},
+                         std::tie(aggregates...),
+                         std::make_index_sequence<sizeof...(Aggregates) - (skips ? 1 : 0)>{});
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

@@ -1,0 +1,182 @@
+// The tally of sums, counts and reductions, which fold their values into what the output holds.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/accumulator/choose.hpp>
+#include <cuprim/algorithm/detail/aggregate/output.hpp>
+#include <cuprim/algorithm/detail/aggregate/tally.hpp>
+#include <cuprim/algorithm/detail/aggregate/totals.hpp>
+#include <cuprim/algorithm/detail/scatter/grouping/choice.hpp>
+#include <cuprim/algorithm/detail/scatter/grouping/grouped.hpp>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+
+namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// For an accumulator whose total is the output's own type.
+template <class Executor, class Accumulator, class Values, class Out>
+class tally_in_place {
+ public:
+  tally_in_place(const Executor& /*executor*/, const Accumulator& accumulator, const Values& values,
+                 const Out& out)
+      : field_{{accumulator, {detail::first_cell(out), out.size() * detail::stride_of(out)}},
+               values,
+               detail::stride_of(out)} {}
+
+  [[nodiscard]] bool can_share_pass() const { return true; }
+  auto begin(const Executor& /*executor*/) const { return std::tuple(field_); }
+  template <class Input>
+  void end(const Executor& /*executor*/, const Input& /*input*/) const {}
+
+  template <class Input>
+  void run_alone(const Executor& executor, const Input& input) {
+    detail::run_one_pass(executor, input, *this);
+  }
+
+ private:
+  field<destination<Accumulator>, Values> field_;
+};
+
+/// For any other: the totals are made in scratch memory, and then folded into the output.
+template <class Executor, class Accumulator, class Values, class Out>
+class tally_in_scratch {
+  static constexpr bool surveys = can_survey<Executor, Accumulator, Values>;
+  using finisher = decltype(detail::with_survey<surveys>(std::declval<const Executor&>(),
+                                                         std::declval<const Accumulator&>(),
+                                                         std::declval<const Values&>(), 0, nullptr));
+
+ public:
+  tally_in_scratch(const Executor& executor, const Accumulator& accumulator, const Values& values,
+                   const Out& out)
+      : values_(values),
+        out_(out),
+        totals_(executor, accumulator, detail::cell_count(values), detail::cell_count(out),
+                in_parts::if_needed) {}
+
+  [[nodiscard]] bool can_share_pass() const { return totals_.parts() == 1; }
+  auto begin(const Executor& executor) { return std::tuple(begin_part(executor, 0)); }
+  template <class Input>
+  void end(const Executor& executor, const Input& /*input*/) const {
+    end_part(executor, 0);
+  }
+
+  template <class Input>
+  void run_alone(const Executor& executor, const Input& input) {
+    const std::size_t width = greater(detail::width_of(values_), 1);
+    for (std::size_t part = 0; part < totals_.parts(); ++part) {
+      const slice cells = totals_.cells_in_part(part);
+      input.scatter(executor, {cells.begin / width, ceil_div(cells.end, width)},
+                    begin_part(executor, part));
+      end_part(executor, part);
+    }
+  }
+
+ private:
+  auto begin_part(const Executor& executor, std::size_t part) {
+    const auto to = totals_.part(part);
+    if (part == 0) {
+      finisher_.emplace(detail::with_survey<surveys>(executor, to.accumulator, values_,
+                                                     totals_.size(), totals_.spare()));
+    }
+    const bool cleared = detail::clear_surveyed(executor, *finisher_, to.bins.words, to.bins.count);
+    totals_.clear(executor, part, !cleared);
+    return detail::make_field(to, values_, detail::width_of(values_));
+  }
+
+  void end_part(const Executor& executor, std::size_t part) const {
+    const finish_totals<finisher, cells_in<Out>> finish{{*finisher_, totals_.part(part).bins},
+                                                        detail::cells_of(out_)};
+    detail::run_for_each(executor, finish.threads(), finish);
+  }
+
+  Values values_;
+  Out out_;
+  scratch_totals<Executor, Accumulator> totals_;
+  std::optional<finisher> finisher_;
+};
+
+template <class Executor, class Accumulator, class Values, class Out>
+using scattered_tally =
+    std::conditional_t<scratch_total_bytes<Accumulator, Out> == 0,
+                       tally_in_place<Executor, Accumulator, Values, Out>,
+                       tally_in_scratch<Executor, Accumulator, Values, Out>>;
+
+/// For rows that may be wide enough to be grouped, which needs no totals and a pass of its own.
+template <class Executor, class Accumulator, class Values, class Out>
+class tally_of_wide_rows {
+  using scattered = scattered_tally<Executor, Accumulator, Values, Out>;
+  using long_accumulator = decltype(detail::for_long_sums(std::declval<const Accumulator&>()));
+
+ public:
+  tally_of_wide_rows(const Executor& executor, const Accumulator& accumulator, const Values& values,
+                     const Out& out)
+      : values_(values) {
+    if (detail::prefers_grouping<Accumulator>(executor, values, out)) {
+      grouped_.emplace(executor, detail::for_long_sums(accumulator), values.size(), out);
+    } else {
+      scattered_.emplace(executor, accumulator, values, out);
+    }
+  }
+
+  [[nodiscard]] bool can_share_pass() const { return scattered_ && scattered_->can_share_pass(); }
+  auto begin(const Executor& executor) { return scattered_->begin(executor); }
+  template <class Input>
+  void end(const Executor& executor, const Input& input) const {
+    scattered_->end(executor, input);
+  }
+
+  template <class Input>
+  void run_alone(const Executor& executor, const Input& input) {
+    if (scattered_) return scattered_->run_alone(executor, input);
+    grouped_->run(executor, input.indices, values_, input.reporter);
+  }
+
+ private:
+  Values values_;
+  std::optional<scattered> scattered_;
+  std::optional<grouped_scatter<Executor, long_accumulator, Out>> grouped_;
+};
+
+template <class Executor, class Accumulator, class Values, class Out>
+auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
+                     const Out& out) {
+  if constexpr (may_group<Executor, Values>()) {
+    return tally_of_wide_rows<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
+  } else {
+    return scattered_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
+  }
+}
+
+/// Combines values by `Op`, which may be `exact_add`.
+template <class Op>
+struct fold_kind : basic_kind {
+  static constexpr bool adds = is_one_of<Op, op::add, exact_add>;
+
+  Op op;
+
+  template <float_totals Floats, class Executor, class Values, class Out>
+  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
+    const auto accumulator =
+        detail::choose_accumulator<typename Out::value_type, typename Values::value_type>(op);
+    if constexpr (Floats == float_totals::doubles) {
+      return detail::make_fold_tally(executor, detail::for_long_sums(accumulator), values, out);
+    } else {
+      return detail::make_fold_tally(executor, accumulator, values, out);
+    }
+  }
+};
+
+struct count_kind : basic_kind {
+  template <float_totals, class Executor, class Ones, class Out>
+  [[nodiscard]] auto tally(const Executor& executor, const Ones& ones, const Out& out) const {
+    using count = typename Out::value_type;
+    static_assert(is_integer<count> || is_one_of<count, float, double>,
+                  "cuprim: counts must be integers, floats or doubles");
+    return detail::make_fold_tally(executor, count_accumulator<count, Executor>{}, ones, out);
+  }
+};
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

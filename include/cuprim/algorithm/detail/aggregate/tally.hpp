@@ -1,0 +1,63 @@
+// Every reduction is one or more aggregates over the same indices. An aggregate's kind says what is
+// kept for each bin, and its tally keeps that during one call. A kind offers:
+//
+//   adds                                    whether it takes vectors as rows of their components
+//   sets_empty_bins                         whether it has work to do when there is no input
+//   tally<Floats>(executor, values, out)    a tally, which has taken all of its scratch memory
+//
+// Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A tally
+// offers:
+//
+//   can_share_pass()            whether one pass over the whole input and all the bins will do
+//   begin(executor)             if so, clears its totals, and returns a `std::tuple` of its fields
+//   end(executor, input)        after that pass, brings the totals to the output
+//   run_alone(executor, input)  does all of its work by itself, in any case
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/scatter/job.hpp>
+#include <cuprim/algorithm/detail/scatter/run.hpp>
+#include <tuple>
+
+namespace cuprim::detail {
+
+/// What plain sums of floats are totalled in.
+enum class float_totals { floats, doubles };
+
+struct basic_kind {
+  static constexpr bool adds = false;
+  static constexpr bool sets_empty_bins = false;
+};
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// What the tallies of a call share.
+template <class Indices, class Reporter>
+struct tally_input {
+  Indices indices;
+  std::size_t bins;
+  Reporter reporter;
+
+  template <class Executor, class... Fields>
+  void scatter(const Executor& executor, slice window, const Fields&... fields) const {
+    detail::run_in_batches(executor, detail::make_job(indices, bins, window, reporter, fields...));
+  }
+};
+
+template <class Executor, class Input, class... Tallies>
+void run_one_pass(const Executor& executor, const Input& input, Tallies&... tallies) {
+  std::apply([&](const auto&... fields) { input.scatter(executor, all_bins, fields...); },
+             std::tuple_cat(tallies.begin(executor)...));
+  (tallies.end(executor, input), ...);
+}
+
+template <class Executor, class Input, class... Tallies>
+void run_tallies(const Executor& executor, const Input& input, Tallies&&... tallies) {
+  if constexpr (sizeof...(Tallies) > 1) {
+    if ((tallies.can_share_pass() && ...)) return detail::run_one_pass(executor, input, tallies...);
+  }
+  (tallies.run_alone(executor, input), ...);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail

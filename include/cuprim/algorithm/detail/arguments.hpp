@@ -1,0 +1,99 @@
+// The checks on arguments that may be ranges or rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/core/detail/view_of.hpp>
+#include <cuprim/core/error.hpp>
+#include <numeric>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// Rows as they are, and any range as a view.
+template <class Range>
+auto items_of(Range& range) {
+  if constexpr (is_rows<std::remove_const_t<Range>>) {
+    return range;
+  } else {
+    return detail::view_of(range);
+  }
+}
+
+template <class Range>
+using items_in = decltype(detail::items_of(std::declval<Range&>()));
+
+/// `input_of`, for rows too.
+template <class Executor, class Range>
+auto input_items(const Range& range) {
+  return detail::input_of<Executor>(range);
+}
+template <class Executor, class View, std::size_t Width>
+auto input_items(const rows_view<View, Width>& rows) {
+  return rows.over(detail::input_of<Executor>(rows.elements));
+}
+template <class Executor, class T, class View, class Map, std::size_t Width>
+auto input_items(const expanded_rows<T, View, Map, Width>& rows) {
+  return rows.over(detail::input_of<Executor>(rows.items));
+}
+
+/// `output_of`, for rows too.
+template <class Executor, class Items>
+auto output_items(const Items& items) {
+  if constexpr (is_rows<Items>) {
+    static_assert(is_stored_rows<Items>, "cuprim: an output must be contiguous and not const");
+    return items.over(detail::output_of<Executor>(items.elements));
+  } else {
+    return detail::output_of<Executor>(items);
+  }
+}
+
+template <class In, class Out>
+void require_same_width(const char* function, const char* in_name, const In& in, const Out& out) {
+  static_assert(is_rows<In> == is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
+  if (detail::width_of(in) == detail::width_of(out)) return;
+  detail::throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ",
+                                detail::width_of(in), " elements, a row of the output has ",
+                                detail::width_of(out)});
+}
+
+/// The bytes that items take: `width` from each `stride`th address from `begin`, up to `end`.
+struct footprint {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  std::size_t width = 1;
+  std::size_t stride = 1;
+
+  /// Exact for equal strides. Otherwise it looks only at the pattern that both strides repeat.
+  [[nodiscard]] bool overlaps(const footprint& other) const {
+    if (greater(begin, other.begin) >= lesser(end, other.end)) return false;
+    const std::size_t period = std::gcd(stride, other.stride);
+    const std::size_t offset = (other.begin % period + period - begin % period) % period;
+    return offset < width || offset + other.width > period;
+  }
+};
+
+/// Empty for items that are not seen to be in an array.
+template <class Items>
+footprint footprint_of([[maybe_unused]] const Items& items) {
+  constexpr std::size_t bytes = sizeof(typename Items::value_type);
+  if constexpr (is_stored_rows<Items>) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(items.elements.items);
+    if (items.size() == 0) return {};
+    return {begin, begin + ((items.size() - 1) * items.stride + items.width) * bytes,
+            items.width * bytes, items.stride * bytes};
+  } else if constexpr (is_stored_view<Items>) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(items.items);
+    return {begin, begin + items.size() * bytes};
+  } else {
+    return {};
+  }
+}
+
+inline void require_no_overlap(const char* function, const char* in_name, const footprint& in,
+                               const footprint& out) {
+  if (in.overlaps(out)) throw_argument_error({function, ": the output overlaps ", in_name});
+}
+
+}  // namespace cuprim::detail

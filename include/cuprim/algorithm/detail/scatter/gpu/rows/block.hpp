@@ -1,0 +1,175 @@
+// One block of the row kernel. Each warp takes a tile of rows at a time. It reads their indices and
+// looks them up in the table once, and then takes every field through those entries.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/field.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+template <int Fields>
+struct row_kernel_plan {
+  row_block_plan block;
+  array<field_plan, Fields> fields;
+};
+
+/// The whole block calls every member.
+template <class Job, class Plan>
+class row_block {
+  using index = typename Job::indices_type::value_type;
+
+ public:
+  __device__ row_block(void* storage, const Job& job, const Plan& plan)
+      : storage_(detail::in_register(storage)),
+        job_(job),
+        plan_(plan.block),
+        field_plans_(plan.fields.items),
+        strip_(blockIdx.x % plan_.strips),
+        first_(blockIdx.x / plan_.strips * plan_.share),
+        rows_(static_cast<unsigned>(detail::lesser(job.size() - first_, plan_.share))) {}
+
+  __device__ void run() {
+    const block_team team{threadIdx.x, blockDim.x};
+    if (plan_.slot_step != 0) team.fill(tags(), plan_.table_rows, no_key);
+    const bool uses_table =
+        plan_.settled == strategy::automatic ? table_pays() : plan_.settled == strategy::table;
+    detail::note_strategy(plan_, uses_table ? strategy::table : strategy::direct);
+    if (uses_table) {
+      for_each_field([&](auto field) { field.clear(team); });
+      __syncthreads();
+    }
+
+    // The shuffle tells the compiler that the lanes agree, so it keeps the tile in uniform registers.
+    const unsigned warp = __shfl_sync(full_warp, threadIdx.x / warp_lanes, 0);
+    for (unsigned row = warp * plan_.tile_rows; row < rows_;
+         row += blockDim.x / warp_lanes * plan_.tile_rows) {
+      const row_tile tile = look_up(row, warp, uses_table);
+      for_each_field([&](auto field) { field.update(tile); });
+      __syncwarp();
+    }
+
+    if (uses_table) {
+      __syncthreads();
+      for_each_field([&](auto field) { field.flush(team); });
+    }
+  }
+
+  /// After `run`: the position of an invalid index in this block's share, for some thread, if there
+  /// is one, and otherwise the input's size.
+  [[nodiscard]] __device__ std::size_t find_invalid() const {
+    const bool met_invalid = !detail::is_below(highest_, detail::reachable<index>(job_.bins));
+    if (__syncthreads_or(met_invalid) == 0) return job_.size();
+    for (unsigned row = threadIdx.x; row < rows_; row += blockDim.x) {
+      if (!detail::is_below(index_of(row), job_.bins)) return first_ + row;
+    }
+    return job_.size();
+  }
+
+ private:
+  template <class Visit>
+  __device__ void for_each_field(const Visit& visit) const {
+    job_.fields.for_each([&](const auto& field, int position) {
+      visit(field_in_block(field, field_plans_[position], plan_, storage_, strip_));
+    });
+  }
+
+  [[nodiscard]] __device__ unsigned* tags() const {
+    return reinterpret_cast<unsigned*>(storage_ + plan_.tags_offset);
+  }
+  [[nodiscard]] __device__ index index_of(unsigned row) const {
+    return detail::element(job_.indices, first_ + row);
+  }
+  [[nodiscard]] __device__ unsigned key_of(index bin) const {
+    return detail::key_in(bin, plan_.window.begin, static_cast<unsigned>(plan_.window.size()));
+  }
+  [[nodiscard]] __device__ unsigned table_row_of(unsigned key) const {
+    return detail::tagged_slot(key, plan_.slot_step, plan_.table_rows);
+  }
+
+  /// Fills a warp's entries for the tile that starts at `first`.
+  __device__ row_tile look_up(unsigned first, unsigned warp, bool uses_table) {
+    constexpr int most = tuning::max_tile_rows / warp_lanes;
+    const unsigned rows = lesser(rows_ - first, plan_.tile_rows);
+    unsigned* const entries =
+        reinterpret_cast<unsigned*>(detail::in_register(storage_ + plan_.tiles_offset + warp * (plan_.tile_rows + 1) * sizeof(unsigned)));
+    if (rows <= 2 * warp_lanes) {
+      read_keys<2>(first, rows, entries);
+    } else if (rows <= most / 2 * warp_lanes) {
+      read_keys<most / 2>(first, rows, entries);
+    } else {
+      read_keys<most>(first, rows, entries);
+    }
+    const unsigned lane = lane_id();
+    if (lane == 0) entries[rows] = no_key;
+    __syncwarp();
+    const bool repeats = entries[lesser(lane, rows)] == entries[lesser(lane + 1, rows)];
+    const unsigned repeated = __popc(__ballot_sync(full_warp, repeats && lane < rows));
+
+    if (uses_table && plan_.slot_step != 0) {
+      __syncwarp();
+      CUPRIM_DETAIL_NO_UNROLL
+      for (unsigned row = lane; row < rows; row += warp_lanes) {
+        const unsigned key = entries[row];
+        if (key == no_key) continue;
+        const unsigned table_row = table_row_of(key);
+        entries[row] = detail::claim(tags() + table_row, key) ? table_row : row_tile::missed + key;
+      }
+      __syncwarp();
+    }
+    return {first_ + first, rows, warp, entries, 16 * repeated >= 9 * lesser(rows, warp_lanes),
+            uses_table};
+  }
+
+  /// For a tile of at most `Count` rows for each lane.
+  template <int Count>
+  __device__ void read_keys(unsigned first, unsigned rows, unsigned* entries) {
+    const column_reader<typename Job::indices_type> reader(job_.indices, first_ + first, 0);
+    const unsigned lane = lane_id();
+    array<index, Count> bins;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) bins[i] = reader(lesser(lane + i * warp_lanes, rows - 1));
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      highest_ = detail::greater(highest_, static_cast<index_word<index>>(bins[i]));
+      if (lane + i * warp_lanes < rows) entries[lane + i * warp_lanes] = key_of(bins[i]);
+    }
+  }
+
+  /// Whether a sample of the share has a hot key, or many that come again. The sample's keys keep
+  /// their rows of the table, which stray keys would otherwise get to first.
+  [[nodiscard]] __device__ bool table_pays() const {
+    constexpr int count = 4;
+    const unsigned interval = ceil_div(rows_, count * blockDim.x);
+    array<unsigned, count> keys;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const unsigned number = count * threadIdx.x + i;
+      const unsigned row = number * interval + hash_below(number * number, interval);
+      keys[i] = row < rows_ ? key_of(index_of(row)) : no_key;
+    }
+    const bool is_hot = detail::has_hot_key(keys, reinterpret_cast<unsigned*>(storage_));
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 1; i < count; ++i) {
+      if (keys[i] != no_key) detail::claim(tags() + table_row_of(keys[i]), keys[i]);
+    }
+    const int tried = __syncthreads_count(keys[0] != no_key);
+    const int found =
+        __syncthreads_count(keys[0] != no_key && tags()[table_row_of(keys[0])] == keys[0]);
+    return is_hot || 4 * found > tried;
+  }
+
+  char* storage_;
+  const Job& job_;
+  const row_block_plan& plan_;
+  const field_plan* field_plans_;
+  unsigned strip_;
+  std::size_t first_;
+  unsigned rows_;
+  index_word<index> highest_ = 0;  // of the indices that this thread has read
+};
+
+}  // namespace cuprim::detail
+#endif

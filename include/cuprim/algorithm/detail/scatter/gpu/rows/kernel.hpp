@@ -1,0 +1,64 @@
+// The row kernel, which takes any job in one pass: rows of any width, and any number of fields.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/block.hpp>
+#include <cuprim/algorithm/detail/scatter/row_planner.hpp>
+#include <cuprim/runtime/launch.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+template <class... Fields>
+inline constexpr unsigned row_threads =
+    detail::lesser(tuning::threads_for(detail::greatest(sizeof(typename Fields::accumulator::partial)...)), XT);
+
+template <class Field>
+field_request field_request_for(std::size_t width) {
+  return {width, Field::accumulator::shared_slots::sizes, batch_of<Field>};
+}
+
+template <class Indices, class... Fields>
+row_request row_request_for(const scatter_job<Indices, index_reporter, Fields...>& job) {
+  return job.fields.apply([&](const Fields&... fields) {
+    return row_request{job.size(),
+                       job.window,
+                       row_threads<Fields...>,
+                       sizeof...(Fields),
+                       {detail::field_request_for<Fields>(fields.width())...}};
+  });
+}
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Indices, class... Fields>
+__global__ void __launch_bounds__(row_threads<Fields...>, 1)
+    row_kernel(const __grid_constant__ scatter_job<Indices, index_reporter, Fields...> job,
+               const __grid_constant__ row_kernel_plan<sizeof...(Fields)> plan) {
+  extern __shared__ uint4 scatter_storage[];
+  row_block block(scatter_storage, job, plan);
+  block.run();
+  if (job.reporter.record == nullptr) return;
+  detail::report_first_lane(job.reporter, job.indices, block.find_invalid(), job.bins);
+}
+
+/// There is a launch for each `max_row_window` bins.
+template <class Indices, class... Fields>
+void scatter_rows(const gpu& executor, const scatter_job<Indices, index_reporter, Fields...>& job) {
+  const plan_overrides planning = gpu_internals::planning(executor);
+  row_request request = detail::row_request_for(job);
+  do {
+    request.window.end = detail::lesser(request.window.begin + max_row_window, job.window.end);
+    const row_plan plan =
+        plan_rows(planning.limits, request, static_cast<strategy>(planning.forced_strategy));
+    row_kernel_plan<sizeof...(Fields)> told{plan.block, {}};
+    told.block.strategies_run = planning.strategies_run;
+    for (int i = 0; i < request.field_count; ++i) told.fields[i] = plan.fields[i];
+    detail::launch_own(executor, config_of(plan.launch), row_kernel<Indices, Fields...>, job, told);
+    request.window.begin = request.window.end;
+  } while (request.window.begin < job.window.end);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail
+#endif

@@ -1,0 +1,231 @@
+// Tuning for rows, and for several fields at once. As in planner.hpp, these are pure functions of
+// plain data.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/scatter/row_plan.hpp>
+#include <cuprim/algorithm/detail/scatter/tuning.hpp>
+#include <optional>
+
+namespace cuprim::detail {
+
+inline std::size_t widest_field(const row_request& request) {
+  std::size_t widest = 1;
+  for (const field_request& field : request) widest = greater(widest, field.width);
+  return widest;
+}
+
+/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles.
+inline row_plan start_row_plan(const row_request& request, std::size_t columns) {
+  row_plan plan{};
+  plan.block.window = request.window;
+  plan.block.strip_columns = static_cast<unsigned>(columns);
+  plan.block.strips = static_cast<unsigned>(ceil_div(widest_field(request), columns));
+  unsigned fewest_rows = tuning::max_tile_rows;
+  for (int i = 0; i < request.field_count; ++i) {
+    field_plan& field = plan.fields[i];
+    field.columns = static_cast<unsigned>(lesser(request.fields[i].width, columns));
+    // Half warps leave fewer lanes idle if the last columns would fill no more than half of one.
+    const bool by_halves = field.columns > 32 && (field.columns - 1) % 32 < 16;
+    field.lanes = by_halves ? 16 : greater(lesser(field.columns, 32), 1);
+    field.lane_divisor = ceil_div(1U << 16U, field.lanes);
+    field.rows_per_step = 32 / field.lanes;
+    field.replicas = 1;
+    fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
+  }
+  plan.block.tile_rows =
+      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, tuning::batches_per_tile);
+  return plan;
+}
+
+/// Each warp has an entry for each row of its tile, and one more.
+inline unsigned tile_bytes(const row_block_plan& block, unsigned threads) {
+  return threads / 32 * (block.tile_rows + 1) * static_cast<unsigned>(sizeof(unsigned));
+}
+
+/// Shares out the rows among about `blocks` blocks, whose tables end at `tiles_offset`.
+inline void finish_row_plan(row_plan& plan, const row_request& request, std::size_t blocks,
+                            unsigned threads) {
+  row_block_plan& block = plan.block;
+  const std::size_t shares =
+      greater(ceil_div(request.count, max_per_block), greater(blocks / block.strips, 1));
+  block.share = round_up(ceil_div(request.count, shares), 8);
+  const unsigned warps = threads / 32;
+  block.tile_rows = static_cast<unsigned>(lesser(ceil_div(block.share, warps), block.tile_rows));
+  plan.launch = {static_cast<unsigned>(ceil_div(request.count, block.share) * block.strips), threads,
+                 block.tiles_offset + tile_bytes(block, threads)};
+}
+
+/// Small blocks with no table, each with as little to do as keeps its lanes busy.
+inline row_plan plan_direct_rows(const device_limits& chip, const row_request& request) {
+  const std::size_t widest = widest_field(request);
+  row_plan plan = start_row_plan(request, greater(round_up(widest >> 20U, 32), 32));
+  plan.block.settled = strategy::direct;
+  const std::size_t rows_each = greater(
+      plan.block.tile_rows / tuning::batches_per_tile * (tuning::tiny_threads / 32), 8);
+  const std::size_t blocks = lesser(ceil_div(request.count, rows_each) * plan.block.strips,
+                                    std::size_t{64} * chip.multiprocessors);
+  finish_row_plan(plan, request, blocks, tuning::tiny_threads);
+  return plan;
+}
+
+/// Slots that retry are few enough in a small table to get more replicas than a warp has lanes.
+inline unsigned replicas_of(const field_request& field, unsigned replicas) {
+  return field.slot.spill_bytes != 0 ? replicas : lesser(replicas, field.slot.max_replicas);
+}
+
+/// What one row of the table takes, with its replicas.
+inline std::size_t table_row_bytes(const row_plan& plan, const row_request& request,
+                                   unsigned replicas) {
+  std::size_t bytes = 0;
+  for (int i = 0; i < request.field_count; ++i) {
+    bytes += std::size_t{plan.fields[i].columns} * request.fields[i].slot.bytes *
+             replicas_of(request.fields[i], replicas);
+  }
+  return bytes;
+}
+
+/// Gives spill slots to the fields that need them, out of `bytes`. Returns what is left for slots
+/// and tags.
+inline unsigned reserve_spills(row_plan& plan, const row_request& request, unsigned bytes) {
+  unsigned each = 0;
+  for (const field_request& field : request) each += field.slot.spill_bytes;
+  const unsigned slots = each == 0 ? 0 : greater(bytes / 8 / each / 32, 1) * 32;
+  for (int i = 0; i < request.field_count; ++i)
+    plan.fields[i].spill_slots = request.fields[i].slot.spill_bytes != 0 ? slots : 0;
+  return bytes - lesser(bytes, slots * each + 16 * request.field_count);
+}
+
+inline void place_slots(row_plan& plan, const row_request& request, unsigned rows,
+                        unsigned replicas) {
+  unsigned offset = 0;
+  for (int i = 0; i < request.field_count; ++i) {
+    field_plan& field = plan.fields[i];
+    const slot_sizes slot = request.fields[i].slot;
+    field.offset = offset;
+    field.replicas = replicas_of(request.fields[i], replicas);
+    offset += round_up(
+        rows * field.replicas * field.columns * slot.bytes + field.spill_slots * slot.spill_bytes,
+        16);
+  }
+  plan.block.table_rows = rows;
+  plan.block.tags_offset = offset;
+  plan.block.tiles_offset = offset;
+}
+
+inline std::size_t rows_per_block(const device_limits& chip, const row_plan& plan,
+                                  const row_request& request) {
+  return ceil_div(request.count, greater(chip.multiprocessors / plan.block.strips, 1));
+}
+
+/// The most shared memory that is worth clearing and flushing, and that the tiles leave.
+inline unsigned row_table_bytes(const device_limits& chip, const row_plan& plan,
+                                const row_request& request, std::size_t rows_per_table_row) {
+  const std::size_t useful = rows_per_block(chip, plan, request) / rows_per_table_row *
+                             table_row_bytes(plan, request, 1);
+  const unsigned room = tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes -
+                        tile_bytes(plan.block, request.threads);
+  return static_cast<unsigned>(lesser(greater(useful, 8 * tuning::min_table_bytes), room));
+}
+
+/// A table with a row for every bin, in as few strips as make it fit, if it would be busy.
+inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
+                                               const row_request& request) {
+  const std::size_t bins = greater(request.window.size(), 1);
+  const std::size_t widest = widest_field(request);
+  for (std::size_t strips = 1; strips <= lesser(chip.multiprocessors, tuning::max_strips);
+       strips *= 2) {
+    const std::size_t columns = strips == 1 ? widest : round_up(ceil_div(widest, strips), 16);
+    if (columns > tuning::max_strip_columns) continue;
+    row_plan plan = start_row_plan(request, columns);
+    if (rows_per_block(chip, plan, request) / tuning::busy_row_table < bins) continue;
+    const unsigned bytes =
+        reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
+    if (bins > bytes / greater(table_row_bytes(plan, request, 1), 1)) continue;
+
+    // More replicas than rows in flight would go unused.
+    unsigned most = 1;
+    for (int i = 0; i < request.field_count; ++i)
+      most = greater(most, plan.fields[i].rows_per_step * (request.threads / 32));
+    most = static_cast<unsigned>(
+        lesser(rows_per_block(chip, plan, request) / tuning::rows_per_replica / bins, most));
+    unsigned replicas = 1;
+    while (2 * replicas <= most && bins * table_row_bytes(plan, request, 2 * replicas) <= bytes)
+      replicas *= 2;
+    place_slots(plan, request, static_cast<unsigned>(bins), replicas);
+    plan.block.settled = strategy::table;
+    finish_row_plan(plan, request, chip.multiprocessors, request.threads);
+    return plan;
+  }
+  return {};
+}
+
+/// A table whose rows are kept by the first bins to claim them.
+inline std::optional<row_plan> plan_tagged_rows(const device_limits& chip,
+                                                const row_request& request, strategy forced) {
+  const std::size_t widest = widest_field(request);
+  std::size_t strips = 1;
+  while (widest > 64 * strips && 2 * strips <= lesser(chip.multiprocessors, tuning::max_strips))
+    strips *= 2;
+  const std::size_t columns = strips == 1 ? widest : round_up(ceil_div(widest, strips), 16);
+  if (columns > tuning::max_strip_columns) return {};
+  row_plan plan = start_row_plan(request, columns);
+  const std::size_t share = rows_per_block(chip, plan, request);
+  if (share < tuning::min_sampled_rows && forced == strategy::automatic) return {};
+  const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 8));
+  const auto rows = static_cast<unsigned>(bytes / (table_row_bytes(plan, request, 1) + 4));
+  if (rows < 8) return {};
+
+  place_slots(plan, request, rows, 1);
+  row_block_plan& block = plan.block;
+  // The sample's sketch borrows the start of the slots.
+  block.tags_offset = greater(block.tags_offset, tuning::spare_shared_bytes);
+  block.tiles_offset = block.tags_offset + rows * 4;
+  block.slot_step = no_key / rows + 1;
+  const bool catches_many = rows >= request.window.size() / 4;
+  block.settled =
+      forced != strategy::automatic || catches_many ? strategy::table : strategy::automatic;
+  finish_row_plan(plan, request, chip.multiprocessors, request.threads);
+  return plan;
+}
+
+/// For a window of at most `max_row_window` bins.
+inline row_plan plan_rows(const device_limits& chip, const row_request& request,
+                          strategy forced = strategy::automatic) {
+  if (forced != strategy::direct) {
+    if (const auto plan = plan_dense_rows(chip, request)) return *plan;
+    if (const auto plan = plan_tagged_rows(chip, request, forced)) return *plan;
+  }
+  return plan_direct_rows(chip, request);
+}
+
+/// Whether several fields should share one pass. In a long input, fields that do not fit one table
+/// together are faster apart, where each has all of the shared memory, and passes or buckets too.
+inline bool one_pass_pays(const device_limits& chip, const row_request& request, strategy forced) {
+  if (forced != strategy::automatic) return forced == strategy::direct || forced == strategy::table;
+  return request.count / chip.multiprocessors <= tuning::max_joint_share ||
+         plan_dense_rows(chip, request).has_value();
+}
+
+/// For one field of floats.
+inline bool flattening_pays(const device_limits& chip, const row_request& request,
+                            strategy forced) {
+  const std::size_t width = request.fields[0].width;
+  if (width < 2 || width > tuning::max_flattened_width) return false;
+  if (forced != strategy::automatic) return forced == strategy::buckets;
+  return request.count * width >= tuning::min_bucket_updates(chip) &&
+         request.window.size() * width * sizeof(float) >= std::size_t{3} * chip.l2_bytes / 2;
+}
+
+/// For one field. `total_bytes` is the scratch memory that the total of one cell would otherwise
+/// take.
+inline bool grouping_pays(const device_limits& chip, const row_request& request,
+                          std::size_t total_bytes, strategy forced) {
+  if (forced != strategy::automatic) return forced == strategy::grouping;
+  const std::size_t width = request.fields[0].width;
+  return width >= tuning::min_grouped_width(total_bytes) &&
+         request.count * width * greater(total_bytes / 8, 1) >= tuning::min_grouped_elements(chip) &&
+         !plan_dense_rows(chip, request).has_value();
+}
+
+}  // namespace cuprim::detail

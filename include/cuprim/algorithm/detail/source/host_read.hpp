@@ -1,0 +1,59 @@
+// An `exact_sums` learns its executor at run time, so host data is compiled for `staged` even where
+// only `cpu` is used. Whatever might not compile in a kernel is therefore read by the host.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/runtime/staged.hpp>
+#include <type_traits>
+
+namespace cuprim::detail {
+
+/// Whether `Items` come from a function that only kernels can call.
+template <class Items>
+inline constexpr bool is_device_lambda = false;
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+template <class T, class Function, space Space>
+inline constexpr bool is_device_lambda<view<T, computed_items<T, Function>, Space>> =
+    __nv_is_extended_device_lambda_closure_type(Function);
+template <class View, std::size_t Width>
+inline constexpr bool is_device_lambda<rows_view<View, Width>> = is_device_lambda<View>;
+template <class T, class View, class Map, std::size_t Width>
+inline constexpr bool is_device_lambda<expanded_rows<T, View, Map, Width>> =
+    __nv_is_extended_device_lambda_closure_type(Map) || is_device_lambda<View>;
+#endif
+
+/// The elements of a view or of rows, one after another, as `T`s.
+template <class T, class Items>
+struct converted_items {
+  Items source;
+
+  CUPRIM_HOST_DEVICE T operator[](std::size_t i) const {
+    const std::size_t width = detail::width_of(source);
+    return detail::convert<T>(detail::element(source, i / width, i % width));
+  }
+};
+
+/// What `Executor` reads of a view or of rows. Whatever the host reads for `staged` becomes `T`s.
+template <class T, class Executor, class Items>
+auto sums_input(const Items& items) {
+  if constexpr (!std::is_same_v<Executor, fed_gpu>) {
+    return detail::input_items<Executor>(items);
+  } else if constexpr (((is_stored_view<Items> || is_stored_rows<Items>) &&
+                        is_number<typename Items::value_type>) ||
+                       is_device_lambda<Items>) {
+    return detail::input_items<staged>(items);
+  } else {
+    const std::size_t width = detail::width_of(items);
+    using elements = view<T, converted_items<T, Items>, space::host>;
+    const elements all{{items}, items.size() * width};
+    if constexpr (is_rows<Items>) {
+      return rows_view<elements>{{}, all, items.size(), width, width};
+    } else {
+      return all;
+    }
+  }
+}
+
+}  // namespace cuprim::detail

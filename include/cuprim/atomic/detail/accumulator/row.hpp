@@ -1,0 +1,173 @@
+// The accumulator for a row whose width is known at compile time, as users' kernels give them. Column
+// j of bin b has total `b * Width + j` of the accumulator for one column.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/atomic/detail/bin_map.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim::detail {
+
+/// Commits the first `count` of `values` to neighbouring totals. Floats that are aligned for it go
+/// several to an atomic.
+template <class Accumulator, class Partial, int Width>
+CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
+                                   total_ref<typename Accumulator::word> first,
+                                   const array<Partial, Width>& values, int count = Width) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
+    using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
+    constexpr int vectors = Width / component_count<vector>;
+    if (count == Width && reinterpret_cast<std::uintptr_t>(first.first) % sizeof(vector) == 0) {
+      const auto all = cuprim::bit_cast<array<vector, vectors>>(values);
+      CUPRIM_DETAIL_UNROLL
+      for (int k = 0; k < vectors; ++k)
+        detail::modify(reinterpret_cast<vector*>(first.first) + k, all[k], op::add{});
+      return;
+    }
+  }
+#endif
+  CUPRIM_DETAIL_UNROLL
+  for (int j = 0; j < Width; ++j) {
+    if (j < count) accumulator.commit({first.first + j, first.stride}, values[j]);
+  }
+}
+
+template <class Accumulator, class Value, int... Column>
+CUPRIM_HOST_DEVICE array<typename Accumulator::partial, sizeof...(Column)> lift_row(
+    const Value* values, std::integer_sequence<int, Column...> /*columns*/) {
+  return {{Accumulator::lift(values[Column])...}};
+}
+
+/// Rows of `Width` totals, one after another.
+template <class Word, int Width>
+struct dense_rows {
+  using word = Word;
+  static constexpr bool may_drop = false;
+
+  Word* words;
+  std::size_t count;  // of rows
+
+  CUPRIM_HOST_DEVICE total_ref<Word> operator()(std::size_t bin) const {
+    return {words + bin * Width, count * Width};
+  }
+};
+
+#ifdef __CUDACC__
+/// A plane of `Inner` slots for each column.
+template <class Inner, class Partial, int Width>
+class row_slots {
+ public:
+  static constexpr slot_sizes sizes{Width * Inner::sizes.bytes, Inner::sizes.spill_bytes,
+                                    Inner::sizes.max_replicas};
+
+  template <class Accumulator>
+  __device__ row_slots(const Accumulator& column, void* storage, table_shape shape)
+      : plane_(shape.slot_count()),
+        inner_(column.make_slots(storage, {Width * plane_, 1, 0, 0, shape.spill_slots, 0})),
+        identity_(column.identity()) {}
+
+  __device__ void clear(block_team team) { inner_.clear(team); }
+  __device__ bool add(unsigned slot, array<Partial, Width>& row) {
+    bool done = true;
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) {
+      if (inner_.add(j * plane_ + slot, row[j])) {
+        row[j] = identity_;
+      } else {
+        done = false;
+      }
+    }
+    return done;
+  }
+  __device__ void settle(block_team team) { inner_.settle(team); }
+  [[nodiscard]] __device__ Partial read(unsigned slot, int column) const {
+    return inner_.read(column * plane_ + slot);
+  }
+
+ private:
+  unsigned plane_;
+  Inner inner_;
+  Partial identity_;
+};
+#endif
+
+/// `Column` is an accumulator that never refuses, and keeps its totals in the output.
+template <class Column, int Width>
+struct row_accumulator : accumulator_defaults {
+  using term = array<typename Column::term, Width>;
+  using partial = array<typename Column::partial, Width>;
+  using word = typename Column::word;
+  using all_columns = std::make_integer_sequence<int, Width>;
+
+  Column column;
+
+  template <class Value>
+  CUPRIM_HOST_DEVICE static partial lift(const Value (&values)[Width]) {
+    return detail::lift_row<Column>(values, all_columns{});
+  }
+  CUPRIM_HOST_DEVICE static partial lift(const term& values) { return lift(values.items); }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return identities(all_columns{}); }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& row) const {
+    bool all = true;
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) all = all && column.is_identity(row[j]);
+    return all;
+  }
+
+  CUPRIM_HOST_DEVICE bool combine(partial& sum, const partial& row) const {
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) column.combine(sum[j], row[j]);
+    return true;
+  }
+
+  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& row) const {
+    if constexpr (Column::screens) {
+      // The identity of an extremum is no value, and must not reach the output.
+      CUPRIM_DETAIL_UNROLL
+      for (int j = 0; j < Width; ++j) {
+        if (!column.is_identity(row[j])) column.commit({total.first + j, total.stride}, row[j]);
+      }
+    } else {
+      detail::commit_row(column, total, row);
+    }
+  }
+
+#ifdef __CUDACC__
+  using shared_slots = row_slots<typename Column::shared_slots, typename Column::partial, Width>;
+
+  __device__ shared_slots make_slots(void* storage, table_shape shape) const {
+    return {column, storage, shape};
+  }
+
+  template <class Destination>
+  __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
+                        std::size_t bin) const {
+    partial sum = identity();
+    replicas.for_each([&](unsigned slot) {
+      CUPRIM_DETAIL_UNROLL
+      for (int j = 0; j < Width; ++j) column.combine(sum[j], table.read(slot, j));
+    });
+    if (!is_identity(sum)) to.commit(bin, sum);
+  }
+#endif
+
+ private:
+  template <int... Each>
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial identities(
+      std::integer_sequence<int, Each...> /*columns*/) const {
+    return {{(static_cast<void>(Each), column.identity())...}};
+  }
+};
+
+/// It serves only `block_combiner`, which finishes no totals, so it offers what its columns do less
+/// the members for those.
+template <class Column, int Width>
+inline constexpr bool is_accumulator<row_accumulator<Column, Width>> = is_accumulator<Column>;
+
+}  // namespace cuprim::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/atomic/detail/warp/butterfly.hpp>
+#include <cuprim/atomic/exact_sums_view.hpp>
+#include <cuprim/atomic/op.hpp>
+#include <type_traits>
+#include <utility>
+
+#ifdef __CUDACC__
+namespace cuprim {
+
+/// The lanes of a warp, matched once by a key, so that those of one key can make any number of
+/// updates as one:
+///
+///     const cuprim::warp_group group(cell);
+///     for (int node : nodes_of(cell)) group.update(grid + node, share, cuprim::op::add{});
+///
+/// Any set of lanes may make it, from any branch. Those lanes must then call its members together,
+/// and the lanes of one key must pass the same destination. Updates are relaxed, at device scope.
+class warp_group {
+ public:
+  template <class Key>
+  __device__ explicit warp_group(Key key) : lanes_(match(key)) {}
+
+  /// Does `*p = op(*p, value)` for every lane, with one atomic for each key. `op` is a reduction from
+  /// `cuprim::op`, or your own associative, commutative function.
+  template <class T, class Op>
+  __device__ void update(T* p, const detail::non_deduced<T>& value, Op op) const {
+    update_row<1>(p, &value, op);
+  }
+
+  /// The same for `p[0]` to `p[Width - 1]`.
+  template <class T, class Value, std::size_t Width, class Op>
+  __device__ void update(T* p, const Value (&values)[Width], Op op) const {
+    update_row<Width>(p, values, op);
+  }
+
+  /// As `sums.add(bin, value)` for every lane.
+  template <class T, class Index>
+  __device__ bool add(const exact_sums_view<T>& sums, Index bin,
+                      const detail::non_deduced<T>& value) const {
+    return add_row<1>(sums, bin, &value);
+  }
+
+  /// Adds `values[j]` to sum `bin * Width + j`. Returns false, and does nothing, if there is no such
+  /// row.
+  template <class T, class Index, std::size_t Width>
+  __device__ bool add(const exact_sums_view<T>& sums, Index bin,
+                      const detail::non_deduced<T> (&values)[Width]) const {
+    return add_row<Width>(sums, bin, values);
+  }
+
+ private:
+  template <class Key>
+  __device__ static detail::butterfly match(Key key) {
+    static_assert(detail::is_integer<Key> && sizeof(Key) <= 8,
+                  "cuprim: a warp_group needs an integer key of up to 64 bits");
+    const unsigned lanes = __activemask();
+    return {lanes, __match_any_sync(lanes, static_cast<detail::builtin_word<detail::index_word<Key>>>(key))};
+  }
+
+  template <int Width, class T, class Value, class Op>
+  __device__ void update_row(T* p, const Value* values, Op op) const {
+    static_assert(detail::is_user_op<Op> || detail::has_typed_identity<Op, T>,
+                  "cuprim: warp_group needs an associative, commutative operation");
+    using accumulator = detail::reduce_accumulator<T, Op>;
+    lanes_.commit(accumulator(op), {p, 1},
+                  detail::lift_row<accumulator>(values, std::make_integer_sequence<int, Width>{}));
+  }
+
+  template <int Width, class T, class Index>
+  __device__ bool add_row(const exact_sums_view<T>& sums, Index bin, const T* values) const {
+    const bool valid = detail::is_below(bin, sums.size() / Width);
+    lanes_.commit(sums.to_.accumulator, sums.to_.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
+                  detail::lift_row<detail::exact_accumulator<T>>(
+                      values, std::make_integer_sequence<int, Width>{}),
+                  valid);
+    return valid;
+  }
+
+  detail::butterfly lanes_;
+};
+
+}  // namespace cuprim
+#endif
