@@ -24,21 +24,23 @@ target_link_libraries(test_main PUBLIC test_support)
 set(on_both
     algorithm/accumulator/accuracy.cu algorithm/accumulator/exact.cu
     algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
-    algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu algorithm/scatter/invalid_index.cu
+    algorithm/aggregate.cu algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu
+    algorithm/scatter/invalid_index.cu algorithm/source/row_sources.cu
     algorithm/scatter/rows.cu algorithm/scatter/shapes.cu algorithm/source/histogram.cu
     atomic/cases.cu atomic/floats.cu atomic/integers.cu bits/bits.cu differential/differential.cpp
     faults/scarce_memory.cu faults/stress.cu interop/c.cu timing/timing.cu)
 set(on_cpu ${on_both}
-    algorithm/scatter/planner.cpp atomic/accumulator/exact_arithmetic.cpp core/core.cu
-    runtime/host_threads.cpp)
+    algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
+    atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
 set(on_gpu ${on_both}
     algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
     algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
+    algorithm/scatter/row_strategies.cu atomic/warp_group.cu
     faults/every_algorithm.cu faults/huge.cu interop/thrust.cu runtime/buffer.cu runtime/capture.cu
     runtime/launch.cu runtime/per_thread.cu)
 set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/reference.cpp
-                 differential/exact_sums.cu differential/reductions.cu differential/rows.cu
-                 differential/statistics.cu differential/sums.cu)
+                 differential/aggregates.cu differential/exact_sums.cu differential/reductions.cu
+                 differential/rows.cu differential/statistics.cu differential/sums.cu)
 
 add_executable(cuprim_tests)
 foreach(suite cpu gpu)
@@ -62,7 +64,7 @@ foreach(group "algorithm|differential|faults" "atomic|bits|core|interop|runtime|
 endforeach()
 
 add_executable(debug_tests)
-cuprim_add_sources(debug_tests atomic/warp.cu atomic/table/block_combiner.cu)
+cuprim_add_sources(debug_tests atomic/warp.cu atomic/warp_group.cu atomic/table/block_combiner.cu)
 target_link_libraries(debug_tests PRIVATE test_main)
 target_compile_options(debug_tests PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G>")
 cuprim_add_test(atomic/debug_build.gpu debug_tests --test-suite=gpu)

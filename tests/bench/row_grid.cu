@@ -113,8 +113,8 @@ void row_grid(report& results) {
 
 /// Between and beyond the grid's shapes.
 void other_rows(report& results) {
-  sweep_rows(results, {5, 12, 33}, {3000, 200'000});
-  sweep_rows(results, {2, 3}, {1U << 24U});
+  sweep_rows(results, {5, 12, 20, 33, 47}, {3000, 200'000});
+  sweep_rows(results, {2, 3, 4}, {1U << 24U});
   results.note("greatest time over the best peer's",
                1 / results.least_speedup({"plain", "vector", "flattened"}));
 }

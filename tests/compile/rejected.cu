@@ -35,6 +35,12 @@ void on_host([[maybe_unused]] const cuprim::gpu& gpu, [[maybe_unused]] std::vect
 #ifdef NO_IDENTITY  // the operation must be associative and commutative, and have identity
   cuprim::scatter_reduce(cuprim::cpu{}, host, host, host, no_identity{});
 #endif
+#ifdef NOT_AN_AGGREGATE  // aggregate takes 1 to 16 arguments from cuprim::agg
+  cuprim::aggregate(cuprim::cpu{}, host, cuprim::skip_invalid, cuprim::agg::count(host));
+#endif
+#ifdef ROWS_INTO_ELEMENTS  // give both ranges as rows
+  cuprim::scatter_add(cuprim::cpu{}, host, cuprim::rows(host, 1), host);
+#endif
 #ifdef BIT_CAST_SIZES  // bit_cast needs types of the same size
   cuprim::bit_cast<double>(*real);
 #endif

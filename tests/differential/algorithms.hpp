@@ -141,4 +141,45 @@ struct kept_sums {
   }
 };
 
+/// Adds `float3`s, and rounds to them.
+struct kept_vectors {
+  static constexpr const char* name = "exact_sums";
+  static constexpr effect kind = effect::fresh_exact_sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::exact_sums<float> sums(executor, 3 * out.size());
+    sums.add(indices, values, cuprim::skip_invalid);
+    sums.round_to(out);
+  }
+};
+
+struct read_cell {
+  const float* cells;
+  std::size_t stride;
+
+  CUPRIM_HOST_DEVICE float operator()(std::size_t i, std::size_t j) const {
+    return cells[i * stride + j];
+  }
+};
+
+/// `scatter_add` of `computed_rows`. A kernel could not read them from the host.
+struct add_computed {
+  static constexpr const char* name = "scatter_add, computed,";
+  static constexpr effect kind = effect::sum;
+
+  template <class Executor, class Indices, class Values, class... Rest>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Rest&... rest) {
+    if constexpr (std::is_same_v<Executor, cuprim::staged>) {
+      cuprim::scatter_add(executor, indices, values, rest...);
+    } else {
+      const read_cell read{values.elements.items, values.stride};
+      cuprim::scatter_add(executor, indices,
+                          cuprim::computed_rows<float>(values.size(), values.width, read), rest...);
+    }
+  }
+};
+
 }  // namespace differential

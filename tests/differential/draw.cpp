@@ -165,10 +165,11 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
 problem draw_problem(dice& random, double max_bits) {
   problem task{&variants()[random.below(variants().size())], 0, 1, 1, 1, {}, {}, {}, {}};
   const variant& algorithm = *task.algorithm;
-  if (algorithm.has_rows) {
-    task.width = random.one_in(2) ? random.size(0, 8) : std::size_t{4} << random.below(4);
-    task.value_stride = task.width + random.among<std::size_t>({0, 0, 1, 3});
-    task.out_stride = task.width + random.among<std::size_t>({0, 0, 1, 3});
+  if (algorithm.shape == items::triples) task.width = task.value_stride = task.out_stride = 3;
+  if (algorithm.shape == items::rows) {
+    task.width = random.one_in(2) ? random.size(0, 8) : std::size_t{2} << random.below(5);
+    task.value_stride = task.width + random.among<std::size_t>({0, 0, 0, 1, 4});
+    task.out_stride = task.width + random.among<std::size_t>({0, 0, 0, 1, 4});
   }
   // Most cases are small, so that there are many of them.
   const double count_bits = random.one_in(12) ? max_bits : max_bits - random.among({3, 6, 9});

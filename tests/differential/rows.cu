@@ -10,6 +10,9 @@ const variant_list rows_variants{
     make_variant<add_exact, int, float, float, items::rows>(),
     make_variant<add_exact, int, double, __half, items::rows>(),
     make_variant<reduce<cuprim::op::max, effect::max>, int, __half, __half, items::rows>(),
+    make_variant<add_computed, int, float, float, items::rows>(),
+    make_variant<add, int, float, float, items::triples>(),
+    make_variant<kept_vectors, int, float, float, items::triples>(),
     make_variant<gather, int, std::uint8_t, std::uint8_t, items::rows>(),
     make_variant<gather, int, float, float>(),
 };

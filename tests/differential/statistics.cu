@@ -10,7 +10,11 @@ const variant_list statistics_variants{
     make_variant<mean, int, std::int64_t, std::int64_t>(),
     make_variant<mean, int, int, float>(),
     make_variant<argmax, int, float, std::int64_t>(),
-    make_variant<argmin, int, std::int16_t, std::int64_t>(),
+    make_variant<argmin, int, std::int16_t, int>(),
+    make_variant<argmin, int, double, std::int64_t>(),
+    make_variant<mean, int, float, float, items::rows>(),
+    make_variant<argmax, int, float, std::int64_t, items::rows>(),
+    make_variant<argmin, int, double, std::int64_t, items::rows>(),
 };
 
 }  // namespace

@@ -90,10 +90,13 @@ struct raw_call {
   bool skips_invalid;
 };
 
+/// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
+enum class items { elements, rows, triples };
+
 struct variant {
   std::string name;
   effect kind;
-  bool has_rows;
+  items shape;
   const number_type* index;
   const number_type* value;
   const number_type* out;
@@ -110,8 +113,6 @@ struct variant_list {
   variant_list(std::initializer_list<variant> added) noexcept;
 };
 
-enum class items { elements, rows };
-
 /// `Algorithm` has a `name`, a `kind`, and `run(executor, indices, values, out, policy...)`.
 template <class Algorithm, class Index, class Value, class T, items Items, class Executor>
 void run_typed(const Executor& executor, const raw_call& call) {
@@ -121,6 +122,11 @@ void run_typed(const Executor& executor, const raw_call& call) {
   const auto range = [&](auto* type, const raw_array& array) {
     if constexpr (Items == items::rows) {
       return cuprim::rows(span(type, array), call.width, array.stride);
+    } else if constexpr (Items == items::triples) {
+      using scalar = std::remove_pointer_t<decltype(type)>;
+      using vector = std::conditional_t<sizeof(scalar) == 4, float3, double3>;
+      using cell = std::conditional_t<std::is_const_v<scalar>, const vector, vector>;
+      return cuprim::universal_span{static_cast<cell*>(array.data), array.size / 3};
     } else {
       return span(type, array);
     }
@@ -135,11 +141,11 @@ void run_typed(const Executor& executor, const raw_call& call) {
 
 template <class Algorithm, class Index, class Value, class T, items Items = items::elements>
 variant make_variant() {
-  variant made{std::string(Algorithm::name) + (Items == items::rows ? " of rows, " : ", ") +
+  variant made{std::string(Algorithm::name) + (Items == items::rows ? " of rows, " : Items == items::triples ? " of vectors, " : ", ") +
                    type_of<Index>()->name + " indices, " + type_of<Value>()->name + " into " +
                    type_of<T>()->name,
                Algorithm::kind,
-               Items == items::rows,
+               Items,
                type_of<Index>(),
                type_of<Value>(),
                type_of<T>(),

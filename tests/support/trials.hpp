@@ -71,7 +71,7 @@ void for_valid(const std::vector<Index>& indices, std::size_t bins, Visit visit)
   }
 }
 
-inline constexpr int trial_kinds = 16;
+inline constexpr int trial_kinds = 17;
 
 template <class Executor>
 trial<Executor> trial_of(int kind, const Executor& home, const trial_shape& shape) {
@@ -184,6 +184,31 @@ trial<Executor> trial_of(int kind, const Executor& home, const trial_shape& shap
           },
           sum_rows);
     case 14:
+      // The output's columns are two sums, two exact sums and two means.
+      return make_trial<int, float, float>(
+          home, shape, "aggregate", true, 2 * n, 6 * bins,
+          [](const auto& ex, auto k, auto v, auto out) {
+            const auto in = cuprim::rows(v, 2);
+            const auto pair = [&](std::size_t at) { return cuprim::rows(out.subspan(at, out.size() - 4), 2, 6); };
+            // An argmax of no columns makes this the kernel that the differential test compiles.
+            std::int64_t* const no_positions = nullptr;
+            const auto none = cuprim::rows(cuprim::universal_span{no_positions, 0}, 0);
+            cuprim::aggregate(ex, k, cuprim::agg::sum(in, pair(0)), cuprim::agg::exact_sum(in, pair(2)),
+                              cuprim::agg::mean(in, pair(4)),
+                              cuprim::agg::argmax(cuprim::rows(v.subspan(0, 0), 0), none));
+          },
+          [bins](const auto& k, const auto& v, auto& out) {
+            std::vector<double> sums(2 * bins);
+            std::vector<double> counts(2 * bins);
+            for_valid(k, bins, [&](std::size_t bin, std::size_t i) {
+              for (std::size_t c = 0; c < 2; ++c) {
+                out[6 * bin + c] = out[6 * bin + 2 + c] += v[2 * i + c];
+                out[6 * bin + 4 + c] =
+                    static_cast<float>((sums[2 * bin + c] += v[2 * i + c]) / ++counts[2 * bin + c]);
+              }
+            });
+          });
+    case 15:
       if constexpr (!std::is_same_v<Executor, cuprim::staged>) {
         return make_trial<int, float, float>(
             home, shape, "gather", true, bins, n,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/scatter/tuning.hpp>
 #include <cuprim/algorithm/detail/scatter/plan.hpp>
 
 namespace cuprim::detail {
@@ -14,7 +13,7 @@ inline constexpr int max_fields = 32;
 inline constexpr std::size_t max_row_window = (std::size_t{1} << 31U) - 1;
 
 /// How many values a lane has in flight.
-constexpr unsigned row_batch(std::size_t bytes_each) { return bytes_each <= 4 ? XB : bytes_each <= 8 ? XB8 : XB16; }
+constexpr unsigned row_batch(std::size_t bytes_each) { return bytes_each <= 8 ? 8 : 4; }
 
 struct field_request {
   std::size_t width;
@@ -44,24 +43,31 @@ struct field_plan {
   unsigned offset;  // of the slots in shared memory, in bytes
 };
 
+/// Buckets hold elements, so these count in those, even if the kernel takes its rows in vectors.
+struct row_bucket_option {
+  bucket_offsets* offsets;  // null if there are no buckets
+  unsigned shift;
+  unsigned width;
+  unsigned pitch;
+};
+
 /// What each block of the row kernel is told. A block takes a share of the rows, and a strip of
 /// their columns.
 struct row_block_plan {
   slice window;
   std::size_t share;
   unsigned strips;
+  int xpf;
   unsigned strip_columns;
   unsigned tile_rows;    // that a warp takes at a time
   unsigned table_rows;   // none if there is no table
   unsigned slot_step;    // as in `table_shape`; 0 if every bin has a row of the table
   unsigned tags_offset;  // in bytes: the slots come first, then their tags, then the warps' tiles
   unsigned tiles_offset;
-  strategy settled;  // `direct`, `table`, or `automatic` if each block must choose from a sample
+  /// The strategy of every block, or `automatic` if each must choose from a sample.
+  strategy settled;
+  row_bucket_option buckets;
   unsigned* strategies_run;
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_dense() const {
-    return table_rows != 0 && slot_step == 0;
-  }
 };
 
 struct row_plan {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/scatter/planner.hpp>
 #include <cuprim/algorithm/detail/scatter/row_plan.hpp>
 #include <cuprim/algorithm/detail/scatter/tuning.hpp>
 #include <optional>
@@ -19,22 +20,21 @@ inline std::size_t widest_field(const row_request& request) {
 inline row_plan start_row_plan(const row_request& request, std::size_t columns) {
   row_plan plan{};
   plan.block.window = request.window;
+  plan.block.xpf = std::getenv("XPF") ? std::atoi(std::getenv("XPF")) : 0;
   plan.block.strip_columns = static_cast<unsigned>(columns);
   plan.block.strips = static_cast<unsigned>(ceil_div(widest_field(request), columns));
   unsigned fewest_rows = tuning::max_tile_rows;
   for (int i = 0; i < request.field_count; ++i) {
     field_plan& field = plan.fields[i];
     field.columns = static_cast<unsigned>(lesser(request.fields[i].width, columns));
-    // Half warps leave fewer lanes idle if the last columns would fill no more than half of one.
-    const bool by_halves = field.columns > 32 && (field.columns - 1) % 32 < 16;
-    field.lanes = by_halves ? 16 : greater(lesser(field.columns, 32), 1);
+    field.lanes = greater(lesser(field.columns, 32), 1);
     field.lane_divisor = ceil_div(1U << 16U, field.lanes);
     field.rows_per_step = 32 / field.lanes;
     field.replicas = 1;
     fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
   }
   plan.block.tile_rows =
-      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, tuning::batches_per_tile);
+      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, (std::getenv("XBT") ? std::atoi(std::getenv("XBT")) : 4));
   return plan;
 }
 
@@ -69,20 +69,36 @@ inline row_plan plan_direct_rows(const device_limits& chip, const row_request& r
   return plan;
 }
 
-/// Slots that retry are few enough in a small table to get more replicas than a warp has lanes.
-inline unsigned replicas_of(const field_request& field, unsigned replicas) {
-  return field.slot.spill_bytes != 0 ? replicas : lesser(replicas, field.slot.max_replicas);
-}
-
 /// What one row of the table takes, with its replicas.
-inline std::size_t table_row_bytes(const row_plan& plan, const row_request& request,
-                                   unsigned replicas) {
+inline std::size_t table_row_bytes(const row_plan& plan, const row_request& request) {
   std::size_t bytes = 0;
   for (int i = 0; i < request.field_count; ++i) {
-    bytes += std::size_t{plan.fields[i].columns} * request.fields[i].slot.bytes *
-             replicas_of(request.fields[i], replicas);
+    bytes += std::size_t{plan.fields[i].columns} * plan.fields[i].replicas * request.fields[i].slot.bytes;
   }
   return bytes;
+}
+
+/// Doubles the fields' replicas while a row of the table stays within `bytes`. Slots that retry gain
+/// the most, so they get theirs first, and may have more than a warp has lanes.
+inline void add_replicas(row_plan& plan, const row_request& request, std::size_t bytes,
+                         std::size_t most) {
+  const auto grow = [&](bool retries, std::size_t limit) {
+    for (unsigned replicas = 2; replicas <= lesser(limit, most); replicas *= 2) {
+      for (int i = 0; i < request.field_count; ++i) {
+        field_plan& field = plan.fields[i];
+        // More replicas than rows in flight would go unused.
+        if ((request.fields[i].slot.spill_bytes != 0) != retries || field.replicas != replicas / 2 ||
+            replicas > field.rows_per_step * (request.threads / 32)) {
+          continue;
+        }
+        field.replicas = replicas;
+        if (table_row_bytes(plan, request) > bytes) field.replicas /= 2;
+      }
+    }
+  };
+  grow(true, 32);
+  grow(false, 32);
+  grow(true, most);
 }
 
 /// Gives spill slots to the fields that need them, out of `bytes`. Returns what is left for slots
@@ -96,14 +112,12 @@ inline unsigned reserve_spills(row_plan& plan, const row_request& request, unsig
   return bytes - lesser(bytes, slots * each + 16 * request.field_count);
 }
 
-inline void place_slots(row_plan& plan, const row_request& request, unsigned rows,
-                        unsigned replicas) {
+inline void place_slots(row_plan& plan, const row_request& request, unsigned rows) {
   unsigned offset = 0;
   for (int i = 0; i < request.field_count; ++i) {
     field_plan& field = plan.fields[i];
     const slot_sizes slot = request.fields[i].slot;
     field.offset = offset;
-    field.replicas = replicas_of(request.fields[i], replicas);
     offset += round_up(
         rows * field.replicas * field.columns * slot.bytes + field.spill_slots * slot.spill_bytes,
         16);
@@ -122,7 +136,7 @@ inline std::size_t rows_per_block(const device_limits& chip, const row_plan& pla
 inline unsigned row_table_bytes(const device_limits& chip, const row_plan& plan,
                                 const row_request& request, std::size_t rows_per_table_row) {
   const std::size_t useful = rows_per_block(chip, plan, request) / rows_per_table_row *
-                             table_row_bytes(plan, request, 1);
+                             table_row_bytes(plan, request);
   const unsigned room = tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes -
                         tile_bytes(plan.block, request.threads);
   return static_cast<unsigned>(lesser(greater(useful, 8 * tuning::min_table_bytes), room));
@@ -141,18 +155,11 @@ inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
     if (rows_per_block(chip, plan, request) / tuning::busy_row_table < bins) continue;
     const unsigned bytes =
         reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
-    if (bins > bytes / greater(table_row_bytes(plan, request, 1), 1)) continue;
+    if (bins > bytes / greater(table_row_bytes(plan, request), 1)) continue;
 
-    // More replicas than rows in flight would go unused.
-    unsigned most = 1;
-    for (int i = 0; i < request.field_count; ++i)
-      most = greater(most, plan.fields[i].rows_per_step * (request.threads / 32));
-    most = static_cast<unsigned>(
-        lesser(rows_per_block(chip, plan, request) / tuning::rows_per_replica / bins, most));
-    unsigned replicas = 1;
-    while (2 * replicas <= most && bins * table_row_bytes(plan, request, 2 * replicas) <= bytes)
-      replicas *= 2;
-    place_slots(plan, request, static_cast<unsigned>(bins), replicas);
+    add_replicas(plan, request, bytes / bins,
+                 rows_per_block(chip, plan, request) / tuning::rows_per_replica / bins);
+    place_slots(plan, request, static_cast<unsigned>(bins));
     plan.block.settled = strategy::table;
     finish_row_plan(plan, request, chip.multiprocessors, request.threads);
     return plan;
@@ -173,10 +180,10 @@ inline std::optional<row_plan> plan_tagged_rows(const device_limits& chip,
   const std::size_t share = rows_per_block(chip, plan, request);
   if (share < tuning::min_sampled_rows && forced == strategy::automatic) return {};
   const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 8));
-  const auto rows = static_cast<unsigned>(bytes / (table_row_bytes(plan, request, 1) + 4));
+  const auto rows = static_cast<unsigned>(bytes / (table_row_bytes(plan, request) + 4));
   if (rows < 8) return {};
 
-  place_slots(plan, request, rows, 1);
+  place_slots(plan, request, rows);
   row_block_plan& block = plan.block;
   // The sample's sketch borrows the start of the slots.
   block.tags_offset = greater(block.tags_offset, tuning::spare_shared_bytes);
@@ -207,14 +214,36 @@ inline bool one_pass_pays(const device_limits& chip, const row_request& request,
          plan_dense_rows(chip, request).has_value();
 }
 
-/// For one field of floats.
-inline bool flattening_pays(const device_limits& chip, const row_request& request,
-                            strategy forced) {
-  const std::size_t width = request.fields[0].width;
-  if (width < 2 || width > tuning::max_flattened_width) return false;
-  if (forced != strategy::automatic) return forced == strategy::buckets;
-  return request.count * width >= tuning::min_bucket_updates(chip) &&
-         request.window.size() * width * sizeof(float) >= std::size_t{3} * chip.l2_bytes / 2;
+/// The buckets for rows of `width` that `request` has as elements, if they can pay.
+inline std::optional<scatter_plan> plan_row_buckets(const device_limits& chip,
+                                                    scatter_request request, std::size_t width,
+                                                    strategy forced) {
+  const bool pays = request.count >= tuning::min_bucket_updates(chip) &&
+                    request.output_bytes() >= std::size_t{3} * chip.l2_bytes / 2 &&
+                    request.count >= request.window.size() / 2;
+  if (!buckets_can_run(request) || (forced == strategy::automatic ? !pays : forced != strategy::buckets))
+    return {};
+  request.count = round_up(bucket_batch(request).count, width);
+  scatter_plan plan = plan_long_input(chip, request, strategy::buckets);
+  if (!add_buckets(chip, request, plan)) return {};
+  return plan;
+}
+
+/// The row kernel's plan beside those, for narrow rows.
+inline row_plan plan_bucketed_rows(const device_limits& chip, const row_request& request,
+                                   strategy forced) {
+  row_plan plan = plan_tagged_rows(chip, request, strategy::buckets).value();
+  plan.block.settled = forced;
+  return plan;
+}
+
+/// `plan`, with the blocks and shares that `rows` has for `count` rows of `width`.
+inline scatter_plan with_row_shares(scatter_plan plan, const row_plan& rows, std::size_t count,
+                                    std::size_t width) {
+  plan.block.layout = {count * width, count / pack_width * width, 0, 0};
+  plan.block.share = static_cast<unsigned>(rows.block.share / pack_width * width);
+  plan.buckets.fill.blocks = rows.launch.blocks;
+  return plan;
 }
 
 /// For one field. `total_bytes` is the scratch memory that the total of one cell would otherwise

@@ -2,15 +2,6 @@
 // formula stands beside it instead. Whatever depends on the size of a chip is a function of its
 // `device_limits`. The ratios between costs were measured on Hopper.
 #pragma once
-#ifndef XP
-#define XP 4
-#endif
-#ifndef XT
-#define XT 1024
-#define XB 8
-#define XB8 4
-#define XB16 2
-#endif
 
 #include <cstddef>
 #include <cuprim/core/config.hpp>
@@ -79,8 +70,9 @@ inline constexpr std::size_t max_counter_passes = 4;
 // Rows
 
 /// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
-inline constexpr unsigned batches_per_tile = XP;
+inline constexpr unsigned batches_per_tile = 4;
 inline constexpr unsigned max_tile_rows = 256;
+inline constexpr std::size_t max_prefetch_bytes = 16384;
 /// Each strip of columns reads the indices again.
 inline constexpr unsigned max_strips = 32;
 inline constexpr unsigned max_strip_columns = 1024;
@@ -94,7 +86,7 @@ inline constexpr std::size_t min_sampled_rows = 1024;
 /// they would from tables of their own.
 inline constexpr std::size_t max_joint_share = 4096;
 /// A wider row fills enough of its sector that buckets would move more bytes than they save.
-inline constexpr std::size_t max_flattened_width = 3;
+inline constexpr std::size_t max_bucketed_width = 3;
 
 /// Grouping costs the same for a row of any width, and saves clearing and finishing scratch totals.
 constexpr std::size_t min_grouped_width(std::size_t total_bytes) {
@@ -114,6 +106,8 @@ inline constexpr int samples = 8;
 /// Keys that lie at most this far from that of a lane nearby are local. Their atomics share sectors
 /// and pages, so buckets and passes have nothing to add.
 inline constexpr unsigned local_distance = 4096;
+/// Comparing keys this many positions apart sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved streams.
+inline constexpr unsigned local_lag = 24;
 /// If more of a warp's lanes than this share a key, each block chooses its own strategy.
 inline constexpr int max_streaming_repeats = 6;
 /// A miss this few bins from its neighbour's is cheap, and more passes would not save it. The first

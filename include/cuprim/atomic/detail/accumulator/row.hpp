@@ -11,17 +11,17 @@
 
 namespace cuprim::detail {
 
-/// Commits the first `count` of `values` to neighbouring totals. Floats that are aligned for it go
+/// Commits `values` to neighbouring totals. Floats that are aligned for it go
 /// several to an atomic.
 template <class Accumulator, class Partial, int Width>
 CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
                                    total_ref<typename Accumulator::word> first,
-                                   const array<Partial, Width>& values, int count = Width) {
+                                   const array<Partial, Width>& values) {
 #ifdef __CUDA_ARCH__
   if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
     using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
     constexpr int vectors = Width / component_count<vector>;
-    if (count == Width && reinterpret_cast<std::uintptr_t>(first.first) % sizeof(vector) == 0) {
+    if (reinterpret_cast<std::uintptr_t>(first.first) % sizeof(vector) == 0) {
       const auto all = cuprim::bit_cast<array<vector, vectors>>(values);
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < vectors; ++k)
@@ -31,9 +31,7 @@ CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
   }
 #endif
   CUPRIM_DETAIL_UNROLL
-  for (int j = 0; j < Width; ++j) {
-    if (j < count) accumulator.commit({first.first + j, first.stride}, values[j]);
-  }
+  for (int j = 0; j < Width; ++j) accumulator.commit({first.first + j, first.stride}, values[j]);
 }
 
 template <class Accumulator, class Value, int... Column>

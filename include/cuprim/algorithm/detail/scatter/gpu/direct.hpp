@@ -99,7 +99,7 @@ class direct_updates {
   static constexpr int min_repeats = 20;
 
   /// A read from the L2 cache costs nearly as much as an atomic, unless that must queue for a busy
-  /// bin. So while many updates get through, the warp screens only one step in four. Floats are
+  /// bin. So the more updates get through, the more steps the warp goes unscreened. Floats are
   /// always screened, since their atomics would read the total anyway.
   __device__ void screen(const Destination& to, array<item, batch>& updates) {
     if (unscreened_steps_ != 0) {
@@ -110,7 +110,8 @@ class direct_updates {
     if constexpr (is_integer<typename accumulator::word>) {
       const int through = __popc(__ballot_sync(full_warp, updates[0].key != no_key)) +
                           __popc(__ballot_sync(full_warp, updates[1].key != no_key));
-      if (through >= 6) unscreened_steps_ = 3;
+      if (through >= 6) unscreened_steps_ = lesser(static_cast<unsigned>(through) / 2, most_unscreened_);
+      most_unscreened_ = 15;
     }
   }
 
@@ -157,6 +158,7 @@ class direct_updates {
   std::size_t end_;
   unsigned reach_ = 0;  // how far from `at_` its updates go
   unsigned unscreened_steps_ = 0;
+  unsigned most_unscreened_ = 3;  // the first step says little, since the totals may still be blank
   array<index, batch> bins_;
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cuprim/algorithm/detail/scatter/gpu/elements.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/rows/flattened.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/buckets.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/vectors.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
@@ -25,9 +25,8 @@ void scatter_field(const gpu& executor, const Job& job, const Field& field) {
             executor, detail::elements_of(job, field.to, field.values.elements));
       }
     }
-    if constexpr (can_flatten<Field>) {
-      if (detail::prefers_flattening(executor, job, field))
-        return detail::scatter_elements(executor, detail::flattened(job, field));
+    if constexpr (rows_have_buckets<Field>) {
+      if (detail::scatter_rows_with_buckets(executor, job.only(field), field)) return;
     }
     detail::with_widest_vectors(
         field, [&](const auto& vectors) { detail::scatter_rows(executor, job.only(vectors)); });

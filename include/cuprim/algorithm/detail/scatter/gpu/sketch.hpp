@@ -38,10 +38,9 @@ __device__ inline bool keys_are_sparse(unsigned key) {
 }
 
 /// Whether most keys lie near those before them, so that their atomics stay in a few lines and
-/// pages. Comparing 24 lanes back sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved streams. The
-/// whole block calls it.
+/// pages. The whole block calls it.
 __device__ inline bool keys_are_local(unsigned key, unsigned width) {
-  constexpr unsigned lag = 24;
+  constexpr unsigned lag = tuning::local_lag;
   const unsigned earlier = __shfl_up_sync(full_warp, key, lag);
   const bool is_near = lane_id() >= lag && key != no_key &&
                        __usad(key, earlier, 0) <= lesser(width / 16, tuning::local_distance);

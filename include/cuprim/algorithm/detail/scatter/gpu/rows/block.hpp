@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/scatter/gpu/buckets/sizes.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/field.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
@@ -34,9 +35,10 @@ class row_block {
   __device__ void run() {
     const block_team team{threadIdx.x, blockDim.x};
     if (plan_.slot_step != 0) team.fill(tags(), plan_.table_rows, no_key);
-    const bool uses_table =
-        plan_.settled == strategy::automatic ? table_pays() : plan_.settled == strategy::table;
-    detail::note_strategy(plan_, uses_table ? strategy::table : strategy::direct);
+    const strategy chosen = plan_.settled == strategy::automatic ? choose() : plan_.settled;
+    detail::note_strategy(plan_, chosen);
+    const bool uses_table = chosen == strategy::table;
+    const unsigned bucketed = chosen == strategy::buckets ? size_buckets() : 0;
     if (uses_table) {
       for_each_field([&](auto field) { field.clear(team); });
       __syncthreads();
@@ -44,8 +46,15 @@ class row_block {
 
     // The shuffle tells the compiler that the lanes agree, so it keeps the tile in uniform registers.
     const unsigned warp = __shfl_sync(full_warp, threadIdx.x / warp_lanes, 0);
-    for (unsigned row = warp * plan_.tile_rows; row < rows_;
+    for (unsigned row = bucketed + warp * plan_.tile_rows; row < rows_;
          row += blockDim.x / warp_lanes * plan_.tile_rows) {
+      if (plan_.xpf != 0 && lane_id() == 0) {
+        const unsigned next = row + blockDim.x / warp_lanes * plan_.tile_rows;
+        const unsigned from = (plan_.xpf & 2) != 0 ? next : row;
+        if (from < rows_)
+        job_.fields.for_each([&](const auto& field, int) { detail::prefetch_rows(field.values, first_ + from, lesser(rows_ - from, plan_.tile_rows)); });
+        if ((plan_.xpf & 4) != 0 && next < rows_) detail::prefetch_rows(job_.indices, first_ + next, lesser(rows_ - next, plan_.tile_rows));
+      }
       const row_tile tile = look_up(row, warp, uses_table);
       for_each_field([&](auto field) { field.update(tile); });
       __syncwarp();
@@ -69,6 +78,12 @@ class row_block {
   }
 
  private:
+  /// The bits that are set in any, and in all, of the keys that a lane has read.
+  struct key_bits {
+    unsigned in_any;
+    unsigned in_all;
+  };
+
   template <class Visit>
   __device__ void for_each_field(const Visit& visit) const {
     job_.fields.for_each([&](const auto& field, int position) {
@@ -95,19 +110,19 @@ class row_block {
     const unsigned rows = lesser(rows_ - first, plan_.tile_rows);
     unsigned* const entries =
         reinterpret_cast<unsigned*>(detail::in_register(storage_ + plan_.tiles_offset + warp * (plan_.tile_rows + 1) * sizeof(unsigned)));
-    if (rows <= 2 * warp_lanes) {
-      read_keys<2>(first, rows, entries);
-    } else if (rows <= most / 2 * warp_lanes) {
-      read_keys<most / 2>(first, rows, entries);
-    } else {
-      read_keys<most>(first, rows, entries);
-    }
+    const key_bits bits = rows <= 2 * warp_lanes          ? read_keys<2>(first, rows, entries)
+                          : rows <= most / 2 * warp_lanes ? read_keys<most / 2>(first, rows, entries)
+                                                          : read_keys<most>(first, rows, entries);
     const unsigned lane = lane_id();
     if (lane == 0) entries[rows] = no_key;
     __syncwarp();
     const bool repeats = entries[lesser(lane, rows)] == entries[lesser(lane + 1, rows)];
     const unsigned repeated = __popc(__ballot_sync(full_warp, repeats && lane < rows));
+    const bool has_runs = 16 * repeated >= 9 * lesser(rows, warp_lanes);
+    const bool has_one_key =
+        has_runs && __all_sync(full_warp, bits.in_any == bits.in_all && bits.in_all == entries[0]);
 
+    bool is_in_table = uses_table && bits.in_any != no_key;
     if (uses_table && plan_.slot_step != 0) {
       __syncwarp();
       CUPRIM_DETAIL_NO_UNROLL
@@ -115,41 +130,50 @@ class row_block {
         const unsigned key = entries[row];
         if (key == no_key) continue;
         const unsigned table_row = table_row_of(key);
-        entries[row] = detail::claim(tags() + table_row, key) ? table_row : row_tile::missed + key;
+        const bool is_owner = detail::claim(tags() + table_row, key);
+        entries[row] = is_owner ? table_row : row_tile::missed + key;
+        is_in_table = is_in_table && is_owner;
       }
       __syncwarp();
     }
-    return {first_ + first, rows, warp, entries, 16 * repeated >= 9 * lesser(rows, warp_lanes),
-            uses_table};
+    return {first_ + first, rows,       warp,
+            entries,        has_runs,   uses_table,
+            __all_sync(full_warp, is_in_table) != 0, has_one_key};
   }
 
   /// For a tile of at most `Count` rows for each lane.
   template <int Count>
-  __device__ void read_keys(unsigned first, unsigned rows, unsigned* entries) {
+  __device__ key_bits read_keys(unsigned first, unsigned rows, unsigned* entries) {
     const column_reader<typename Job::indices_type> reader(job_.indices, first_ + first, 0);
     const unsigned lane = lane_id();
     array<index, Count> bins;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) bins[i] = reader(lesser(lane + i * warp_lanes, rows - 1));
+    key_bits bits{0, no_key};
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
+      const unsigned key = key_of(bins[i]);
+      bits = {bits.in_any | key, bits.in_all & key};
       highest_ = detail::greater(highest_, static_cast<index_word<index>>(bins[i]));
-      if (lane + i * warp_lanes < rows) entries[lane + i * warp_lanes] = key_of(bins[i]);
+      if (lane + i * warp_lanes < rows) entries[lane + i * warp_lanes] = key;
     }
+    return bits;
   }
 
-  /// Whether a sample of the share has a hot key, or many that come again. The sample's keys keep
-  /// their rows of the table, which stray keys would otherwise get to first.
-  [[nodiscard]] __device__ bool table_pays() const {
+  /// The table pays if a sample of the share has a hot key, or many that come again. The sample's keys
+  /// keep their rows of it, which stray keys would otherwise get to first.
+  [[nodiscard]] __device__ strategy choose() const {
     constexpr int count = 4;
     const unsigned interval = ceil_div(rows_, count * blockDim.x);
+    const auto sampled = [&](int i, unsigned further) {
+      const unsigned number = count * threadIdx.x + i;
+      const unsigned row = number * interval + hash_below(number * number, interval) + further;
+      const unsigned key = key_of(index_of(lesser(row, rows_ - 1)));
+      return row < rows_ ? key : no_key;
+    };
     array<unsigned, count> keys;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < count; ++i) {
-      const unsigned number = count * threadIdx.x + i;
-      const unsigned row = number * interval + hash_below(number * number, interval);
-      keys[i] = row < rows_ ? key_of(index_of(row)) : no_key;
-    }
+    for (int i = 0; i < count; ++i) keys[i] = sampled(i, 0);
     const bool is_hot = detail::has_hot_key(keys, reinterpret_cast<unsigned*>(storage_));
     CUPRIM_DETAIL_UNROLL
     for (int i = 1; i < count; ++i) {
@@ -158,7 +182,29 @@ class row_block {
     const int tried = __syncthreads_count(keys[0] != no_key);
     const int found =
         __syncthreads_count(keys[0] != no_key && tags()[table_row_of(keys[0])] == keys[0]);
-    return is_hot || 4 * found > tried;
+    if (is_hot || 4 * found > tried) return strategy::table;
+    if (plan_.buckets.offsets == nullptr) return strategy::direct;
+
+    const unsigned later = sampled(0, tuning::local_lag);
+    const unsigned scattered = __syncthreads_count(keys[0] != no_key && later != no_key &&
+                                                   __usad(keys[0], later, 0) > tuning::local_distance);
+    return scattered >= blockDim.x / 2 ? strategy::buckets : strategy::direct;
+  }
+
+  /// Counts the elements of this block's rows by bucket, and leaves them to the kernels that fill and
+  /// drain those. They take whole packs, so this returns how many rows it has left to them.
+  __device__ unsigned size_buckets() {
+    const row_bucket_option& option = plan_.buckets;
+    const unsigned rows = rows_ / pack_width * pack_width;
+    bucket_sizes sizes(storage_, option.shift);
+    const auto fetch = [&](unsigned row) { return index_of(lesser(row, rows_ - 1)); };
+    detail::read_ahead(threadIdx.x, blockDim.x, rows, fetch, [&](index bin, unsigned /*row*/) {
+      highest_ = detail::greater(highest_, static_cast<index_word<index>>(bin));
+      const unsigned key = key_of(bin);
+      for (unsigned j = 0; key != no_key && j < option.width; ++j) sizes.count(key * option.pitch + j);
+    });
+    sizes.publish(*option.offsets);
+    return rows;
   }
 
   char* storage_;

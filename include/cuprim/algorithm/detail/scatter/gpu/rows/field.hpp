@@ -25,6 +25,8 @@ struct row_tile {
   const unsigned* entries;
   bool has_runs;
   bool uses_table;
+  bool is_in_table;  // every row is
+  bool has_one_key;
 };
 
 template <class Field>
@@ -39,6 +41,7 @@ class field_in_block {
   using values = typename Field::values_type;
   using item = keyed<typename accumulator::partial>;
   static constexpr int batch = batch_of<Field>;
+  using whole_batch = std::make_integer_sequence<int, batch>;
 
  public:
   __device__ field_in_block(const Field& field, const field_plan& plan, const row_block_plan& block,
@@ -72,10 +75,18 @@ class field_in_block {
       const column_reader<values> reader(field_.values, tile.first, first_column_ + column);
       CUPRIM_DETAIL_NO_UNROLL
       for (unsigned row = 0; row < tile.rows; row += batch * step) {
-        auto items = read(tile, reader, works ? row + own_row : tile.rows, step,
-                          std::make_integer_sequence<int, batch>{});
-        if (tile.has_runs) merge(items, lanes);
-        if (tile.uses_table && !store(items, replica * table_columns() + column)) continue;
+        const unsigned offset = replica * table_columns() + column;
+        const bool is_whole = is_plain(tile) && row + batch * step <= tile.rows;
+        auto items =
+            is_whole ? read_whole(tile, reader, row + lesser(own_row, step - 1), step, whole_batch{})
+                     : read(tile, reader, works ? row + own_row : tile.rows, step, whole_batch{});
+        if (is_whole) {
+          if (!store_whole(items, tile, works, lanes, offset)) continue;
+        } else {
+          if (tile.has_runs) merge(items, lanes);
+          if (tile.uses_table && !store(items, offset)) continue;
+        }
+        if (tile.uses_table) recover_keys(items);
         field_.to.template commit_each<false>(
             field_.total_of(block_.window.begin, first_column_ + column), items, field_.pitch());
       }
@@ -105,7 +116,24 @@ class field_in_block {
     return block_.slot_step == 0 ? table_row : tags_[table_row];
   }
 
-  /// Every `step`th row of the tile from `row`. Those beyond it read its last row again, and take the
+  /// Whether a tile needs no test for each row. Such tests would be half of the instructions, and the
+  /// instructions take longer than the memory does.
+  [[nodiscard]] __device__ static bool is_plain(const row_tile& tile) {
+    return tile.is_in_table && (!tile.has_runs || (tile.has_one_key && !accumulator::may_refuse));
+  }
+
+  /// Every `step`th row of the tile from `row`.
+  template <int... Each>
+  [[nodiscard]] __device__ static array<item, batch> read_whole(
+      const row_tile& tile, const column_reader<values>& reader, unsigned row, unsigned step,
+      std::integer_sequence<int, Each...> /*batch*/) {
+    const column_reader<values> from = reader.from(row);
+    const unsigned* const entries = tile.entries + row;
+    const typename values::value_type found[] = {from(Each * step)...};
+    return {{item{entries[Each * step], accumulator::lift(found[Each])}...}};
+  }
+
+  /// The same, in a batch that may be cut short. Rows beyond the tile read its last row again, and take the
   /// `no_key` that follows its entries, since a condition on each read would cost far more.
   template <int... Each>
   [[nodiscard]] __device__ static array<item, batch> read(
@@ -129,8 +157,7 @@ class field_in_block {
     for (item& each : items.items) each = detail::merge_runs(field_.to.accumulator, each, lanes);
   }
 
-  /// Adds what it can to the table, `offset` slots into its row there, and leaves the rest with
-  /// their keys. Returns whether the warp has any left.
+  /// Adds what it can to the table, `offset` slots into its row there. Returns whether the warp has any left.
   __device__ bool store(array<item, batch>& items, unsigned offset) {
     const unsigned row_slots = plan_.replicas * table_columns();
     unsigned all_keys = no_key;
@@ -141,7 +168,39 @@ class field_in_block {
       __syncwarp();  // see `combiner::store`
       all_keys &= each.key;
     }
-    if (__all_sync(full_warp, all_keys == no_key)) return false;
+    return __any_sync(full_warp, all_keys != no_key);
+  }
+
+  /// As `store`, for a whole batch of a plain tile. A lane that has no part in it `works` on none.
+  __device__ bool store_whole(array<item, batch>& items, const row_tile& tile, bool works,
+                              unsigned lanes, unsigned offset) {
+    const unsigned row_slots = plan_.replicas * table_columns();
+    unsigned all_keys = no_key;
+    const auto add = [&](item& each) {
+      if (slots_.add(each.key * row_slots + offset, each.value)) each.key = no_key;
+      all_keys &= each.key;
+    };
+    if (!accumulator::may_refuse && tile.has_one_key) {
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 1; i < batch; ++i) {
+        field_.to.accumulator.combine(items[0].value, items[i].value);
+        items[i].key = no_key;
+      }
+      if (!works) items[0].key = no_key;
+      if (lanes <= warp_lanes / 2) items[0] = detail::merge_runs(field_.to.accumulator, items[0], lanes);
+      if (items[0].key != no_key) add(items[0]);
+    } else if (works) {
+      CUPRIM_DETAIL_UNROLL
+      for (item& each : items.items) add(each);
+    } else {
+      CUPRIM_DETAIL_UNROLL
+      for (item& each : items.items) each.key = no_key;
+    }
+    return __any_sync(full_warp, all_keys != no_key);
+  }
+
+  /// Turns the entries of what the table did not take into keys.
+  __device__ void recover_keys(array<item, batch>& items) const {
     CUPRIM_DETAIL_UNROLL
     for (item& each : items.items) {
       if (each.key < row_tile::missed) {
@@ -150,7 +209,6 @@ class field_in_block {
         each.key -= row_tile::missed;
       }
     }
-    return true;
   }
 
   const Field& field_;

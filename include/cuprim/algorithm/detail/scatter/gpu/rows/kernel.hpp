@@ -11,7 +11,7 @@ namespace cuprim::detail {
 
 template <class... Fields>
 inline constexpr unsigned row_threads =
-    detail::lesser(tuning::threads_for(detail::greatest(sizeof(typename Fields::accumulator::partial)...)), XT);
+    tuning::threads_for(detail::greatest(sizeof(typename Fields::accumulator::partial)...));
 
 template <class Field>
 field_request field_request_for(std::size_t width) {
@@ -42,19 +42,24 @@ __global__ void __launch_bounds__(row_threads<Fields...>, 1)
   detail::report_first_lane(job.reporter, job.indices, block.find_invalid(), job.bins);
 }
 
-/// There is a launch for each `max_row_window` bins.
 template <class Indices, class... Fields>
-void scatter_rows(const gpu& executor, const scatter_job<Indices, index_reporter, Fields...>& job) {
+void launch_rows(const gpu& executor, const row_plan& plan,
+                 const scatter_job<Indices, index_reporter, Fields...>& job) {
+  row_kernel_plan<sizeof...(Fields)> told{plan.block, {}};
+  told.block.strategies_run = gpu_internals::planning(executor).strategies_run;
+  for (int i = 0; i < static_cast<int>(sizeof...(Fields)); ++i) told.fields[i] = plan.fields[i];
+  detail::launch_own(executor, config_of(plan.launch), row_kernel<Indices, Fields...>, job, told);
+}
+
+/// There is a launch for each `max_row_window` bins.
+template <class Job>
+void scatter_rows(const gpu& executor, const Job& job) {
   const plan_overrides planning = gpu_internals::planning(executor);
+  const auto forced = static_cast<strategy>(planning.forced_strategy);
   row_request request = detail::row_request_for(job);
   do {
     request.window.end = detail::lesser(request.window.begin + max_row_window, job.window.end);
-    const row_plan plan =
-        plan_rows(planning.limits, request, static_cast<strategy>(planning.forced_strategy));
-    row_kernel_plan<sizeof...(Fields)> told{plan.block, {}};
-    told.block.strategies_run = planning.strategies_run;
-    for (int i = 0; i < request.field_count; ++i) told.fields[i] = plan.fields[i];
-    detail::launch_own(executor, config_of(plan.launch), row_kernel<Indices, Fields...>, job, told);
+    detail::launch_rows(executor, plan_rows(planning.limits, request, forced), job);
     request.window.begin = request.window.end;
   } while (request.window.begin < job.window.end);
 }

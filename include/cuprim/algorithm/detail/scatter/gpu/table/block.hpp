@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/scatter/gpu/buckets/sizes.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/storage.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/table/sample.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
@@ -151,26 +152,18 @@ class scatter_block {
 
   /// Adds this block's share to the sizes of the buckets.
   __device__ void size_buckets() {
-    auto* const sizes = reinterpret_cast<unsigned*>(spare_);
-    static_assert(max_buckets * sizeof(unsigned) <= tuning::spare_shared_bytes);
-    const block_team team{threadIdx.x, blockDim.x};
-    team.fill(sizes, max_buckets, 0U);
-    __syncthreads();
+    bucket_sizes sizes(spare_, plan_.buckets.shift);
     const auto width = static_cast<unsigned>(plan_.window.size());
     const auto fetch = [&](unsigned at) {
       return detail::fetch_pack<n>(indices_, share_.position_of(at));
     };
     detail::read_ahead(
-        team.rank, team.size, share_.packs, fetch, [&](const auto& bins, unsigned at) {
+        threadIdx.x, blockDim.x, share_.packs, fetch, [&](const auto& bins, unsigned at) {
           for (const unsigned key : keys_of(bins, at, plan_.window.begin, width).items) {
-            if (key != no_key) atomicAdd(sizes + (key >> plan_.buckets.shift), 1U);
+            if (key != no_key) sizes.count(key);
           }
         });
-    __syncthreads();
-    bucket_offsets& offsets = *plan_.buckets.offsets;
-    for (unsigned i = team.rank; i < plan_.buckets.count; i += team.size)
-      atomicAdd(offsets.sizes + i, sizes[i]);
-    if (team.rank == 0) offsets.chosen_by[blockIdx.x] = 1;
+    sizes.publish(*plan_.buckets.offsets);
   }
 
   [[nodiscard]] __device__ pack load(unsigned at) const {
