@@ -1,4 +1,4 @@
-foreach(example byte_pairs compaction countdown deposit double_words matrix_multiply
+foreach(example byte_pairs compaction countdown deposit double_words kmeans matrix_multiply
                 reproducible_sum vector_add)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE cuprim::cuprim)

@@ -28,8 +28,8 @@ ALGORITHM_TEST("aggregate gives each result, and reports an invalid index once")
   auto peaks = test::put<float>(ex, {0, 0, 0});
   auto counts = test::put<std::int64_t>(ex, {1, 1, 1});
   const auto run = [&](auto... policy) {
-    cuprim::aggregate(ex, keys, agg::sum(prices, sums), agg::reduce(prices, peaks, cuprim::op::max{}),
-                      agg::count(counts), policy...);
+    cuprim::aggregate(ex, keys, agg::sum(prices, sums),
+                      agg::reduce(prices, peaks, cuprim::op::max{}), agg::count(counts), policy...);
     ex.sync();
   };
   run(cuprim::skip_invalid);
@@ -49,11 +49,10 @@ ALGORITHM_TEST("aggregate refuses outputs that overlap or disagree, and changes 
   auto counts = test::put<std::int64_t>(ex, {0, 0});
   const auto refusal = [&](std::size_t sums_at, std::size_t peaks_at, std::size_t peak_bins) {
     return test::message_of<cuprim::argument_error>([&] {
-      cuprim::aggregate(
-          ex, keys, agg::sum(test::part(cells, 0, 2), test::part(cells, sums_at, 2)),
-          agg::reduce(test::put<float>(ex, {8, 9}), test::part(cells, peaks_at, peak_bins),
-                      cuprim::op::max{}),
-          agg::count(counts));
+      cuprim::aggregate(ex, keys, agg::sum(test::part(cells, 0, 2), test::part(cells, sums_at, 2)),
+                        agg::reduce(test::put<float>(ex, {8, 9}),
+                                    test::part(cells, peaks_at, peak_bins), cuprim::op::max{}),
+                        agg::count(counts));
     });
   };
   CHECK_CONTAINS(refusal(2, 3, 2), "outputs 1 and 2 overlap");
@@ -70,7 +69,8 @@ ALGORITHM_TEST("aggregates may keep their values and outputs in columns of one a
   auto positions = test::put<std::int64_t>(ex, {7, 7, 7});
   const auto keys = test::put<int>(ex, {2, 0, 2});
   cuprim::aggregate(ex, keys, agg::sum(column(0), column(1)), agg::exact_sum(column(0), column(2)),
-                    agg::mean(column(0), column(3)), agg::argmax(column(0), cuprim::rows(positions, 1)));
+                    agg::mean(column(0), column(3)),
+                    agg::argmax(column(0), cuprim::rows(positions, 1)));
   CHECK_SAME(test::get(table), {1, 2, 2, 2, 2, 0, 0, 9, 5, 6, 6, 3});
   CHECK_SAME(test::get(positions), {1, -1, 2});
 
@@ -87,9 +87,9 @@ CPU_TEST("aggregate reads each index once, and takes sixteen aggregates") {
   std::size_t reads = 0;
   std::vector<int> counts(16 * 7);
   const auto at = [&](std::size_t k) { return agg::count(test::part(counts, 7 * k, 7)); };
-  cuprim::aggregate(cuprim::cpu{1}, cuprim::computed<int>(count, counted_index{&reads}), at(0), at(1),
-                    at(2), at(3), at(4), at(5), at(6), at(7), at(8), at(9), at(10), at(11), at(12),
-                    at(13), at(14), at(15));
+  cuprim::aggregate(cuprim::cpu{1}, cuprim::computed<int>(count, counted_index{&reads}), at(0),
+                    at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8), at(9), at(10), at(11),
+                    at(12), at(13), at(14), at(15));
   CHECK(reads == count);
   CHECK_SAME(counts, std::vector<int>(16 * 7, 1000));
 }

@@ -61,8 +61,8 @@ void check_groups(Op op) {
     cuprim::device_buffer<T> out(gpu, group_bins * Width + 1, 0);
     cuprim::launch(gpu, {keys.size() / 64, 64}, update_by_group<Width, T, Op>,
                    test::put(gpu, keys).data(), in.data(), out.data() + offset, op);
-    auto expected =
-        test::serial_scatter(std::vector<T>(group_bins * Width), flat_keys<Width>(keys), values, op);
+    auto expected = test::serial_scatter(std::vector<T>(group_bins * Width), flat_keys<Width>(keys),
+                                         values, op);
     expected.insert(offset == 0 ? expected.end() : expected.begin(), 0);
     CHECK_SAME(out.to_host(), expected);
   }
@@ -92,8 +92,8 @@ void check_exact_groups() {
                    test::put(gpu, values).data(), sums.view(), refused.data());
     cuprim::device_buffer<float> out(gpu, sums.size());
     sums.round_to(out);
-    CHECK_SAME(out.to_host(),
-               test::exact_scatter(std::vector<float>(sums.size()), flat_keys<Width>(keys), values));
+    CHECK_SAME(out.to_host(), test::exact_scatter(std::vector<float>(sums.size()),
+                                                  flat_keys<Width>(keys), values));
     CHECK(refused.to_host()[0] == std::count(keys.begin(), keys.end(), -1));
   }
 }

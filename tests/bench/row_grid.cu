@@ -7,7 +7,8 @@
 namespace bench {
 namespace {
 
-/// Divides as cheaply as a width known at compile time would. Exact while `i * width` is below 2^32.
+/// Divides as cheaply as a width known at compile time would. Exact while `i * width` is below
+/// 2^32.
 struct divider {
   unsigned width;
   unsigned inverse = width == 1 ? 0 : UINT32_MAX / width + 1;
@@ -51,7 +52,8 @@ struct row_problem {
   }
 
   void scatter() {
-    cuprim::scatter_add(gpu, indices, cuprim::rows(flat.values, width), cuprim::rows(flat.out, width));
+    cuprim::scatter_add(gpu, indices, cuprim::rows(flat.values, width),
+                        cuprim::rows(flat.out, width));
   }
   double rows_seconds() {
     return flat.checked_seconds(2e-6, [&] { scatter(); });
@@ -73,11 +75,14 @@ struct row_problem {
   }
 
   double flattened_seconds() {
-    const auto bins = cuprim::computed<int>(flat.values.size(), flat_indices{indices.data(), {width}});
+    const auto bins =
+        cuprim::computed<int>(flat.values.size(), flat_indices{indices.data(), {width}});
     return seconds(gpu, [&] { cuprim::scatter_add(gpu, bins, flat.values, flat.out); });
   }
 
-  [[nodiscard]] std::string name() const { return "x " + std::to_string(width) + ", " + shape.name(); }
+  [[nodiscard]] std::string name() const {
+    return "x " + std::to_string(width) + ", " + shape.name();
+  }
 
   row against_all() {
     return {name(),
@@ -130,7 +135,7 @@ void single_column(report& results) {
 }
 
 void short_rows(report& results) {
-  const std::pair<std::size_t, unsigned> shapes[] = {{256, 1024}, {10'000, 64}, {30, 8},
+  const std::pair<std::size_t, unsigned> shapes[] = {{256, 1024}, {10'000, 64},  {30, 8},
                                                      {5000, 3},   {100'000, 16}, {4000, 256}};
   for (const auto& [count, width] : shapes) {
     for (const pattern kind : {pattern::uniform, pattern::skewed}) {

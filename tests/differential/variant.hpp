@@ -141,7 +141,10 @@ void run_typed(const Executor& executor, const raw_call& call) {
 
 template <class Algorithm, class Index, class Value, class T, items Items = items::elements>
 variant make_variant() {
-  variant made{std::string(Algorithm::name) + (Items == items::rows ? " of rows, " : Items == items::triples ? " of vectors, " : ", ") +
+  variant made{std::string(Algorithm::name) +
+                   (Items == items::rows      ? " of rows, "
+                    : Items == items::triples ? " of vectors, "
+                                              : ", ") +
                    type_of<Index>()->name + " indices, " + type_of<Value>()->name + " into " +
                    type_of<T>()->name,
                Algorithm::kind,

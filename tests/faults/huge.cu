@@ -1,4 +1,5 @@
 // Every algorithm beyond 2^32 elements. The elementwise ones are with their other tests.
+#include "support/planning.hpp"
 #include "support/test.hpp"
 
 namespace {
@@ -62,6 +63,10 @@ GPU_TEST("heavy: scatters and histograms of more than 2^32 elements") {
   cuprim::device_buffer<std::int64_t> positions(gpu, 4);
   cuprim::scatter_argmax(gpu, keys, terms, positions);
   CHECK_SAME(positions.to_host(), {0, 1, huge_count - 2, 3});
+  // Narrow values are packed with their positions, a batch at a time.
+  cuprim::scatter_argmax(gpu, keys, cuprim::computed<int>(huge_count, cycle{4, huge_count - 2, 10}),
+                         positions);
+  CHECK_SAME(positions.to_host(), {0, 1, huge_count - 2, 3});
 }
 
 GPU_TEST("heavy: rows and gathers of more than 2^32 elements") {
@@ -87,15 +92,37 @@ GPU_TEST("heavy: rows and gathers of more than 2^32 elements") {
              {5, 6, 0, 6});
 }
 
+GPU_TEST("heavy: more than 2^32 rows, and rows into more than 2^31 bins") {
+  const cuprim::gpu gpu;
+  cuprim::device_buffer<double> out(gpu, 4, 0);
+  cuprim::scatter_add(gpu, cuprim::computed<int>(huge_count, cycle{2}),
+                      cuprim::rows(cuprim::computed<double>(2 * huge_count, cycle{2}), 2),
+                      cuprim::rows(out, 2));
+  CHECK_SAME(out.to_host(), {0, huge_count / 2, 0, huge_count / 2});
+
+  constexpr std::size_t bins = (std::size_t{1} << 31U) + 5;
+  REQUIRE(test::has_free_memory(4 * bins));
+  cuprim::device_buffer<std::uint8_t> wide(gpu, 2 * bins, 0);
+  const cuprim::device_buffer<std::uint8_t> ones(gpu, 8, 1);
+  const cuprim::device_buffer<std::size_t> far_keys(gpu, {bins - 7, bins - 6, bins - 1, bins - 6});
+  cuprim::scatter_add(gpu, far_keys, cuprim::rows(ones, 2), cuprim::rows(wide, 2));
+  CHECK_SAME(cuprim::device_buffer<std::uint8_t>(gpu, wide.subspan(2 * (bins - 7))).to_host(),
+             {1, 1, 2, 2, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1});
+  gpu.trim();
+}
+
 GPU_TEST("heavy: exact rows are normalised between batches") {
   const cuprim::gpu gpu;
+  const test::watched_gpu grouping(gpu, test::limits_of(gpu), test::strategy::grouping);
   constexpr std::size_t count = (std::size_t{1} << 29U) + 12'345;
   REQUIRE(test::has_free_memory(18 * count));
   cuprim::device_buffer<double> out(gpu, 1, 0);
-  cuprim::scatter_add_exact(gpu, cuprim::computed<int>(count, cycle{1}),
-                            cuprim::rows(cuprim::computed<double>(count, cycle{4}), 1),
-                            cuprim::rows(out, 1));
+  for (const cuprim::gpu& executor : {gpu, grouping.gpu}) {
+    cuprim::scatter_add_exact(executor, cuprim::computed<int>(count, cycle{1}),
+                              cuprim::rows(cuprim::computed<double>(count, cycle{4}), 1),
+                              cuprim::rows(out, 1));
+  }
   constexpr std::size_t sum = count / 4 * 6;
-  CHECK(out.to_host()[0] == sum);
+  CHECK(out.to_host()[0] == 2 * sum);
   gpu.trim();
 }

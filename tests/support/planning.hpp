@@ -11,8 +11,8 @@ namespace test {
 
 using cuprim::detail::strategy;
 
-inline constexpr const char* strategy_names[] = {"automatic", "direct", "small_table",
-                                                 "counters",  "table",  "periodic_flush",
+inline constexpr const char* strategy_names[] = {"automatic", "direct",  "small_table",
+                                                 "counters",  "table",   "periodic_flush",
                                                  "passes",    "buckets", "grouping"};
 
 inline cuprim::detail::device_limits limits_of(const cuprim::gpu& gpu) {

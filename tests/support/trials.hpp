@@ -189,12 +189,14 @@ trial<Executor> trial_of(int kind, const Executor& home, const trial_shape& shap
           home, shape, "aggregate", true, 2 * n, 6 * bins,
           [](const auto& ex, auto k, auto v, auto out) {
             const auto in = cuprim::rows(v, 2);
-            const auto pair = [&](std::size_t at) { return cuprim::rows(out.subspan(at, out.size() - 4), 2, 6); };
+            const auto pair = [&](std::size_t at) {
+              return cuprim::rows(out.subspan(at, out.size() - 4), 2, 6);
+            };
             // An argmax of no columns makes this the kernel that the differential test compiles.
             std::int64_t* const no_positions = nullptr;
             const auto none = cuprim::rows(cuprim::universal_span{no_positions, 0}, 0);
-            cuprim::aggregate(ex, k, cuprim::agg::sum(in, pair(0)), cuprim::agg::exact_sum(in, pair(2)),
-                              cuprim::agg::mean(in, pair(4)),
+            cuprim::aggregate(ex, k, cuprim::agg::sum(in, pair(0)),
+                              cuprim::agg::exact_sum(in, pair(2)), cuprim::agg::mean(in, pair(4)),
                               cuprim::agg::argmax(cuprim::rows(v.subspan(0, 0), 0), none));
           },
           [bins](const auto& k, const auto& v, auto& out) {

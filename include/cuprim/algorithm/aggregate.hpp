@@ -76,7 +76,8 @@ void aggregate_some(const Executor& executor, const Indices& indices, Policy pol
                 "cuprim: aggregate takes 1 to 16 arguments from cuprim::agg, and then skip_invalid "
                 "if you want it");
   if constexpr (possible) {
-    detail::run_aggregates("aggregate", executor, indices, policy, std::get<Position>(arguments)...);
+    detail::run_aggregates("aggregate", executor, indices, policy,
+                           std::get<Position>(arguments)...);
   }
 }
 
@@ -91,10 +92,9 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Indices, class... Aggregates>
 void aggregate(const Executor& executor, const Indices& indices, const Aggregates&... aggregates) {
   constexpr bool skips = (std::is_same_v<Aggregates, skip_invalid_t> || ...);
-  detail::aggregate_some(executor, indices,
-                         std::conditional_t<skips, skip_invalid_t, detail::report_invalid_t>{},
-                         std::tie(aggregates...),
-                         std::make_index_sequence<sizeof...(Aggregates) - (skips ? 1 : 0)>{});
+  detail::aggregate_some(
+      executor, indices, std::conditional_t<skips, skip_invalid_t, detail::report_invalid_t>{},
+      std::tie(aggregates...), std::make_index_sequence<sizeof...(Aggregates) - (skips ? 1 : 0)>{});
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -115,7 +115,9 @@ class exact_sums {
       }
       unnormalized_ += keys.size();
       detail::with_index_check(executor, policy, [&](auto reporter) {
-        detail::run_in_batches(executor, detail::make_job(keys, bins_ / width, detail::all_bins, reporter, detail::make_field(totals(), terms, width)));
+        detail::run_in_batches(executor,
+                               detail::make_job(keys, bins_ / width, detail::all_bins, reporter,
+                                                detail::make_field(totals(), terms, width)));
       });
     });
   }
@@ -142,7 +144,8 @@ class exact_sums {
     normalize<Compiler>();
   }
 
-  /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. Vectors take a sum for each component. The sums stay.
+  /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. Vectors take a sum for
+  /// each component. The sums stay.
   template <class Out, class Compiler = detail::this_compiler>
   void round_to(Out&& out) const {
     static_assert(std::is_same_v<detail::scalar_of<detail::value_of<Out>>, T>,
@@ -150,7 +153,8 @@ class exact_sums {
     with_executor<Compiler, std::remove_reference_t<Out>>([&](const auto& executor) {
       using executor_type = std::decay_t<decltype(executor)>;
       constexpr bool to_host = std::is_same_v<executor_type, detail::fed_gpu>;
-      const auto cells = detail::scalars_of(detail::output_of<std::conditional_t<to_host, staged, executor_type>>(out));
+      const auto cells = detail::scalars_of(
+          detail::output_of<std::conditional_t<to_host, staged, executor_type>>(out));
       detail::require_same_size("exact_sums::round_to", "this", bins_, "the output", cells.size());
       const auto round = [&](const auto& runner, std::size_t first, std::size_t count, T* into) {
         detail::run_for_each(runner, count,

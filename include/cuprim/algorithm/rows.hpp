@@ -53,7 +53,8 @@ auto rows(const Matrix& matrix) {
   if constexpr (detail::is_matrix<Matrix>) {
     const auto count = static_cast<std::size_t>(matrix.extent(0));
     const auto width = static_cast<std::size_t>(matrix.extent(1));
-    const auto stride = count > 1 && width != 0 ? static_cast<std::size_t>(matrix.stride(0)) : width;
+    const auto stride =
+        count > 1 && width != 0 ? static_cast<std::size_t>(matrix.stride(0)) : width;
     if ((count != 0 && width > 1 && matrix.stride(1) != 1) || stride < width) {
       detail::throw_argument_error(
           {"rows: each row of an mdspan must be contiguous and apart from the others, but this one "

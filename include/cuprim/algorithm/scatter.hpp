@@ -38,7 +38,8 @@ template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_add_exact(const Executor& executor, const Indices& indices, const Values& values,
                        Out&& out, Policy policy = {}) {
-  detail::run_aggregates("scatter_add_exact", executor, indices, policy, agg::exact_sum(values, out));
+  detail::run_aggregates("scatter_add_exact", executor, indices, policy,
+                         agg::exact_sum(values, out));
 }
 
 /// `counts[indices[i]] += 1` for every i.

@@ -8,12 +8,14 @@ namespace cuprim {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Sets `positions[b]` to the lowest i at which bin b has its greatest value, or to -1 if it has
-/// none. Values are ordered as by `op::max`: the first NaN wins, and -0 < +0. Positions are `std::int64_t`, or `std::int32_t` for at most 2^31 values.
+/// none. Values are ordered as by `op::max`: the first NaN wins, and -0 < +0. Positions are
+/// `std::int64_t`, or `std::int32_t` for at most 2^31 values.
 template <class Executor, class Indices, class Values, class Positions,
           class Policy = detail::report_invalid_t>
 void scatter_argmax(const Executor& executor, const Indices& indices, const Values& values,
                     Positions&& positions, Policy policy = {}) {
-  detail::run_aggregates("scatter_argmax", executor, indices, policy, agg::argmax(values, positions));
+  detail::run_aggregates("scatter_argmax", executor, indices, policy,
+                         agg::argmax(values, positions));
 }
 
 /// As `scatter_argmax`, for the least value. Here too the first NaN wins.
@@ -21,7 +23,8 @@ template <class Executor, class Indices, class Values, class Positions,
           class Policy = detail::report_invalid_t>
 void scatter_argmin(const Executor& executor, const Indices& indices, const Values& values,
                     Positions&& positions, Policy policy = {}) {
-  detail::run_aggregates("scatter_argmin", executor, indices, policy, agg::argmin(values, positions));
+  detail::run_aggregates("scatter_argmin", executor, indices, policy,
+                         agg::argmin(values, positions));
 }
 
 /// Sets `out[b]` to the mean of the values of bin b; a bin that has none is left alone. Floats are

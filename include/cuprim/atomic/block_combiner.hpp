@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/span.hpp>
@@ -123,8 +123,8 @@ class block_combiner
   __device__ block_combiner(typename base::storage& shared, cells out, Op op = {})
       : base({shared.bytes, Bytes}, output::of(out, op)) {}
 
-  /// The same in `bytes` of shared memory at any alignment, such as a kernel's dynamic shared memory.
-  /// With fewer than `min_bytes` from a multiple of 16, each update is a plain atomic.
+  /// The same in `bytes` of shared memory at any alignment, such as a kernel's dynamic shared
+  /// memory. With fewer than `min_bytes` from a multiple of 16, each update is a plain atomic.
   __device__ block_combiner(void* shared, std::size_t bytes, cells out, Op op = {})
       : base(detail::table_memory::within(shared, bytes), output::of(out, op)) {}
 };

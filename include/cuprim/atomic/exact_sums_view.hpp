@@ -48,8 +48,10 @@ class exact_sums_view {
 /// A `block_combiner` in front of exact sums.
 template <class T, std::size_t Bytes>
 class block_combiner<exact_sums_view<T>, op::add, Bytes>
-    : public detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>, Bytes> {
-  using base = detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>, Bytes>;
+    : public detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>,
+                                          Bytes> {
+  using base =
+      detail::basic_block_combiner<detail::destination<detail::exact_accumulator<T>>, Bytes>;
 
  public:
   __device__ block_combiner(typename base::storage& shared, const exact_sums_view<T>& sums)

@@ -24,8 +24,8 @@ class warp_group {
   template <class Key>
   __device__ explicit warp_group(Key key) : lanes_(match(key)) {}
 
-  /// Does `*p = op(*p, value)` for every lane, with one atomic for each key. `op` is a reduction from
-  /// `cuprim::op`, or your own associative, commutative function.
+  /// Does `*p = op(*p, value)` for every lane, with one atomic for each key. `op` is a reduction
+  /// from `cuprim::op`, or your own associative, commutative function.
   template <class T, class Op>
   __device__ void update(T* p, const detail::non_deduced<T>& value, Op op) const {
     update_row<1>(p, &value, op);
@@ -44,8 +44,8 @@ class warp_group {
     return add_row<1>(sums, bin, &value);
   }
 
-  /// Adds `values[j]` to sum `bin * Width + j`. Returns false, and does nothing, if there is no such
-  /// row.
+  /// Adds `values[j]` to sum `bin * Width + j`. Returns false, and does nothing, if there is no
+  /// such row.
   template <class T, class Index, std::size_t Width>
   __device__ bool add(const exact_sums_view<T>& sums, Index bin,
                       const detail::non_deduced<T> (&values)[Width]) const {
@@ -58,7 +58,8 @@ class warp_group {
     static_assert(detail::is_integer<Key> && sizeof(Key) <= 8,
                   "cuprim: a warp_group needs an integer key of up to 64 bits");
     const unsigned lanes = __activemask();
-    return {lanes, __match_any_sync(lanes, static_cast<detail::builtin_word<detail::index_word<Key>>>(key))};
+    return {lanes, __match_any_sync(
+                       lanes, static_cast<detail::builtin_word<detail::index_word<Key>>>(key))};
   }
 
   template <int Width, class T, class Value, class Op>
@@ -73,7 +74,8 @@ class warp_group {
   template <int Width, class T, class Index>
   __device__ bool add_row(const exact_sums_view<T>& sums, Index bin, const T* values) const {
     const bool valid = detail::is_below(bin, sums.size() / Width);
-    lanes_.commit(sums.to_.accumulator, sums.to_.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
+    lanes_.commit(sums.to_.accumulator,
+                  sums.to_.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
                   detail::lift_row<detail::exact_accumulator<T>>(
                       values, std::make_integer_sequence<int, Width>{}),
                   valid);

@@ -11,7 +11,8 @@ namespace detail = cuprim::detail;
 
 detail::row_request draw_request(std::mt19937_64& random) {
   const auto size = [&](unsigned bits) { return 1 + (random() >> (64 - bits) >> random() % bits); };
-  const detail::slot_sizes slots[] = {{4, 8, 128}, {8, 12, 128}, {16, 12, 128}, {4, 0, 32}, {268, 0, 32}};
+  const detail::slot_sizes slots[] = {
+      {4, 8, 128}, {8, 12, 128}, {16, 12, 128}, {4, 0, 32}, {268, 0, 32}};
   detail::row_request request{size(34), {0, size(30)}, random() % 2 == 0 ? 512U : 1024U, 1, {}};
   if (random() % 2 == 0) request.field_count += static_cast<int>(random() % detail::max_fields);
   for (int i = 0; i < request.field_count; ++i)
@@ -34,7 +35,8 @@ CPU_TEST("plans for rows fit every chip") {
     REQUIRE(block.share <= detail::max_per_block);
     REQUIRE(plan.launch.blocks / block.strips == detail::ceil_div(request.count, block.share));
     REQUIRE((block.tile_rows >= 1 && block.tile_rows <= detail::tuning::max_tile_rows));
-    if (block.table_rows != 0 && block.slot_step == 0) REQUIRE(block.table_rows == request.window.size());
+    if (block.table_rows != 0 && block.slot_step == 0)
+      REQUIRE(block.table_rows == request.window.size());
 
     std::size_t end = 0;
     for (int i = 0; i < request.field_count; ++i) {
@@ -45,7 +47,8 @@ CPU_TEST("plans for rows fit every chip") {
       REQUIRE((31 * field.lane_divisor >> 16U) == 31 / field.lanes);
       if (block.table_rows == 0) continue;
       REQUIRE((field.offset >= end && field.offset % 16 == 0));
-      end = field.offset + std::size_t{block.table_rows} * field.replicas * field.columns * slot.bytes +
+      end = field.offset +
+            std::size_t{block.table_rows} * field.replicas * field.columns * slot.bytes +
             std::size_t{field.spill_slots} * slot.spill_bytes;
     }
     REQUIRE(end <= block.tags_offset);

@@ -11,7 +11,8 @@ namespace {
 
 /// Returns the strategies that ran, on a chip so small that this input is a long one.
 std::string strategies_for_rows(test::pattern kind, std::size_t count, std::size_t bins,
-                                std::size_t width, test::strategy forced = test::strategy::automatic) {
+                                std::size_t width,
+                                test::strategy forced = test::strategy::automatic) {
   const cuprim::gpu real;
   test::watched_gpu watched(real, {3, test::limits_of(real).max_shared_bytes, 1U << 20U}, forced);
   auto indices = test::make_indices(kind, count, bins);
@@ -47,11 +48,13 @@ GPU_TEST("rows get the strategy that suits their indices") {
 
 GPU_TEST("heavy: every strategy takes rows of any width") {
   using test::strategy;
-  for (const strategy forced : {strategy::direct, strategy::table, strategy::buckets, strategy::grouping}) {
+  for (const strategy forced :
+       {strategy::direct, strategy::table, strategy::buckets, strategy::grouping}) {
     for (const std::size_t width : {2, 3, 4, 12, 17, 33, 130}) {
       for (const test::pattern kind : test::patterns) {
         for (const std::size_t bins : {3, 9000}) {
-          INFO(test::strategy_names[static_cast<int>(forced)], ", width ", width, ", ", bins, " bins");
+          INFO(test::strategy_names[static_cast<int>(forced)], ", width ", width, ", ", bins,
+               " bins");
           strategies_for_rows(kind, 100'003 / width, bins, width, forced);
         }
       }

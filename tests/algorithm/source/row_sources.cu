@@ -80,8 +80,9 @@ ALGORITHM_TEST("computed_rows are scattered, and added to exact_sums") {
   CHECK_SAME(test::get(out), {10, 11, 20, 22});
 
   const auto ones = test::put(ex, std::vector<float>(9, 1));
-  CHECK_CONTAINS(test::message_of<cuprim::argument_error>([&] { sums.add(keys, cuprim::rows(ones, 3)); }),
-                 "4 sums are not rows of width 3");
+  CHECK_CONTAINS(
+      test::message_of<cuprim::argument_error>([&] { sums.add(keys, cuprim::rows(ones, 3)); }),
+      "4 sums are not rows of width 3");
   CHECK_THROWS_AS(cuprim::computed_rows<float>(SIZE_MAX / 4, 8, tens_and_units{}),
                   cuprim::argument_error);
 }

@@ -61,8 +61,8 @@ struct noting_add {
   }
 };
 
-/// Four lanes add 1. Only if they merge among themselves does one sum of two meet another: the table
-/// gives each lane a slot of its own, and adds those up one by one.
+/// Four lanes add 1. Only if they merge among themselves does one sum of two meet another: the
+/// table gives each lane a slot of its own, and adds those up one by one.
 __global__ void update_from_four_lanes(cuprim::device_span<int> out, noting_add add) {
   __shared__ cuprim::block_combiner<int, noting_add>::storage storage;
   cuprim::block_combiner<int, noting_add> sums(storage, out, add);
@@ -87,8 +87,8 @@ GPU_TEST("block_combiner takes rows, and dynamic shared memory of any size") {
     // The output's last three elements are no whole row.
     const std::vector<float> start(4 * bins + 3, -100);
     auto out = test::put(gpu, start);
-    cuprim::launch(gpu, {3, 96, bytes}, combine_rows<decltype(op)>, test::put(gpu, indices), in.data(),
-                   out, bytes);
+    cuprim::launch(gpu, {3, 96, bytes}, combine_rows<decltype(op)>, test::put(gpu, indices),
+                   in.data(), out, bytes);
     const auto flat = test::tabulate<int>(4 * count, [&](std::size_t i) {
       return i / 4 % 3 == 0 || i / 4 == 7 ? -1 : 4 * indices[i / 4] + static_cast<int>(i % 4);
     });

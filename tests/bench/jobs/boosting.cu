@@ -35,13 +35,16 @@ __global__ void __launch_bounds__(1024)
   }
   __syncthreads();
   for (unsigned i = threadIdx.x; i < 2 * feature_bins; i += 1024)
-    atomicAdd(out + i, static_cast<float>(static_cast<whole>(sums[i % 2 * feature_bins + i / 2])) / scale);
+    atomicAdd(out + i,
+              static_cast<float>(static_cast<whole>(sums[i % 2 * feature_bins + i / 2])) / scale);
 }
 
 struct bin_of_feature {
   const std::uint8_t* bytes;
 
-  __device__ int operator()(std::size_t i) const { return static_cast<int>(i % features * 256) + bytes[i]; }
+  __device__ int operator()(std::size_t i) const {
+    return static_cast<int>(i % features * 256) + bytes[i];
+  }
 };
 
 struct pair_of_sample {
@@ -68,25 +71,29 @@ void boosting_histogram(report& results, bool skewed) {
                         cuprim::computed<float2>(count, pair_of_sample{pairs.data()}), out);
   };
   const auto peer = [&](auto sum) {
-    cuprim::launch(gpu, {gpu.multiprocessors() * (8 / sizeof(sum)), 1024, 2 * feature_bins * sizeof(sum)},
-                   shared_histogram<decltype(sum)>, reinterpret_cast<const uint4*>(bytes.data()),
-                   pairs.data(), theirs.data());
+    cuprim::launch(
+        gpu, {gpu.multiprocessors() * (8 / sizeof(sum)), 1024, 2 * feature_bins * sizeof(sum)},
+        shared_histogram<decltype(sum)>, reinterpret_cast<const uint4*>(bytes.data()), pairs.data(),
+        theirs.data());
   };
 
   const char* const name = skewed ? "skewed" : "uniform";
   run();
   peer(0ULL);
-  require_all(gpu, feature_bins, name, [got = out.data(), want = theirs.data()] __device__(std::size_t i) {
-    const float allowed = 1e-5F * want[2 * i + 1];
-    return fabsf(got[i].x - want[2 * i]) <= allowed && fabsf(got[i].y - want[2 * i + 1]) <= allowed;
-  });
+  require_all(gpu, feature_bins, name,
+              [got = out.data(), want = theirs.data()] __device__(std::size_t i) {
+                const float allowed = 1e-5F * want[2 * i + 1];
+                return fabsf(got[i].x - want[2 * i]) <= allowed &&
+                       fabsf(got[i].y - want[2 * i + 1]) <= allowed;
+              });
   const row result{name,
                    seconds(gpu, run),
                    {{"shared floats", seconds(gpu, [&] { peer(0.0F); })},
                     {"fixed point", seconds(gpu, [&] { peer(0ULL); })}}};
   results.add(result);
   results.at_most(std::string(name) + ": time over the better peer's",
-                  result.seconds / result.best({"shared floats", "fixed point"}), skewed ? 1 : 1.15);
+                  result.seconds / result.best({"shared floats", "fixed point"}),
+                  skewed ? 1 : 1.15);
 }
 
 void boosting(report& results) {

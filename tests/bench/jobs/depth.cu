@@ -33,7 +33,8 @@ void nearest_points(report& results, bool clustered) {
   };
   const auto splat = [words = packed.data(), k = pixels.data(), z = depths.data()] __device__(
                          std::size_t i, bool reads_first) {
-    const unsigned long long word = static_cast<unsigned long long>(__float_as_uint(z[i])) << 32U | i;
+    const unsigned long long word =
+        static_cast<unsigned long long>(__float_as_uint(z[i])) << 32U | i;
     if (!reads_first || word < __ldcg(words + k[i])) atomicMin(words + k[i], word);
   };
   const auto blindly = [=] __device__(std::size_t i) { splat(i, false); };

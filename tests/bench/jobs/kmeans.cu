@@ -19,7 +19,8 @@ __global__ void __launch_bounds__(1024)
   __syncthreads();
   const unsigned first = blockIdx.y * Columns;
   const unsigned step = gridDim.x * 1024;
-  for (unsigned start = blockIdx.x * 1024 + threadIdx.x; start < points * Columns; start += 4 * step) {
+  for (unsigned start = blockIdx.x * 1024 + threadIdx.x; start < points * Columns;
+       start += 4 * step) {
     int label[4];
     float x[4];
     for (unsigned k = 0; k < 4; ++k) {
@@ -37,7 +38,8 @@ __global__ void __launch_bounds__(1024)
   __syncthreads();
   for (unsigned i = threadIdx.x; i < clusters * Columns; i += 1024)
     atomicAdd(sums + i / Columns * Width + first + i % Columns, cluster_sums[i]);
-  for (unsigned i = threadIdx.x; i < clusters && first == 0; i += 1024) atomicAdd(counts + i, sizes[i]);
+  for (unsigned i = threadIdx.x; i < clusters && first == 0; i += 1024)
+    atomicAdd(counts + i, sizes[i]);
 }
 
 template <unsigned Width>
@@ -63,7 +65,9 @@ void update_centres(report& results, unsigned clusters) {
   constexpr unsigned columns = Width < 32 ? Width : 32;
   const unsigned bytes = clusters * (columns + 1) * 4;
   const unsigned blocks = gpu.multiprocessors() * (bytes < 100'000 ? 2 : 1) / (Width / columns);
-  const auto divide = [=] __device__(std::size_t i) { sums[i] /= static_cast<float>(sizes[i / Width]); };
+  const auto divide = [=] __device__(std::size_t i) {
+    sums[i] /= static_cast<float>(sizes[i / Width]);
+  };
   const auto peer = [&] {
     cuprim::fill(gpu, their_means, 0);
     cuprim::fill(gpu, their_counts, 0);
@@ -72,7 +76,8 @@ void update_centres(report& results, unsigned clusters) {
     plain_kernel(gpu, their_means.size(), divide);
   };
 
-  const std::string name = "x " + std::to_string(Width) + ", " + std::to_string(clusters) + " clusters";
+  const std::string name =
+      "x " + std::to_string(Width) + ", " + std::to_string(clusters) + " clusters";
   run();
   peer();
   require(counts.to_host() == their_counts.to_host(), name);
@@ -89,7 +94,8 @@ void kmeans(report& results) {
     update_centres<64>(results, clusters);
   }
   results.at_least("mean speed-up", results.mean_speedup({"shared memory"}), 1);
-  results.at_most("greatest time over the peer's", 1 / results.least_speedup({"shared memory"}), 1.25);
+  results.at_most("greatest time over the peer's", 1 / results.least_speedup({"shared memory"}),
+                  1.25);
 }
 
 const registration kmeans_suites{{"jobs.kmeans", true, kmeans}};

@@ -54,15 +54,16 @@ __global__ void splats_by_shuffles(cuprim::device_span<float> out) {
 }
 
 __global__ void splats_by_group(cuprim::device_span<float> out) {
-  walk_splats([&](unsigned splat, bool is_inside, const float(&row)[gradients]) {
-    if (is_inside) cuprim::warp_group(splat).update(&out[splat * gradients], row, cuprim::op::add{});
+  walk_splats([&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
+    if (is_inside)
+      cuprim::warp_group(splat).update(&out[splat * gradients], row, cuprim::op::add{});
   });
 }
 
 __global__ void splats_by_combiner(cuprim::device_span<float> out) {
   __shared__ cuprim::block_combiner<float[gradients]>::storage storage;
   cuprim::block_combiner<float[gradients]> sums(storage, out);
-  walk_splats([&](unsigned splat, bool is_inside, const float(&row)[gradients]) {
+  walk_splats([&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
     if (is_inside) sums.update(splat, row);
   });
   sums.flush();

@@ -14,7 +14,8 @@ namespace agg = cuprim::agg;
 __global__ void read_bytes(const uint4* in, std::size_t count, unsigned* never) {
   unsigned mixed = 0;
 #pragma unroll 4
-  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count;
+       i += gridDim.x * blockDim.x) {
     const uint4 x = __ldcs(in + i);
     mixed ^= x.x ^ x.y ^ x.z ^ x.w;
   }
@@ -29,14 +30,17 @@ void pricing_report(report& results) {
   // One allocation, so that one kernel can read it all.
   cuprim::device_buffer<double> table(gpu, 5 * count + count / 2);
   const cuprim::device_span<int> keys(reinterpret_cast<int*>(table.data() + 5 * count), count);
-  cuprim::generate(gpu, table.subspan(0, 5 * count),
-                   [] __device__(std::size_t i) { return static_cast<double>(random_bits(i, 1) % 1000); });
+  cuprim::generate(gpu, table.subspan(0, 5 * count), [] __device__(std::size_t i) {
+    return static_cast<double>(random_bits(i, 1) % 1000);
+  });
   cuprim::generate(gpu, keys, cell{pattern::uniform, groups, count});
   const auto column = [&](std::size_t c) { return table.subspan(c * count, count); };
 
   cuprim::device_buffer<double> sums(gpu, 5 * groups, 0);
   cuprim::device_buffer<std::int64_t> counts(gpu, groups, 0);
-  const auto sum = [&](std::size_t c) { return agg::sum(column(c), sums.subspan(c * groups, groups)); };
+  const auto sum = [&](std::size_t c) {
+    return agg::sum(column(c), sums.subspan(c * groups, groups));
+  };
   const auto run = [&] {
     cuprim::aggregate(gpu, keys, sum(0), sum(1), sum(2), sum(3), sum(4), agg::count(counts));
   };
@@ -108,13 +112,14 @@ void summary(report& results) {
   sweep(grid_elements, {4, 64, 1024});
   results.at_most("up to 1024 bins: greatest time over the sum alone",
                   1 / results.least_speedup({"sum alone"}), 1.8);
-  if (std::getenv("XPF")) return;
   sweep(grid_elements, {8000, 1U << 20U});
   for (const std::size_t count : {1U << 14U, 1U << 19U, 1U << 22U}) sweep(count, {64, 1U << 16U});
-  results.at_most("greatest time over separate calls", 1 / results.least_speedup({"separate"}), 1.1);
+  results.at_most("greatest time over separate calls", 1 / results.least_speedup({"separate"}),
+                  1.1);
 }
 
-const registration table_suites{{"jobs.report", true, pricing_report}, {"jobs.summary", true, summary}};
+const registration table_suites{{"jobs.report", true, pricing_report},
+                                {"jobs.summary", true, summary}};
 
 }  // namespace
 }  // namespace bench

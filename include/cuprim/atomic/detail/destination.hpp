@@ -71,7 +71,8 @@ struct destination {
     const destination moved = from(first_bin);
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (updates[i].key != no_key) moved.commit(first_bin + updates[i].key * pitch, updates[i].value);
+      if (updates[i].key != no_key)
+        moved.commit(first_bin + updates[i].key * pitch, updates[i].value);
       if (InStep || Bins::may_drop || i == Count - 1) __syncwarp();
     }
   }

@@ -91,9 +91,10 @@ class two_pass_extreme_tally {
   void end(const Executor& executor, const Input& input) const {
     detail::run_for_each(executor, extremes_.size(),
                          clear_position<cells_in<Out>>{detail::cells_of(out_)});
-    const destination<lowest> to{lowest{},
-                                 {reinterpret_cast<typename lowest::word*>(detail::first_cell(out_)),
-                                  out_.size() * detail::stride_of(out_)}};
+    const destination<lowest> to{
+        lowest{},
+        {reinterpret_cast<typename lowest::word*>(detail::first_cell(out_)),
+         out_.size() * detail::stride_of(out_)}};
     const find_winner<value> winner{extremes_.data(), input.bins, detail::width_of(values_)};
     const auto numbers = detail::positions_below<Values::memory_space>(values_.size());
     const auto scatter = [&](const auto& indices, const auto& positions) {
@@ -102,7 +103,8 @@ class two_pass_extreme_tally {
                                      detail::make_field(to, positions, detail::stride_of(out_))));
     };
     if constexpr (is_rows<Values>) {
-      const auto placed = detail::zip<placed_index>(input.indices, numbers, place_index{input.bins});
+      const auto placed =
+          detail::zip<placed_index>(input.indices, numbers, place_index{input.bins});
       scatter(input.indices, detail::zip_rows<std::size_t>(values_, placed, winner));
     } else {
       scatter(detail::zip<std::size_t>(input.indices, values_, winner), numbers);
@@ -133,8 +135,8 @@ struct extreme_kind : basic_kind {
     static_assert(is_signed_integer<position> && is_word_sized<position>,
                   "cuprim: positions must be std::int64_t or std::int32_t");
     if (detail::reachable<position>(values.size()) < values.size()) {
-      detail::throw_argument_error({"the positions of ", values.size(),
-                                    " items do not fit std::int32_t; use std::int64_t"});
+      detail::throw_argument_error(
+          {"the positions of ", values.size(), " items do not fit std::int32_t; use std::int64_t"});
     }
     using kept =
         std::conditional_t<sizeof(value) <= 4, packed_extreme_tally<Op, Executor, Values, Out>,

@@ -43,9 +43,9 @@ class tally_in_place {
 template <class Executor, class Accumulator, class Values, class Out>
 class tally_in_scratch {
   static constexpr bool surveys = can_survey<Executor, Accumulator, Values>;
-  using finisher = decltype(detail::with_survey<surveys>(std::declval<const Executor&>(),
-                                                         std::declval<const Accumulator&>(),
-                                                         std::declval<const Values&>(), 0, nullptr));
+  using finisher = decltype(detail::with_survey<surveys>(
+      std::declval<const Executor&>(), std::declval<const Accumulator&>(),
+      std::declval<const Values&>(), 0, nullptr));
 
  public:
   tally_in_scratch(const Executor& executor, const Accumulator& accumulator, const Values& values,
@@ -98,10 +98,9 @@ class tally_in_scratch {
 };
 
 template <class Executor, class Accumulator, class Values, class Out>
-using scattered_tally =
-    std::conditional_t<scratch_total_bytes<Accumulator, Out> == 0,
-                       tally_in_place<Executor, Accumulator, Values, Out>,
-                       tally_in_scratch<Executor, Accumulator, Values, Out>>;
+using scattered_tally = std::conditional_t<scratch_total_bytes<Accumulator, Out> == 0,
+                                           tally_in_place<Executor, Accumulator, Values, Out>,
+                                           tally_in_scratch<Executor, Accumulator, Values, Out>>;
 
 /// For rows that may be wide enough to be grouped, which needs no totals and a pass of its own.
 template <class Executor, class Accumulator, class Values, class Out>
@@ -143,7 +142,8 @@ template <class Executor, class Accumulator, class Values, class Out>
 auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
   if constexpr (may_group<Executor, Values>()) {
-    return tally_of_wide_rows<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
+    return tally_of_wide_rows<Executor, Accumulator, Values, Out>(executor, accumulator, values,
+                                                                  out);
   } else {
     return scattered_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
   }

@@ -57,7 +57,9 @@ class packed_extreme_tally {
 
  public:
   packed_extreme_tally(const Executor& executor, const Values& values, const Out& out)
-      : values_(values), out_(out), memory_(executor, fits_output() ? 0 : detail::cell_count(out)) {}
+      : values_(values),
+        out_(out),
+        memory_(executor, fits_output() ? 0 : detail::cell_count(out)) {}
 
   [[nodiscard]] bool can_share_pass() const { return values_.size() <= packed_word::batch; }
 
@@ -107,7 +109,8 @@ class packed_extreme_tally {
     const auto numbers = detail::positions_below<Values::memory_space>(count);
     const pack_with_position<typename Values::value_type, Op> pack;
     if constexpr (is_rows<Values>) {
-      return detail::make_field(to, detail::zip_rows<std::uint64_t>(some, numbers, pack), some.width);
+      return detail::make_field(to, detail::zip_rows<std::uint64_t>(some, numbers, pack),
+                                some.width);
     } else {
       return detail::make_field(to, detail::zip<std::uint64_t>(some, numbers, pack));
     }

@@ -133,7 +133,8 @@ void run_staged_requests(const fed_gpu& executor, const Indices& indices, std::s
                          Policy policy, const Requests&... requests) {
   if constexpr (sizeof...(Requests) == 1) {
     if (indices.size() / tuning::long_staged_sum < bins)
-      return detail::run_requests<float_totals::floats>(executor, indices, bins, policy, requests...);
+      return detail::run_requests<float_totals::floats>(executor, indices, bins, policy,
+                                                        requests...);
   }
   detail::run_requests<float_totals::doubles>(executor, indices, bins, policy, requests...);
 }
@@ -152,9 +153,11 @@ void run_checked(const char* function, const Executor& executor, const Indices& 
     const fed_gpu runner(executor);
     [&](auto&&... outputs) {
       const auto on_gpu = [&](const auto& each, auto out) {
-        return detail::with_sizes(detail::make_request(each.kind, each.values, out), indices.size(), bins);
+        return detail::with_sizes(detail::make_request(each.kind, each.values, out), indices.size(),
+                                  bins);
       };
-      detail::run_staged_requests(runner, indices, bins, policy, on_gpu(requests, outputs.on_gpu())...);
+      detail::run_staged_requests(runner, indices, bins, policy,
+                                  on_gpu(requests, outputs.on_gpu())...);
       (outputs.bring_back(runner), ...);
     }(staged_output(runner, requests.out)...);
     runner.sync();

@@ -11,7 +11,8 @@
 
 namespace cuprim::detail {
 
-/// The padding between rows may be another output's columns, so it is neither sent nor brought back.
+/// The padding between rows may be another output's columns, so it is neither sent nor brought
+/// back.
 template <class Out>
 class staged_output {
   using value = typename Out::value_type;

@@ -5,8 +5,8 @@
 //   sets_empty_bins                         whether it has work to do when there is no input
 //   tally<Floats>(executor, values, out)    a tally, which has taken all of its scratch memory
 //
-// Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A tally
-// offers:
+// Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A
+// tally offers:
 //
 //   can_share_pass()            whether one pass over the whole input and all the bins will do
 //   begin(executor)             if so, clears its totals, and returns a `std::tuple` of its fields

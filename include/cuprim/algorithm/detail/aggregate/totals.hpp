@@ -130,9 +130,9 @@ class scratch_totals {
   void clear(const Executor& executor, std::size_t number, bool totals_too = true) const {
     const std::size_t kept = number == 0 ? 0 : head();
     const std::size_t end = totals_too ? memory_.size() : greater(kept, directory_units());
-    detail::run_transform(executor, units_ + kept, end - kept,
-                          blank_unit<Accumulator>{accumulator_, number == 0 ? directory_units() : 0},
-                          positions{});
+    detail::run_transform(
+        executor, units_ + kept, end - kept,
+        blank_unit<Accumulator>{accumulator_, number == 0 ? directory_units() : 0}, positions{});
   }
 
  private:

@@ -59,10 +59,11 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
   void through_copies(const cpu& executor, unsigned workers,
                       const host_copies<Fields>&... copies) const {
     detail::run_workers(workers, [&](unsigned worker) {
-      for_valid(detail::slice_of(indices.size(), workers, worker),
-                [tables = detail::tuple_of(copies.open(worker)...)](std::size_t bin, std::size_t i) {
-                  tables.for_each([&](const auto& table, int /*position*/) { table.add(bin, i); });
-                });
+      for_valid(
+          detail::slice_of(indices.size(), workers, worker),
+          [tables = detail::tuple_of(copies.open(worker)...)](std::size_t bin, std::size_t i) {
+            tables.for_each([&](const auto& table, int /*position*/) { table.add(bin, i); });
+          });
     });
     const unsigned mergers = detail::workers_for(executor, (copies.size() + ...));
     detail::run_workers(mergers, [&](unsigned merger) {
@@ -161,12 +162,13 @@ void run_scatter(const cpu& executor, const scatter_job<Indices, host_reporter, 
 
   // The copies together are at most half as long as the input. One worker needs a copy only to keep
   // long float sums in doubles.
-  const std::size_t width = job.fields.apply([](const auto&... each) { return (each.width() + ...); });
+  const std::size_t width =
+      job.fields.apply([](const auto&... each) { return (each.width() + ...); });
   const unsigned workers = detail::workers_for(executor, job.size() * width);
   const bool whole = job.window.size() == detail::reachable<typename Indices::value_type>(job.bins);
   const std::size_t most_copies = whole ? job.size() / 2 / job.window.size() : 0;
-  const bool needs_doubles = (sums_in_floats<typename Fields::accumulator> || ...) &&
-                             most_copies >= 4 && job.size() > 256;
+  const bool needs_doubles =
+      (sums_in_floats<typename Fields::accumulator> || ...) && most_copies >= 4 && job.size() > 256;
   if (needs_doubles || (workers > 1 && most_copies >= lesser(workers, 4))) {
     const auto copies = static_cast<unsigned>(lesser(most_copies, workers));
     try {

@@ -52,8 +52,8 @@ field<Destination, Values> make_field(const Destination& to, const Values& value
   return {to, values, pitch};
 }
 
-/// One pass of a scatter: for every `indices[i]` in `window`, combine item i of each field into that
-/// bin of its destination.
+/// One pass of a scatter: for every `indices[i]` in `window`, combine item i of each field into
+/// that bin of its destination.
 template <class Indices, class Reporter, class... Fields>
 struct scatter_job {
   using indices_type = Indices;

@@ -57,7 +57,6 @@ struct row_block_plan {
   slice window;
   std::size_t share;
   unsigned strips;
-  int xpf;
   unsigned strip_columns;
   unsigned tile_rows;    // that a warp takes at a time
   unsigned table_rows;   // none if there is no table

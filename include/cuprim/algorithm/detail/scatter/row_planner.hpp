@@ -20,7 +20,6 @@ inline std::size_t widest_field(const row_request& request) {
 inline row_plan start_row_plan(const row_request& request, std::size_t columns) {
   row_plan plan{};
   plan.block.window = request.window;
-  plan.block.xpf = std::getenv("XPF") ? std::atoi(std::getenv("XPF")) : 0;
   plan.block.strip_columns = static_cast<unsigned>(columns);
   plan.block.strips = static_cast<unsigned>(ceil_div(widest_field(request), columns));
   unsigned fewest_rows = tuning::max_tile_rows;
@@ -34,7 +33,7 @@ inline row_plan start_row_plan(const row_request& request, std::size_t columns) 
     fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
   }
   plan.block.tile_rows =
-      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, (std::getenv("XBT") ? std::atoi(std::getenv("XBT")) : 4));
+      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, tuning::batches_per_tile);
   return plan;
 }
 
@@ -52,8 +51,8 @@ inline void finish_row_plan(row_plan& plan, const row_request& request, std::siz
   block.share = round_up(ceil_div(request.count, shares), 8);
   const unsigned warps = threads / 32;
   block.tile_rows = static_cast<unsigned>(lesser(ceil_div(block.share, warps), block.tile_rows));
-  plan.launch = {static_cast<unsigned>(ceil_div(request.count, block.share) * block.strips), threads,
-                 block.tiles_offset + tile_bytes(block, threads)};
+  plan.launch = {static_cast<unsigned>(ceil_div(request.count, block.share) * block.strips),
+                 threads, block.tiles_offset + tile_bytes(block, threads)};
 }
 
 /// Small blocks with no table, each with as little to do as keeps its lanes busy.
@@ -61,8 +60,8 @@ inline row_plan plan_direct_rows(const device_limits& chip, const row_request& r
   const std::size_t widest = widest_field(request);
   row_plan plan = start_row_plan(request, greater(round_up(widest >> 20U, 32), 32));
   plan.block.settled = strategy::direct;
-  const std::size_t rows_each = greater(
-      plan.block.tile_rows / tuning::batches_per_tile * (tuning::tiny_threads / 32), 8);
+  const std::size_t rows_each =
+      greater(plan.block.tile_rows / tuning::batches_per_tile * (tuning::tiny_threads / 32), 8);
   const std::size_t blocks = lesser(ceil_div(request.count, rows_each) * plan.block.strips,
                                     std::size_t{64} * chip.multiprocessors);
   finish_row_plan(plan, request, blocks, tuning::tiny_threads);
@@ -73,13 +72,14 @@ inline row_plan plan_direct_rows(const device_limits& chip, const row_request& r
 inline std::size_t table_row_bytes(const row_plan& plan, const row_request& request) {
   std::size_t bytes = 0;
   for (int i = 0; i < request.field_count; ++i) {
-    bytes += std::size_t{plan.fields[i].columns} * plan.fields[i].replicas * request.fields[i].slot.bytes;
+    bytes += std::size_t{plan.fields[i].columns} * plan.fields[i].replicas *
+             request.fields[i].slot.bytes;
   }
   return bytes;
 }
 
-/// Doubles the fields' replicas while a row of the table stays within `bytes`. Slots that retry gain
-/// the most, so they get theirs first, and may have more than a warp has lanes.
+/// Doubles the fields' replicas while a row of the table stays within `bytes`. Slots that retry
+/// gain the most, so they get theirs first, and may have more than a warp has lanes.
 inline void add_replicas(row_plan& plan, const row_request& request, std::size_t bytes,
                          std::size_t most) {
   const auto grow = [&](bool retries, std::size_t limit) {
@@ -87,7 +87,8 @@ inline void add_replicas(row_plan& plan, const row_request& request, std::size_t
       for (int i = 0; i < request.field_count; ++i) {
         field_plan& field = plan.fields[i];
         // More replicas than rows in flight would go unused.
-        if ((request.fields[i].slot.spill_bytes != 0) != retries || field.replicas != replicas / 2 ||
+        if ((request.fields[i].slot.spill_bytes != 0) != retries ||
+            field.replicas != replicas / 2 ||
             replicas > field.rows_per_step * (request.threads / 32)) {
           continue;
         }
@@ -135,8 +136,8 @@ inline std::size_t rows_per_block(const device_limits& chip, const row_plan& pla
 /// The most shared memory that is worth clearing and flushing, and that the tiles leave.
 inline unsigned row_table_bytes(const device_limits& chip, const row_plan& plan,
                                 const row_request& request, std::size_t rows_per_table_row) {
-  const std::size_t useful = rows_per_block(chip, plan, request) / rows_per_table_row *
-                             table_row_bytes(plan, request);
+  const std::size_t useful =
+      rows_per_block(chip, plan, request) / rows_per_table_row * table_row_bytes(plan, request);
   const unsigned room = tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes -
                         tile_bytes(plan.block, request.threads);
   return static_cast<unsigned>(lesser(greater(useful, 8 * tuning::min_table_bytes), room));
@@ -153,8 +154,7 @@ inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
     if (columns > tuning::max_strip_columns) continue;
     row_plan plan = start_row_plan(request, columns);
     if (rows_per_block(chip, plan, request) / tuning::busy_row_table < bins) continue;
-    const unsigned bytes =
-        reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
+    const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
     if (bins > bytes / greater(table_row_bytes(plan, request), 1)) continue;
 
     add_replicas(plan, request, bytes / bins,
@@ -221,7 +221,8 @@ inline std::optional<scatter_plan> plan_row_buckets(const device_limits& chip,
   const bool pays = request.count >= tuning::min_bucket_updates(chip) &&
                     request.output_bytes() >= std::size_t{3} * chip.l2_bytes / 2 &&
                     request.count >= request.window.size() / 2;
-  if (!buckets_can_run(request) || (forced == strategy::automatic ? !pays : forced != strategy::buckets))
+  if (!buckets_can_run(request) ||
+      (forced == strategy::automatic ? !pays : forced != strategy::buckets))
     return {};
   request.count = round_up(bucket_batch(request).count, width);
   scatter_plan plan = plan_long_input(chip, request, strategy::buckets);
@@ -253,7 +254,8 @@ inline bool grouping_pays(const device_limits& chip, const row_request& request,
   if (forced != strategy::automatic) return forced == strategy::grouping;
   const std::size_t width = request.fields[0].width;
   return width >= tuning::min_grouped_width(total_bytes) &&
-         request.count * width * greater(total_bytes / 8, 1) >= tuning::min_grouped_elements(chip) &&
+         request.count * width * greater(total_bytes / 8, 1) >=
+             tuning::min_grouped_elements(chip) &&
          !plan_dense_rows(chip, request).has_value();
 }
 

@@ -72,7 +72,6 @@ inline constexpr std::size_t max_counter_passes = 4;
 /// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
 inline constexpr unsigned batches_per_tile = 4;
 inline constexpr unsigned max_tile_rows = 256;
-inline constexpr std::size_t max_prefetch_bytes = 16384;
 /// Each strip of columns reads the indices again.
 inline constexpr unsigned max_strips = 32;
 inline constexpr unsigned max_strip_columns = 1024;
@@ -82,8 +81,8 @@ inline constexpr unsigned busy_row_table = 4;
 inline constexpr unsigned rows_per_replica = 2;
 /// A share of fewer rows than this is over before a sample of it would be.
 inline constexpr std::size_t min_sampled_rows = 1024;
-/// Up to this many rows for each multiprocessor, several fields gain more from sharing a launch than
-/// they would from tables of their own.
+/// Up to this many rows for each multiprocessor, several fields gain more from sharing a launch
+/// than they would from tables of their own.
 inline constexpr std::size_t max_joint_share = 4096;
 /// A wider row fills enough of its sector that buckets would move more bytes than they save.
 inline constexpr std::size_t max_bucketed_width = 3;
@@ -106,7 +105,8 @@ inline constexpr int samples = 8;
 /// Keys that lie at most this far from that of a lane nearby are local. Their atomics share sectors
 /// and pages, so buckets and passes have nothing to add.
 inline constexpr unsigned local_distance = 4096;
-/// Comparing keys this many positions apart sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved streams.
+/// Comparing keys this many positions apart sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved
+/// streams.
 inline constexpr unsigned local_lag = 24;
 /// If more of a warp's lanes than this share a key, each block chooses its own strategy.
 inline constexpr int max_streaming_repeats = 6;

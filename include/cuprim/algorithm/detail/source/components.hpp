@@ -31,8 +31,8 @@ template <class Vector>
 struct component {
   template <class Item>
   CUPRIM_HOST_DEVICE scalar_of<Vector> operator()(const Item& item, std::size_t j) const {
-    const auto all =
-        cuprim::bit_cast<array<scalar_of<Vector>, scalars_in<Vector>>>(detail::convert<Vector>(item));
+    const auto all = cuprim::bit_cast<array<scalar_of<Vector>, scalars_in<Vector>>>(
+        detail::convert<Vector>(item));
     // Indexing by `j` would move the components from registers to local memory.
     scalar_of<Vector> chosen = all[0];
     CUPRIM_DETAIL_UNROLL

@@ -83,8 +83,11 @@ struct rows_view : basic_rows<typename View::value_type, View::memory_space, Wid
             for (std::size_t j = 0; j < width; ++j) *packed++ = at(i, j);
           }
         };
-        return sent{
-            {}, {slot.template upload_filled<value>(rows * width, fill), rows * width}, rows, width, width};
+        return sent{{},
+                    {slot.template upload_filled<value>(rows * width, fill), rows * width},
+                    rows,
+                    width,
+                    width};
       }
     }
     return sent{{}, whole(), rows, width, stride};

@@ -101,8 +101,8 @@ struct combined_by : accumulator_defaults {
   }
 
   template <class Destination>
-  __device__ void flush(const shared_slots& table, replica_slots replicas,
-                        const Destination& to, std::size_t bin) const {
+  __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
+                        std::size_t bin) const {
     partial sum = identity();
     replicas.for_each([&](unsigned slot) { combine(sum, table.read(slot)); });
     if (!is_identity(sum)) to.commit(bin, sum);

@@ -117,8 +117,8 @@ struct exact_accumulator : accumulator_defaults {
   }
 
   template <class Destination>
-  __device__ void flush(const shared_slots& table, replica_slots replicas,
-                        const Destination& to, std::size_t bin) const {
+  __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
+                        std::size_t bin) const {
     total_ref<word> total{};  // looked up late, since most slots of a sparse table are empty
     CUPRIM_DETAIL_NO_UNROLL
     for (int digit = 0; digit < shared_slots::digits; ++digit) {

@@ -1,5 +1,5 @@
-// The accumulator for a row whose width is known at compile time, as users' kernels give them. Column
-// j of bin b has total `b * Width + j` of the accumulator for one column.
+// The accumulator for a row whose width is known at compile time, as users' kernels give them.
+// Column j of bin b has total `b * Width + j` of the accumulator for one column.
 #pragma once
 
 #include <cstddef>
@@ -157,8 +157,8 @@ struct row_accumulator : accumulator_defaults {
 
  private:
   template <int... Each>
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial identities(
-      std::integer_sequence<int, Each...> /*columns*/) const {
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial
+  identities(std::integer_sequence<int, Each...> /*columns*/) const {
     return {{(static_cast<void>(Each), column.identity())...}};
   }
 };

@@ -49,9 +49,9 @@ __device__ inline unsigned hash_below(unsigned key, unsigned range) {
   return __umulhi(key * (0x61c88647U + 0x2545f492U * blockIdx.x), range);
 }
 
-/// Keys go round `count` tagged slots in steps of just over one slot, so neighbours never collide and
-/// their flush is coalesced. Each block's step differs, so that two hot keys that collide in one
-/// table do not collide in all.
+/// Keys go round `count` tagged slots in steps of just over one slot, so neighbours never collide
+/// and their flush is coalesced. Each block's step differs, so that two hot keys that collide in
+/// one table do not collide in all.
 __device__ inline unsigned tagged_slot(unsigned key, unsigned slot_step, unsigned count) {
   return __umulhi(key * (slot_step + blockIdx.x % 64 * (slot_step / 1024)), count);
 }

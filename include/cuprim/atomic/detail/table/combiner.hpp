@@ -9,9 +9,9 @@
 
 #include <cstddef>
 #include <cuprim/atomic/detail/destination.hpp>
-#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
 #include <cuprim/atomic/detail/table/shared_slots.hpp>
+#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <cuprim/bits/shuffle.hpp>
 
 #ifdef __CUDACC__
@@ -132,7 +132,8 @@ class combiner {
                            : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
                                                     : tags_[i - shape_.direct_keys];
       if (key != no_key) {
-        to_.accumulator.flush(slots_, {i * shape_.replicas, shape_.replicas}, to_, first_bin_ + key);
+        to_.accumulator.flush(slots_, {i * shape_.replicas, shape_.replicas}, to_,
+                              first_bin_ + key);
       }
     }
   }

@@ -41,8 +41,8 @@ class butterfly {
     }
   }
 
-  /// Commits each group's rows, combined, to the totals from `first`, unless it is not `wanted`. The
-  /// lanes of a group agree on both.
+  /// Commits each group's rows, combined, to the totals from `first`, unless it is not `wanted`.
+  /// The lanes of a group agree on both.
   template <class Accumulator, class Partial, int Width>
   __device__ void commit(const Accumulator& accumulator,
                          total_ref<typename Accumulator::word> first, array<Partial, Width> row,

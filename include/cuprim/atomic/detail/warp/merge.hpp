@@ -30,8 +30,8 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
   return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
-/// Combines each run of one key, among lanes that lie `stride` apart, into its first lane. The whole
-/// warp calls it.
+/// Combines each run of one key, among lanes that lie `stride` apart, into its first lane. The
+/// whole warp calls it.
 template <class Accumulator, class Partial>
 __device__ keyed<Partial> merge_runs(const Accumulator& accumulator, const keyed<Partial>& update,
                                      unsigned stride) {

@@ -4,9 +4,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 #include <cuprim/atomic/detail/destination.hpp>
+#include <cuprim/atomic/detail/warp/merge.hpp>
 #include <utility>
 
 #ifdef __CUDACC__
@@ -110,7 +110,8 @@ class direct_updates {
     if constexpr (is_integer<typename accumulator::word>) {
       const int through = __popc(__ballot_sync(full_warp, updates[0].key != no_key)) +
                           __popc(__ballot_sync(full_warp, updates[1].key != no_key));
-      if (through >= 6) unscreened_steps_ = lesser(static_cast<unsigned>(through) / 2, most_unscreened_);
+      if (through >= 6)
+        unscreened_steps_ = lesser(static_cast<unsigned>(through) / 2, most_unscreened_);
       most_unscreened_ = 15;
     }
   }

@@ -6,7 +6,8 @@
 
 namespace cuprim::detail {
 
-/// A `scatter_job` that has one field, whose values are a view, as the kernels for elements take it.
+/// A `scatter_job` that has one field, whose values are a view, as the kernels for elements take
+/// it.
 template <class Destination, class Indices, class Values>
 struct element_job {
   using destination_type = Destination;

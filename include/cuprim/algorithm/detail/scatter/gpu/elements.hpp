@@ -1,12 +1,13 @@
-// A scatter of elements on the GPU, from top to bottom: describe it, plan, take the scratch memory, launch.
+// A scatter of elements on the GPU, from top to bottom: describe it, plan, take the scratch memory,
+// launch.
 #pragma once
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/launcher.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/counters.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/element_job.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/short_input.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/table/kernel.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/element_job.hpp>
 #include <cuprim/algorithm/detail/scatter/planner.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>

@@ -21,8 +21,8 @@ void scatter_field(const gpu& executor, const Job& job, const Field& field) {
   } else {
     if constexpr (is_stored_rows<values> && values::fixed_width == 0) {
       if (field.values.stride == 1 && field.pitch() == 1) {
-        return detail::scatter_elements(
-            executor, detail::elements_of(job, field.to, field.values.elements));
+        return detail::scatter_elements(executor,
+                                        detail::elements_of(job, field.to, field.values.elements));
       }
     }
     if constexpr (rows_have_buckets<Field>) {

@@ -4,9 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
+#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
 
 namespace cuprim::detail {
@@ -57,9 +57,9 @@ inline constexpr bool has_limbs<gpu, exact_accumulator<T>> = true;
 /// Only arrays of floats on `gpu` are surveyed. A function might not give the same values twice,
 /// `staged` would have to send them again, and integers reach lower limbs than their exponents say.
 template <class Executor, class Accumulator, class Values>
-inline constexpr bool can_survey = has_limbs<Executor, Accumulator> &&
-                                   (is_stored_view<Values> || is_stored_rows<Values>) &&
-                                   is_float<typename Values::value_type>;
+inline constexpr bool can_survey =
+    has_limbs<Executor, Accumulator> && (is_stored_view<Values> || is_stored_rows<Values>) &&
+    is_float<typename Values::value_type>;
 
 /// The array that holds `values` and nothing else, or an empty one if there is none.
 template <class Values>
@@ -128,8 +128,8 @@ auto with_survey([[maybe_unused]] const Executor& executor, const Accumulator& a
       const device_guard guard(executor.device());
       CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
       detail::launch_own(executor, {limits.multiprocessors, tuning::max_threads},
-                         survey_kernel<wide, decltype(values)>, values, detail::layout_of<pack_width>(values),
-                         survey);
+                         survey_kernel<wide, decltype(values)>, values,
+                         detail::layout_of<pack_width>(values), survey);
     }
     return surveyed_accumulator<wide>{accumulator, survey};
   } else

@@ -10,7 +10,8 @@
 
 namespace cuprim::detail {
 
-/// Grouping needs all the rows at once, which `staged` never has, and vectors are too narrow for it.
+/// Grouping needs all the rows at once, which `staged` never has, and vectors are too narrow for
+/// it.
 template <class Executor, class Values>
 constexpr bool may_group() {
   if constexpr (is_rows<Values> && !std::is_same_v<Executor, fed_gpu>) {
@@ -41,7 +42,10 @@ bool prefers_grouping([[maybe_unused]] const gpu& executor, [[maybe_unused]] con
 #ifdef __CUDACC__
   const plan_overrides planning = gpu_internals::planning(executor);
   using grouped = field<destination<Accumulator>, Values>;
-  const row_request request{values.size(), {0, out.size()}, row_threads<grouped>, 1,
+  const row_request request{values.size(),
+                            {0, out.size()},
+                            row_threads<grouped>,
+                            1,
                             {detail::field_request_for<grouped>(values.width)}};
   return values.width != 0 &&
          detail::grouping_pays(planning.limits, request, scratch_total_bytes<Accumulator, Out>,

@@ -5,8 +5,8 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
-#include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/destination.hpp>
 #include <utility>
@@ -137,8 +137,9 @@ class grouped_scatter {
   template <class Indices, class Values, class Reporter>
   void run(const Executor& executor, const Indices& indices, const Values& values,
            const Reporter& reporter) {
-    const split_totals<Accumulator, Out> totals{
-        accumulator_, grouping_.group(executor, indices, reporter), out_, partials_.data(), stride_};
+    const split_totals<Accumulator, Out> totals{accumulator_,
+                                                grouping_.group(executor, indices, reporter), out_,
+                                                partials_.data(), stride_};
     const auto visit_splits = [&](split_step step) {
       detail::run_for_each(executor, stride_, visit_split<Accumulator, Out>{totals, step});
     };

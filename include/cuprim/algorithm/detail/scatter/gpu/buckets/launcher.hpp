@@ -28,8 +28,8 @@ struct bucket_launcher {
   }
 
   /// `launch_first(plan)` queues the kernel whose blocks choose buckets and size them. Their shares
-  /// are those of `plan.block`. `plan.buckets.scratch` holds the values, then the keys, and then the
-  /// offsets.
+  /// are those of `plan.block`. `plan.buckets.scratch` holds the values, then the keys, and then
+  /// the offsets.
   template <class Job, class LaunchFirst>
   static void launch_batch(const gpu& executor, scatter_plan plan, const Job& batch,
                            const LaunchFirst& launch_first) {

@@ -44,17 +44,11 @@ class row_block {
       __syncthreads();
     }
 
-    // The shuffle tells the compiler that the lanes agree, so it keeps the tile in uniform registers.
+    // The shuffle tells the compiler that the lanes agree, so it keeps the tile in uniform
+    // registers.
     const unsigned warp = __shfl_sync(full_warp, threadIdx.x / warp_lanes, 0);
     for (unsigned row = bucketed + warp * plan_.tile_rows; row < rows_;
          row += blockDim.x / warp_lanes * plan_.tile_rows) {
-      if (plan_.xpf != 0 && lane_id() == 0) {
-        const unsigned next = row + blockDim.x / warp_lanes * plan_.tile_rows;
-        const unsigned from = (plan_.xpf & 2) != 0 ? next : row;
-        if (from < rows_)
-        job_.fields.for_each([&](const auto& field, int) { detail::prefetch_rows(field.values, first_ + from, lesser(rows_ - from, plan_.tile_rows)); });
-        if ((plan_.xpf & 4) != 0 && next < rows_) detail::prefetch_rows(job_.indices, first_ + next, lesser(rows_ - next, plan_.tile_rows));
-      }
       const row_tile tile = look_up(row, warp, uses_table);
       for_each_field([&](auto field) { field.update(tile); });
       __syncwarp();
@@ -108,11 +102,12 @@ class row_block {
   __device__ row_tile look_up(unsigned first, unsigned warp, bool uses_table) {
     constexpr int most = tuning::max_tile_rows / warp_lanes;
     const unsigned rows = lesser(rows_ - first, plan_.tile_rows);
-    unsigned* const entries =
-        reinterpret_cast<unsigned*>(detail::in_register(storage_ + plan_.tiles_offset + warp * (plan_.tile_rows + 1) * sizeof(unsigned)));
-    const key_bits bits = rows <= 2 * warp_lanes          ? read_keys<2>(first, rows, entries)
-                          : rows <= most / 2 * warp_lanes ? read_keys<most / 2>(first, rows, entries)
-                                                          : read_keys<most>(first, rows, entries);
+    unsigned* const entries = reinterpret_cast<unsigned*>(detail::in_register(
+        storage_ + plan_.tiles_offset + warp * (plan_.tile_rows + 1) * sizeof(unsigned)));
+    const key_bits bits = rows <= 2 * warp_lanes ? read_keys<2>(first, rows, entries)
+                          : rows <= most / 2 * warp_lanes
+                              ? read_keys<most / 2>(first, rows, entries)
+                              : read_keys<most>(first, rows, entries);
     const unsigned lane = lane_id();
     if (lane == 0) entries[rows] = no_key;
     __syncwarp();
@@ -136,9 +131,14 @@ class row_block {
       }
       __syncwarp();
     }
-    return {first_ + first, rows,       warp,
-            entries,        has_runs,   uses_table,
-            __all_sync(full_warp, is_in_table) != 0, has_one_key};
+    return {first_ + first,
+            rows,
+            warp,
+            entries,
+            has_runs,
+            uses_table,
+            __all_sync(full_warp, is_in_table) != 0,
+            has_one_key};
   }
 
   /// For a tile of at most `Count` rows for each lane.
@@ -160,8 +160,8 @@ class row_block {
     return bits;
   }
 
-  /// The table pays if a sample of the share has a hot key, or many that come again. The sample's keys
-  /// keep their rows of it, which stray keys would otherwise get to first.
+  /// The table pays if a sample of the share has a hot key, or many that come again. The sample's
+  /// keys keep their rows of it, which stray keys would otherwise get to first.
   [[nodiscard]] __device__ strategy choose() const {
     constexpr int count = 4;
     const unsigned interval = ceil_div(rows_, count * blockDim.x);
@@ -186,13 +186,13 @@ class row_block {
     if (plan_.buckets.offsets == nullptr) return strategy::direct;
 
     const unsigned later = sampled(0, tuning::local_lag);
-    const unsigned scattered = __syncthreads_count(keys[0] != no_key && later != no_key &&
-                                                   __usad(keys[0], later, 0) > tuning::local_distance);
+    const unsigned scattered = __syncthreads_count(
+        keys[0] != no_key && later != no_key && __usad(keys[0], later, 0) > tuning::local_distance);
     return scattered >= blockDim.x / 2 ? strategy::buckets : strategy::direct;
   }
 
-  /// Counts the elements of this block's rows by bucket, and leaves them to the kernels that fill and
-  /// drain those. They take whole packs, so this returns how many rows it has left to them.
+  /// Counts the elements of this block's rows by bucket, and leaves them to the kernels that fill
+  /// and drain those. They take whole packs, so this returns how many rows it has left to them.
   __device__ unsigned size_buckets() {
     const row_bucket_option& option = plan_.buckets;
     const unsigned rows = rows_ / pack_width * pack_width;
@@ -201,7 +201,8 @@ class row_block {
     detail::read_ahead(threadIdx.x, blockDim.x, rows, fetch, [&](index bin, unsigned /*row*/) {
       highest_ = detail::greater(highest_, static_cast<index_word<index>>(bin));
       const unsigned key = key_of(bin);
-      for (unsigned j = 0; key != no_key && j < option.width; ++j) sizes.count(key * option.pitch + j);
+      for (unsigned j = 0; key != no_key && j < option.width; ++j)
+        sizes.count(key * option.pitch + j);
     });
     sizes.publish(*option.offsets);
     return rows;

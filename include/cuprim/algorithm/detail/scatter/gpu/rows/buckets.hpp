@@ -20,7 +20,8 @@ struct flat_bins {
   unsigned inverse;  // 2^32 / width, rounded up
 
   __host__ __device__ std::size_t operator[](std::size_t i) const {
-    const auto row = static_cast<unsigned>(std::uint64_t{static_cast<unsigned>(i)} * inverse >> 32U);
+    const auto row =
+        static_cast<unsigned>(std::uint64_t{static_cast<unsigned>(i)} * inverse >> 32U);
     const auto bin = detail::element(indices, row);
     const unsigned column = static_cast<unsigned>(i) - row * width;
     return detail::is_below(bin, bins) ? static_cast<std::size_t>(bin) * pitch + column : no_bin;
@@ -45,10 +46,15 @@ auto flattened(const Job& job, const Field& field) {
   using bins = view<std::size_t, flat_bins<typename Job::indices_type>, space::device>;
   const std::size_t pitch = field.pitch();
   const auto width = static_cast<unsigned>(field.width());
-  const bins flat{{job.indices, job.bins, pitch, width, UINT32_MAX / width + 1}, job.size() * width};
+  const bins flat{{job.indices, job.bins, pitch, width, UINT32_MAX / width + 1},
+                  job.size() * width};
   return element_job<typename Field::destination_type, bins, decltype(field.values.elements)>{
-      field.to,         flat, field.values.elements,
-      job.bins * pitch, {job.window.begin * pitch, job.window.end * pitch}, index_reporter{}};
+      field.to,
+      flat,
+      field.values.elements,
+      job.bins * pitch,
+      {job.window.begin * pitch, job.window.end * pitch},
+      index_reporter{}};
 }
 
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -74,7 +80,8 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
     const auto some = field.on(field.values.part(first, batch.size()));
     detail::with_widest_vectors(some, [&](const auto& vectors) {
       const auto rows_job = batch.only(vectors);
-      row_plan rows = plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);
+      row_plan rows =
+          plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);
       bucket_launcher::launch_batch(
           executor, detail::with_row_shares(*plan, rows, batch.size(), width),
           detail::flattened(batch, some), [&](const scatter_plan& elements) {

@@ -33,8 +33,8 @@ template <class Field>
 inline constexpr unsigned batch_of = row_batch(detail::greater(
     sizeof(typename Field::values_type::value_type), sizeof(typename Field::accumulator::partial)));
 
-/// Column j of a key's replica r has slot `(row * replicas + r) * columns + j`. The rows that a warp
-/// takes side by side use neighbouring replicas, and so different banks.
+/// Column j of a key's replica r has slot `(row * replicas + r) * columns + j`. The rows that a
+/// warp takes side by side use neighbouring replicas, and so different banks.
 template <class Field>
 class field_in_block {
   using accumulator = typename Field::accumulator;
@@ -78,8 +78,9 @@ class field_in_block {
         const unsigned offset = replica * table_columns() + column;
         const bool is_whole = is_plain(tile) && row + batch * step <= tile.rows;
         auto items =
-            is_whole ? read_whole(tile, reader, row + lesser(own_row, step - 1), step, whole_batch{})
-                     : read(tile, reader, works ? row + own_row : tile.rows, step, whole_batch{});
+            is_whole
+                ? read_whole(tile, reader, row + lesser(own_row, step - 1), step, whole_batch{})
+                : read(tile, reader, works ? row + own_row : tile.rows, step, whole_batch{});
         if (is_whole) {
           if (!store_whole(items, tile, works, lanes, offset)) continue;
         } else {
@@ -116,8 +117,8 @@ class field_in_block {
     return block_.slot_step == 0 ? table_row : tags_[table_row];
   }
 
-  /// Whether a tile needs no test for each row. Such tests would be half of the instructions, and the
-  /// instructions take longer than the memory does.
+  /// Whether a tile needs no test for each row. Such tests would be half of the instructions, and
+  /// the instructions take longer than the memory does.
   [[nodiscard]] __device__ static bool is_plain(const row_tile& tile) {
     return tile.is_in_table && (!tile.has_runs || (tile.has_one_key && !accumulator::may_refuse));
   }
@@ -133,14 +134,17 @@ class field_in_block {
     return {{item{entries[Each * step], accumulator::lift(found[Each])}...}};
   }
 
-  /// The same, in a batch that may be cut short. Rows beyond the tile read its last row again, and take the
-  /// `no_key` that follows its entries, since a condition on each read would cost far more.
+  /// The same, in a batch that may be cut short. Rows beyond the tile read its last row again, and
+  /// take the `no_key` that follows its entries, since a condition on each read would cost far
+  /// more.
   template <int... Each>
   [[nodiscard]] __device__ static array<item, batch> read(
       const row_tile& tile, const column_reader<values>& reader, unsigned row, unsigned step,
       std::integer_sequence<int, Each...> /*batch*/) {
-    const typename values::value_type found[] = {reader(lesser(row + Each * step, tile.rows - 1))...};
-    return {{item{tile.entries[lesser(row + Each * step, tile.rows)], accumulator::lift(found[Each])}...}};
+    const typename values::value_type found[] = {
+        reader(lesser(row + Each * step, tile.rows - 1))...};
+    return {{item{tile.entries[lesser(row + Each * step, tile.rows)],
+                  accumulator::lift(found[Each])}...}};
   }
 
   /// Merges runs of one key: first along each lane, and then across the lanes that share a column.
@@ -157,7 +161,8 @@ class field_in_block {
     for (item& each : items.items) each = detail::merge_runs(field_.to.accumulator, each, lanes);
   }
 
-  /// Adds what it can to the table, `offset` slots into its row there. Returns whether the warp has any left.
+  /// Adds what it can to the table, `offset` slots into its row there. Returns whether the warp has
+  /// any left.
   __device__ bool store(array<item, batch>& items, unsigned offset) {
     const unsigned row_slots = plan_.replicas * table_columns();
     unsigned all_keys = no_key;
@@ -187,7 +192,8 @@ class field_in_block {
         items[i].key = no_key;
       }
       if (!works) items[0].key = no_key;
-      if (lanes <= warp_lanes / 2) items[0] = detail::merge_runs(field_.to.accumulator, items[0], lanes);
+      if (lanes <= warp_lanes / 2)
+        items[0] = detail::merge_runs(field_.to.accumulator, items[0], lanes);
       if (items[0].key != no_key) add(items[0]);
     } else if (works) {
       CUPRIM_DETAIL_UNROLL

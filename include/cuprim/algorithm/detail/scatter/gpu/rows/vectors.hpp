@@ -31,7 +31,8 @@ auto as_vectors(const Rows& rows) {
   constexpr std::size_t n = component_count<Vector>;
   if constexpr (is_stored_rows<Rows>) {
     using vectors = view<Vector, const Vector*, space::device>;
-    const vectors all{reinterpret_cast<const Vector*>(rows.elements.items), rows.elements.size() / n};
+    const vectors all{reinterpret_cast<const Vector*>(rows.elements.items),
+                      rows.elements.size() / n};
     return rows_view<vectors>{{}, all, rows.size(), rows.width / n, rows.stride / n};
   } else {
     return vector_rows<Vector, Rows>{{}, rows, rows.width / n};
@@ -45,11 +46,6 @@ inline constexpr bool may_be_vectors =
     Rows::fixed_width % component_count<Vector> == 0 &&
     (!is_stored_rows<Rows> || std::is_same_v<typename Rows::value_type, float>);
 
-inline int experiment(const char* name, int otherwise) { // EXPERIMENT
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : otherwise;
-}
-
 /// Calls `work` with `field` in vectors, and returns true, if its rows and totals are aligned to
 /// them.
 template <class Vector, class Field, class Work>
@@ -57,7 +53,6 @@ bool with_vectors([[maybe_unused]] const Field& field, [[maybe_unused]] const Wo
   if constexpr (may_be_vectors<Vector, Field>) {
     using rows = typename Field::values_type;
     constexpr std::size_t n = component_count<Vector>;
-    if (n > static_cast<std::size_t>(experiment("XV", 4))) return false; // EXPERIMENT
     const auto is_aligned = [](const float* first, std::size_t stride) {
       return reinterpret_cast<std::uintptr_t>(first) % sizeof(Vector) == 0 && stride % n == 0;
     };
@@ -68,8 +63,7 @@ bool with_vectors([[maybe_unused]] const Field& field, [[maybe_unused]] const Wo
     using adder = reduce_accumulator<Vector, op::add>;
     const destination<adder> to{
         adder{}, {reinterpret_cast<Vector*>(field.to.bins.words), field.to.bins.count / n}};
-    work(detail::make_field(to, detail::as_vectors<Vector>(field.values),
-                            field.pitch() / n));
+    work(detail::make_field(to, detail::as_vectors<Vector>(field.values), field.pitch() / n));
     return true;
   } else {
     return false;
