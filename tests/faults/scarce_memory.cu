@@ -5,7 +5,7 @@
 
 CPU_TEST("on cpu, scratch that is refused at any point leaves the output right or untouched") {
   const auto indices = test::make_indices(test::pattern::uniform, 400'000, 1000);
-  const auto values = test::small_values<float>(indices.size());
+  const auto values = test::small_values<double>(indices.size());
   const std::vector<std::int64_t> start(1000, 7);
   std::vector<std::int64_t> expected(1000, -1);
   for (std::size_t i = 0; i < indices.size(); ++i) {

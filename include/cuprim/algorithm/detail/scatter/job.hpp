@@ -57,6 +57,7 @@ field<Destination, Values> make_field(const Destination& to, const Values& value
 template <class Indices, class Reporter, class... Fields>
 struct scatter_job {
   using indices_type = Indices;
+  static constexpr int field_count = sizeof...(Fields);
   /// How many items it can have before some field's totals must be normalised.
   static constexpr std::size_t max_terms =
       SIZE_MAX - detail::greatest(SIZE_MAX - Fields::accumulator::max_terms...);

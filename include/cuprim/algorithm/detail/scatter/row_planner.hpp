@@ -16,8 +16,10 @@ inline std::size_t widest_field(const row_request& request) {
   return widest;
 }
 
-/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles.
-inline row_plan start_row_plan(const row_request& request, std::size_t columns) {
+/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for at most
+/// `batches` of its widest field.
+inline row_plan start_row_plan(const row_request& request, std::size_t columns,
+                               unsigned batches = tuning::batches_per_tile) {
   row_plan plan{};
   plan.block.window = request.window;
   plan.block.strip_columns = static_cast<unsigned>(columns);
@@ -32,8 +34,7 @@ inline row_plan start_row_plan(const row_request& request, std::size_t columns) 
     field.replicas = 1;
     fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
   }
-  plan.block.tile_rows =
-      fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, tuning::batches_per_tile);
+  plan.block.tile_rows = fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, batches);
   return plan;
 }
 
@@ -107,10 +108,10 @@ inline void add_replicas(row_plan& plan, const row_request& request, std::size_t
 inline unsigned reserve_spills(row_plan& plan, const row_request& request, unsigned bytes) {
   unsigned each = 0;
   for (const field_request& field : request) each += field.slot.spill_bytes;
-  const unsigned slots = each == 0 ? 0 : greater(bytes / 8 / each / 32, 1) * 32;
+  const unsigned count = each == 0 ? 0 : greater(bytes / 8 / each / 32, 1) * 32;
   for (int i = 0; i < request.field_count; ++i)
-    plan.fields[i].spill_slots = request.fields[i].slot.spill_bytes != 0 ? slots : 0;
-  return bytes - lesser(bytes, slots * each + 16 * request.field_count);
+    plan.fields[i].spill_slots = request.fields[i].slot.spill_bytes != 0 ? count : 0;
+  return bytes - lesser(bytes, count * each + 16 * request.field_count);
 }
 
 inline void place_slots(row_plan& plan, const row_request& request, unsigned rows) {
@@ -143,26 +144,36 @@ inline unsigned row_table_bytes(const device_limits& chip, const row_plan& plan,
   return static_cast<unsigned>(lesser(greater(useful, 8 * tuning::min_table_bytes), room));
 }
 
-/// A table with a row for every bin, in as few strips as make it fit, if it would be busy.
+/// Gives `plan` a table with a row for every bin, if that fits and would be busy.
+inline bool add_dense_table(const device_limits& chip, const row_request& request, row_plan& plan) {
+  const std::size_t bins = greater(request.window.size(), 1);
+  const std::size_t share = rows_per_block(chip, plan, request);
+  if (share / tuning::busy_row_table < bins) return false;
+  const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
+  if (bins > bytes / greater(table_row_bytes(plan, request), 1)) return false;
+
+  add_replicas(plan, request, bytes / bins, share / tuning::rows_per_replica / bins);
+  place_slots(plan, request, static_cast<unsigned>(bins));
+  plan.block.settled = strategy::table;
+  finish_row_plan(plan, request, chip.multiprocessors, request.threads);
+  return true;
+}
+
+/// A table with a row for every bin, in as few strips as make it fit.
 inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
                                                const row_request& request) {
-  const std::size_t bins = greater(request.window.size(), 1);
   const std::size_t widest = widest_field(request);
   for (std::size_t strips = 1; strips <= lesser(chip.multiprocessors, tuning::max_strips);
        strips *= 2) {
     const std::size_t columns = strips == 1 ? widest : round_up(ceil_div(widest, strips), 16);
     if (columns > tuning::max_strip_columns) continue;
+    // A narrow field beside a wide one has a whole batch only in the longest tile.
+    if (request.field_count > 1) {
+      row_plan plan = start_row_plan(request, columns, tuning::max_tile_rows);
+      if (add_dense_table(chip, request, plan)) return plan;
+    }
     row_plan plan = start_row_plan(request, columns);
-    if (rows_per_block(chip, plan, request) / tuning::busy_row_table < bins) continue;
-    const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 1));
-    if (bins > bytes / greater(table_row_bytes(plan, request), 1)) continue;
-
-    add_replicas(plan, request, bytes / bins,
-                 rows_per_block(chip, plan, request) / tuning::rows_per_replica / bins);
-    place_slots(plan, request, static_cast<unsigned>(bins));
-    plan.block.settled = strategy::table;
-    finish_row_plan(plan, request, chip.multiprocessors, request.threads);
-    return plan;
+    if (add_dense_table(chip, request, plan)) return plan;
   }
   return {};
 }

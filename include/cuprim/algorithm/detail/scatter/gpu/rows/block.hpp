@@ -81,7 +81,8 @@ class row_block {
   template <class Visit>
   __device__ void for_each_field(const Visit& visit) const {
     job_.fields.for_each([&](const auto& field, int position) {
-      visit(field_in_block(field, field_plans_[position], plan_, storage_, strip_));
+      using part = field_in_block<std::decay_t<decltype(field)>, Job::field_count == 1>;
+      visit(part(field, field_plans_[position], plan_, storage_, strip_));
     });
   }
 

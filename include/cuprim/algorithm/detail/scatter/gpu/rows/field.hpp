@@ -35,13 +35,25 @@ inline constexpr unsigned batch_of = row_batch(detail::greater(
 
 /// Column j of a key's replica r has slot `(row * replicas + r) * columns + j`. The rows that a
 /// warp takes side by side use neighbouring replicas, and so different banks.
-template <class Field>
+template <class Field, bool Alone>
 class field_in_block {
   using accumulator = typename Field::accumulator;
   using values = typename Field::values_type;
   using item = keyed<typename accumulator::partial>;
   static constexpr int batch = batch_of<Field>;
   using whole_batch = std::make_integer_sequence<int, batch>;
+  /// Beside other fields, most tiles are plain, and the path for the rest must not crowd them out of
+  /// registers.
+  using any_batch = std::make_integer_sequence<int, Alone ? batch : batch / 2>;
+  using any_items = array<item, any_batch::size()>;
+
+  /// A lane's part in a tile.
+  struct lane_column {
+    unsigned column;  // in the block's strip
+    unsigned offset;  // of its slot in a row of the table
+    unsigned lanes;   // that share a row
+    bool works;
+  };
 
  public:
   __device__ field_in_block(const Field& field, const field_plan& plan, const row_block_plan& block,
@@ -73,23 +85,19 @@ class field_in_block {
       const unsigned column = lesser(start + own_column, columns_ - 1);
       const bool works = own_row < step && start + own_column < columns_;
       const column_reader<values> reader(field_.values, tile.first, first_column_ + column);
-      CUPRIM_DETAIL_NO_UNROLL
-      for (unsigned row = 0; row < tile.rows; row += batch * step) {
-        const unsigned offset = replica * table_columns() + column;
-        const bool is_whole = is_plain(tile) && row + batch * step <= tile.rows;
-        auto items =
-            is_whole
-                ? read_whole(tile, reader, row + lesser(own_row, step - 1), step, whole_batch{})
-                : read(tile, reader, works ? row + own_row : tile.rows, step, whole_batch{});
-        if (is_whole) {
-          if (!store_whole(items, tile, works, lanes, offset)) continue;
-        } else {
-          if (tile.has_runs) merge(items, lanes);
-          if (tile.uses_table && !store(items, offset)) continue;
+      const lane_column mine{column, replica * table_columns() + column, lanes, works};
+      unsigned row = 0;
+      if (is_plain(tile)) {
+        CUPRIM_DETAIL_NO_UNROLL
+        for (; row + batch * step <= tile.rows; row += batch * step) {
+          const unsigned first = row + lesser(own_row, step - 1);
+          take_whole(tile, mine, read_whole(tile, reader, first, step, whole_batch{}));
         }
-        if (tile.uses_table) recover_keys(items);
-        field_.to.template commit_each<false>(
-            field_.total_of(block_.window.begin, first_column_ + column), items, field_.pitch());
+      }
+      CUPRIM_DETAIL_NO_UNROLL
+      for (; row < tile.rows; row += any_batch::size() * step) {
+        take_any(tile, mine,
+                 read(tile, reader, works ? row + own_row : tile.rows, step, any_batch{}));
       }
     }
   }
@@ -138,7 +146,7 @@ class field_in_block {
   /// take the `no_key` that follows its entries, since a condition on each read would cost far
   /// more.
   template <int... Each>
-  [[nodiscard]] __device__ static array<item, batch> read(
+  [[nodiscard]] __device__ static any_items read(
       const row_tile& tile, const column_reader<values>& reader, unsigned row, unsigned step,
       std::integer_sequence<int, Each...> /*batch*/) {
     const typename values::value_type found[] = {
@@ -147,10 +155,20 @@ class field_in_block {
                   accumulator::lift(found[Each])}...}};
   }
 
+  __device__ void take_any(const row_tile& tile, const lane_column& mine, any_items items) {
+    if (tile.has_runs) merge(items, mine.lanes);
+    if (tile.uses_table && !store(items, mine.offset)) return;
+    field_.to.template commit_each<false>(first_total(mine), items, field_.pitch());
+  }
+
+  [[nodiscard]] __device__ std::size_t first_total(const lane_column& mine) const {
+    return field_.total_of(block_.window.begin, first_column_ + mine.column);
+  }
+
   /// Merges runs of one key: first along each lane, and then across the lanes that share a column.
-  __device__ void merge(array<item, batch>& items, unsigned lanes) const {
+  __device__ void merge(any_items& items, unsigned lanes) const {
     CUPRIM_DETAIL_UNROLL
-    for (int i = 1; i < batch; ++i) {
+    for (int i = 1; i < static_cast<int>(any_batch::size()); ++i) {
       if (items[i].key == items[i - 1].key &&
           field_.to.accumulator.combine(items[i].value, items[i - 1].value)) {
         items[i - 1].key = no_key;
@@ -162,8 +180,8 @@ class field_in_block {
   }
 
   /// Adds what it can to the table, `offset` slots into its row there. Returns whether the warp has
-  /// any left.
-  __device__ bool store(array<item, batch>& items, unsigned offset) {
+  /// any left, and turns the entries of those into keys.
+  __device__ bool store(any_items& items, unsigned offset) {
     const unsigned row_slots = plan_.replicas * table_columns();
     unsigned all_keys = no_key;
     CUPRIM_DETAIL_UNROLL
@@ -173,40 +191,7 @@ class field_in_block {
       __syncwarp();  // see `combiner::store`
       all_keys &= each.key;
     }
-    return __any_sync(full_warp, all_keys != no_key);
-  }
-
-  /// As `store`, for a whole batch of a plain tile. A lane that has no part in it `works` on none.
-  __device__ bool store_whole(array<item, batch>& items, const row_tile& tile, bool works,
-                              unsigned lanes, unsigned offset) {
-    const unsigned row_slots = plan_.replicas * table_columns();
-    unsigned all_keys = no_key;
-    const auto add = [&](item& each) {
-      if (slots_.add(each.key * row_slots + offset, each.value)) each.key = no_key;
-      all_keys &= each.key;
-    };
-    if (!accumulator::may_refuse && tile.has_one_key) {
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 1; i < batch; ++i) {
-        field_.to.accumulator.combine(items[0].value, items[i].value);
-        items[i].key = no_key;
-      }
-      if (!works) items[0].key = no_key;
-      if (lanes <= warp_lanes / 2)
-        items[0] = detail::merge_runs(field_.to.accumulator, items[0], lanes);
-      if (items[0].key != no_key) add(items[0]);
-    } else if (works) {
-      CUPRIM_DETAIL_UNROLL
-      for (item& each : items.items) add(each);
-    } else {
-      CUPRIM_DETAIL_UNROLL
-      for (item& each : items.items) each.key = no_key;
-    }
-    return __any_sync(full_warp, all_keys != no_key);
-  }
-
-  /// Turns the entries of what the table did not take into keys.
-  __device__ void recover_keys(array<item, batch>& items) const {
+    if (!__any_sync(full_warp, all_keys != no_key)) return false;
     CUPRIM_DETAIL_UNROLL
     for (item& each : items.items) {
       if (each.key < row_tile::missed) {
@@ -215,6 +200,37 @@ class field_in_block {
         each.key -= row_tile::missed;
       }
     }
+    return true;
+  }
+
+  /// As `take_any`, for a whole batch of a plain tile.
+  __device__ void take_whole(const row_tile& tile, const lane_column& mine,
+                             array<item, batch> items) {
+    const unsigned row_slots = plan_.replicas * table_columns();
+    unsigned refused = 0;
+    const auto add = [&](int i) {
+      if (!slots_.add(items[i].key * row_slots + mine.offset, items[i].value)) refused |= 1U << i;
+    };
+    if (!accumulator::may_refuse && tile.has_one_key) {
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 1; i < batch; ++i) field_.to.accumulator.combine(items[0].value, items[i].value);
+      if (!mine.works) items[0].key = no_key;
+      if (mine.lanes <= warp_lanes / 2)
+        items[0] = detail::merge_runs(field_.to.accumulator, items[0], mine.lanes);
+      if (items[0].key != no_key) add(0);
+    } else if (mine.works) {
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < batch; ++i) add(i);
+    }
+    // Refusals are rare, so they share one copy of `commit`, past which the items move in turn.
+    CUPRIM_DETAIL_NO_UNROLL
+    for (; refused != 0; refused >>= 1U) {
+      if ((refused & 1U) != 0)
+        field_.to.commit(first_total(mine) + key_of(items[0].key) * field_.pitch(), items[0].value);
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 1; i < batch; ++i) items[i - 1] = items[i];
+    }
+    __syncwarp();
   }
 
   const Field& field_;
