@@ -59,7 +59,7 @@ run_tests() {
 run_gpu_tests() {
   # These areas are all in one program, so the examples and the other libraries need not be built.
   local target=gpu_tests
-  if [[ ${1:-} =~ ^(bits|differential|faults|timing) ]]; then target=cuprim_tests; fi
+  if [[ ${1:-} =~ ^(bits|differential|faults|grouping|timing) ]]; then target=cuprim_tests; fi
   run_tests "$target" "^${1:-}" --label-regex gpu
 }
 

@@ -1,9 +1,13 @@
-foreach(example byte_pairs compaction countdown deposit double_words kmeans matrix_multiply
-                reproducible_sum vector_add)
+foreach(example byte_pairs compaction countdown deposit double_words graph_layer kmeans
+                matrix_multiply reproducible_sum vector_add)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE cuprim::cuprim)
   cuprim_add_test(example.${example} ${example})
 endforeach()
+
+add_executable(common_words common_words.cu)
+target_link_libraries(common_words PRIVATE cuprim::cuprim)
+cuprim_add_host_example(example.common_words common_words "${PROJECT_SOURCE_DIR}/README.md")
 
 # The demo's default input is a large real file that every toolkit has.
 find_file(CUPRIM_DEMO_FILE NAMES cicc ptxas nvcc NO_DEFAULT_PATH REQUIRED

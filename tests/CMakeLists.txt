@@ -25,10 +25,12 @@ set(on_both
     algorithm/accumulator/accuracy.cu algorithm/accumulator/exact.cu
     algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
     algorithm/aggregate.cu algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu
-    algorithm/scatter/invalid_index.cu algorithm/source/row_sources.cu
+    algorithm/scatter/invalid_index.cu algorithm/segments.cu algorithm/source/binned.cu
+    algorithm/source/gathered.cu algorithm/source/row_sources.cu
     algorithm/scatter/rows.cu algorithm/scatter/shapes.cu algorithm/source/histogram.cu
     atomic/cases.cu atomic/floats.cu atomic/integers.cu bits/bits.cu differential/differential.cpp
-    faults/scarce_memory.cu faults/stress.cu interop/c.cu timing/timing.cu)
+    faults/scarce_memory.cu faults/stress.cu grouping/distinct_keys.cu grouping/sort_indices.cu
+    interop/c.cu timing/timing.cu)
 set(on_cpu ${on_both}
     algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
     atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
@@ -38,7 +40,8 @@ set(on_gpu ${on_both}
     algorithm/scatter/row_strategies.cu atomic/warp_group.cu
     faults/every_algorithm.cu faults/huge.cu interop/thrust.cu runtime/buffer.cu runtime/capture.cu
     runtime/launch.cu runtime/per_thread.cu)
-set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/reference.cpp
+set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/forms.cpp
+                 differential/reference.cpp differential/segments.cu grouping/differential.cu
                  differential/aggregates.cu differential/exact_sums.cu differential/reductions.cu
                  differential/rows.cu differential/statistics.cu differential/sums.cu)
 
@@ -57,7 +60,7 @@ set(host_sources ${unit_sources})
 list(FILTER host_sources INCLUDE REGEX "cpp$")
 target_sources(cuprim_tests PRIVATE ${host_sources})
 target_link_libraries(cuprim_tests PRIVATE test_main)
-foreach(group "algorithm|differential|faults" "atomic|bits|core|interop|runtime|timing")
+foreach(group "algorithm|differential|faults" "atomic|bits|core|grouping|interop|runtime|timing")
   set(members ${unit_sources})
   list(FILTER members INCLUDE REGEX "^(${group})/.*cu$")
   cuprim_add_sources(cuprim_tests ${members})
@@ -109,11 +112,16 @@ cuprim_add_test(compile/users_names other_machines --test-suite=cpu --source-fil
 
 if(CUPRIM_PYTHON)
   add_library(numpy_bridge MODULE algorithm/source/numpy_bridge.cu)
+  add_library(statistics_bridge MODULE algorithm/statistics_bridge.cu)
   target_link_libraries(numpy_bridge PRIVATE cuprim::cuprim)
+  target_link_libraries(statistics_bridge PRIVATE cuprim::cuprim)
   foreach(suite cpu gpu)
     cuprim_add_test(algorithm/source/against_numpy.${suite} "${CUPRIM_PYTHON}"
                     "${CMAKE_CURRENT_SOURCE_DIR}/algorithm/source/against_numpy.py"
                     $<TARGET_FILE:numpy_bridge> ${suite})
+    cuprim_add_test(algorithm/against_references.${suite} "${CUPRIM_PYTHON}"
+                    "${CMAKE_CURRENT_SOURCE_DIR}/algorithm/against_references.py"
+                    $<TARGET_FILE:statistics_bridge> ${suite})
   endforeach()
 else()
   cuprim_skip_test(algorithm/source/against_numpy "NumPy is missing")

@@ -4,6 +4,7 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_transform.cuh>
 #include <cuda/std/functional>
 #include <cuprim/runtime.hpp>
@@ -24,6 +25,39 @@ double with_storage(const cuprim::gpu& gpu, Call call) {
   return seconds(gpu, [&] { CUPRIM_CHECK(call(storage.data(), bytes)); });
 }
 
+struct add_values {
+  __host__ __device__ float operator()(float a, float b) const { return a + b; }
+  __host__ __device__ float4 operator()(float4 a, float4 b) const {
+    return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
+  }
+};
+
+template <class Key, class Value>
+double by_key_seconds(const cuprim::gpu& gpu, const Key* keys, const Value* values,
+                      std::size_t count) {
+  cuprim::device_buffer<Key> unique(gpu, count);
+  cuprim::device_buffer<Value> sums(gpu, count);
+  cuprim::device_buffer<int> runs(gpu, 1);
+  return with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceReduce::ReduceByKey(storage, size, keys, unique.data(), values, sums.data(),
+                                          runs.data(), add_values{}, static_cast<int>(count),
+                                          gpu.stream());
+  });
+}
+
+template <class Key, class Value>
+double group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const Key> keys,
+                        cuprim::device_span<const Value> values, int bits) {
+  cuprim::device_buffer<Key> sorted_keys(gpu, keys.size());
+  cuprim::device_buffer<Value> sorted(gpu, keys.size());
+  const double sort = with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceRadixSort::SortPairs(storage, size, keys.data(), sorted_keys.data(),
+                                           values.data(), sorted.data(),
+                                           static_cast<int>(keys.size()), 0, bits, gpu.stream());
+  });
+  return sort + by_key_seconds(gpu, sorted_keys.data(), sorted.data(), keys.size());
+}
+
 }  // namespace
 
 double read_floor_seconds(const cuprim::gpu& gpu, std::size_t bytes) {
@@ -37,23 +71,44 @@ double read_floor_seconds(const cuprim::gpu& gpu, std::size_t bytes) {
 
 double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int> indices,
                            cuprim::device_span<const float> values, std::size_t bins) {
-  const auto count = static_cast<int>(indices.size());
   int bits = 1;
   while ((std::size_t{1} << bits) < bins) ++bits;
-  cuprim::device_buffer<int> keys(gpu, indices.size());
-  cuprim::device_buffer<int> unique(gpu, bins + 1);
-  cuprim::device_buffer<float> sorted(gpu, indices.size());
-  cuprim::device_buffer<float> sums(gpu, bins);
-  const double sort = with_storage(gpu, [&](void* storage, std::size_t& size) {
-    return cub::DeviceRadixSort::SortPairs(storage, size, indices.data(), keys.data(),
-                                           values.data(), sorted.data(), count, 0, bits,
-                                           gpu.stream());
+  return group_by_seconds(gpu, indices, values, bits);
+}
+
+double cub_group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const std::uint64_t> keys,
+                            cuprim::device_span<const float> values) {
+  return group_by_seconds(gpu, keys, values, 64);
+}
+
+double cub_group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const std::uint64_t> keys,
+                            cuprim::device_span<const float4> points) {
+  return group_by_seconds(gpu, keys, points, 64);
+}
+
+double cub_by_key_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int> keys,
+                          cuprim::device_span<const float> values) {
+  return by_key_seconds(gpu, keys.data(), values.data(), keys.size());
+}
+
+double cub_segmented_seconds(const cuprim::gpu& gpu, cuprim::device_span<const float> values,
+                             cuprim::device_span<const int> offsets) {
+  cuprim::device_buffer<float> sums(gpu, offsets.size() - 1);
+  return with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceSegmentedReduce::Sum(storage, size, values.data(), sums.data(),
+                                           static_cast<int>(sums.size()), offsets.data(),
+                                           offsets.data() + 1, gpu.stream());
   });
-  return sort + with_storage(gpu, [&](void* storage, std::size_t& size) {
-           return cub::DeviceReduce::ReduceByKey(storage, size, keys.data(), unique.data(),
-                                                 sorted.data(), sums.data(), unique.data() + bins,
-                                                 cuda::std::plus<>{}, count, gpu.stream());
-         });
+}
+
+double cub_range_histogram_seconds(const cuprim::gpu& gpu, cuprim::device_span<const float> samples,
+                                   cuprim::device_span<const float> edges) {
+  cuprim::device_buffer<unsigned> counts(gpu, edges.size() - 1);
+  return with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceHistogram::HistogramRange(storage, size, samples.data(), counts.data(),
+                                                static_cast<int>(edges.size()), edges.data(),
+                                                static_cast<int>(samples.size()), gpu.stream());
+  });
 }
 
 template <class Sample>

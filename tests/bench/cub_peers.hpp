@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/core/span.hpp>
 #include <cuprim/runtime/gpu.hpp>
 
@@ -19,6 +20,26 @@ double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int
 template <class Sample>
 double cub_histogram_seconds(const cuprim::gpu& gpu, cuprim::device_span<const Sample> samples,
                              Sample low, Sample high, std::size_t bins);
+
+/// The same in uneven bins.
+double cub_range_histogram_seconds(const cuprim::gpu& gpu, cuprim::device_span<const float> samples,
+                                   cuprim::device_span<const float> edges);
+
+/// The sum of each segment.
+double cub_segmented_seconds(const cuprim::gpu& gpu, cuprim::device_span<const float> values,
+                             cuprim::device_span<const int> offsets);
+
+/// The sum of each run of equal keys.
+double cub_by_key_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int> keys,
+                          cuprim::device_span<const float> values);
+
+/// A radix sort of pairs, then a reduction by key.
+double cub_group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const std::uint64_t> keys,
+                            cuprim::device_span<const float> values);
+
+/// The same for points, whose fourth components are 1 and so count them.
+double cub_group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const std::uint64_t> keys,
+                            cuprim::device_span<const float4> points);
 
 /// `out = a + b`.
 template <class T>

@@ -83,4 +83,29 @@ inline std::vector<cell> scatter_grid(std::size_t elements = grid_elements) {
   return grid;
 }
 
+/// Where the 8 by 8 terms of each hexahedron of a cube go, in a sparse matrix stored by rows.
+struct assembly_indices {
+  static constexpr std::size_t side = 96;
+  static constexpr std::size_t cells = side * side * side;
+  static constexpr std::size_t line = 3 * side + 1;  // entries of the matrix of one line of cells
+  bool shuffled;
+
+  CUPRIM_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    const std::size_t place = shuffled ? i / 64 * 546'817 % cells : i / 64;
+    std::size_t row_start = 0;
+    std::size_t in_row = 0;
+    std::size_t row_length = 1;
+    for (std::size_t axis = 0, rest = place, before = 1; axis < 3;
+         ++axis, rest /= side, before *= line) {
+      const std::size_t row = rest % side + (i >> (axis + 3) & 1U);
+      const std::size_t column = rest % side + (i >> axis & 1U);
+      const std::size_t neighbours = row == 0 || row == side ? 2 : 3;
+      row_start = row_start * neighbours + (row == 0 ? 0 : 3 * row - 1) * before;
+      in_row += (row == 0 ? column : column + 1 - row) * row_length;
+      row_length *= neighbours;
+    }
+    return row_start + in_row;
+  }
+};
+
 }  // namespace bench

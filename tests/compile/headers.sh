@@ -15,7 +15,8 @@ while read -r header; do
 done < <(find cuprim -name '*.hpp' \( -not -path '*/interop/*' -o -name c.hpp \) | sort)
 
 above=interop
-for layer in timing algorithm runtime atomic bits core; do
-  if grep -rE "#include <(cuprim/($above)|cub/|thrust/)" "cuprim/$layer"; then exit 1; fi
+for layer in timing grouping algorithm runtime atomic bits core; do
+  if grep -rE "#include <cuprim/($above)" "cuprim/$layer"; then exit 1; fi
+  if [[ $layer != grouping ]] && grep -rE "#include <(cub|thrust)/" "cuprim/$layer"; then exit 1; fi
   above+="|$layer"
 done

@@ -27,7 +27,7 @@ END
 mkdir -p "$work/include/cuprim"
 echo 'namespace cuprim { template <class T> T planted(T x) { return planted(x); } }' >"$work/include/cuprim/planted.hpp"
 {
-  for header in cuprim.hpp interop/{c,thrust}.hpp ${CUPRIM_MORE_HEADERS:-}; do echo "#include <cuprim/$header>"; done
+  for header in cuprim.hpp grouping.hpp interop/{c,thrust}.hpp ${CUPRIM_MORE_HEADERS:-}; do echo "#include <cuprim/$header>"; done
   echo '#include <cuprim/planted.hpp>'
 } >"$work/all.cu"
 

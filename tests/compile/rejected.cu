@@ -26,6 +26,15 @@ void on_host([[maybe_unused]] const cuprim::gpu& gpu, [[maybe_unused]] std::vect
 #ifdef GATHER_ON_STAGED  // gather computes nothing
   cuprim::gather(cuprim::staged{}, host, host, host);
 #endif
+#ifdef SEGMENTS_ON_STAGED  // segments, gathered and binned with edges do not run on staged
+  cuprim::bincount(cuprim::staged{}, cuprim::segments(host), host);
+#endif
+#ifdef GATHERED_ON_STAGED  // segments, gathered and binned with edges do not run on staged
+  cuprim::scatter_add(cuprim::staged{}, host, cuprim::gathered(host, host), host);
+#endif
+#ifdef CROSSED_INDICES  // crossed takes two results of binned or crossed
+  cuprim::crossed(host, host);
+#endif
 #ifdef CONST_OUTPUT  // an output must be contiguous and not const
   cuprim::fill(cuprim::cpu{}, cuprim::host_span<const int>{}, 0);
 #endif

@@ -55,6 +55,28 @@ struct argmax {
   }
 };
 
+struct variance {
+  static constexpr const char* name = "variance";
+  static constexpr effect kind = effect::variance;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... policy) {
+    cuprim::aggregate(executor, indices, cuprim::agg::variance(values, out, 1), policy...);
+  }
+};
+
+struct logsumexp {
+  static constexpr const char* name = "logsumexp";
+  static constexpr effect kind = effect::logsumexp;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... policy) {
+    cuprim::aggregate(executor, indices, cuprim::agg::logsumexp(values, out), policy...);
+  }
+};
+
 struct gather {
   static constexpr const char* name = "gather";
   static constexpr effect kind = effect::gather;

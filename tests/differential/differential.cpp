@@ -85,18 +85,22 @@ class placed_array {
 template <class Run>
 void check_reporting(const problem& task, const raw_call& call, Run run) {
   const variant& algorithm = *task.algorithm;
-  const bool reports = !call.skips_invalid && !algorithm.index->is_float &&
-                       algorithm.kind != effect::fresh_exact_sum &&
-                       !std::all_of(task.indices.begin(), task.indices.end(),
-                                    [&](number index) { return task.is_valid(index); });
+  const bool reports = task.has_fault && !call.skips_invalid && !algorithm.index->is_float &&
+                       algorithm.kind != effect::fresh_exact_sum && (algorithm.forms & quiet) == 0;
   try {
     run();
     CHECK_MESSAGE(!reports, "an invalid index was not reported");
   } catch (const cuprim::index_error& error) {
     REQUIRE_MESSAGE(reports, std::string(error.what()));
-    const number index = task.indices.at(error.position());
-    CHECK(!task.is_valid(index));
-    CHECK(error.index() == index);
+    const std::size_t at = error.position();
+    const bool is_gathered = test::contains(error.what(), "gathered");
+    CHECK(error.index() == (is_gathered ? task.sources : task.given_indices).at(at));
+    if (is_gathered || (algorithm.forms & in_segments) == 0) {
+      CHECK(!task.is_valid(task.indices.at(at)));
+    } else {
+      CHECK((error.index() < (at == 0 ? 0 : task.given_indices[at - 1]) || error.index() < 0 ||
+             static_cast<std::size_t>(error.index()) > task.indices.size()));
+    }
   }
 }
 
@@ -111,7 +115,8 @@ void run_on_gpu(dice& random, const problem& task, const raw_call& call, const p
   const test::watched_gpu watched(real, limits, static_cast<test::strategy>(forced));
   const cuprim::gpu& gpu = watched.gpu;
   const auto enqueue = [&] { task.algorithm->on_gpu(gpu, call); };
-  if (!random.one_in(4)) return check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
+  if (!random.one_in(4) || (task.algorithm->forms & waits) != 0)
+    return check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
   const test::graph graph(gpu, enqueue);
   for (int replay = 0; replay < 2; ++replay) {
     out.restore();
@@ -130,11 +135,18 @@ void run_case(std::uint64_t seed, bool uses_gpu) {
        std::string(staged ? ", on staged" : ""));
 
   const auto offset = [&] { return random.one_in(2) ? 0 : random.below(8); };
-  const placed_array indices(task.indices, *algorithm.index, offset(), 0, on_gpu);
-  const placed_array values(task.values, *algorithm.value, offset(), 0, on_gpu);
+  const placed_array indices(task.given_indices, *algorithm.index, offset(), 0, on_gpu);
+  const placed_array values(task.given_values, *algorithm.value, offset(), 0, on_gpu);
+  const placed_array sources(task.sources, *type_of<int>(), offset(), 0, on_gpu);
+  const placed_array weights(task.weights, *type_of<float>(), offset(), 0, on_gpu);
   const placed_array out(task.start, *algorithm.out, offset(), 16, on_gpu);
-  const raw_call call{indices.raw(1), values.raw(task.value_stride), out.raw(task.out_stride),
-                      task.width, random.one_in(3)};
+  const raw_call call{indices.raw(1),
+                      values.raw(task.value_stride),
+                      out.raw(task.out_stride),
+                      task.width,
+                      random.one_in(3),
+                      sources.raw(1),
+                      weights.raw(1)};
 
   test::hostile_memory hostile;
   test::hostile_memory* const memory = random.one_in(3) ? nullptr : &hostile;

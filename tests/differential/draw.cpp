@@ -163,7 +163,8 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
 }  // namespace
 
 problem draw_problem(dice& random, double max_bits) {
-  problem task{&variants()[random.below(variants().size())], 0, 1, 1, 1, {}, {}, {}, {}};
+  problem task{
+      &variants()[random.below(variants().size())], 0, 1, 1, 1, {}, {}, {}, {}, {}, {}, {}, {}};
   const variant& algorithm = *task.algorithm;
   if (algorithm.shape == items::triples) task.width = task.value_stride = task.out_stride = 3;
   if (algorithm.shape == items::rows) {
@@ -205,6 +206,8 @@ problem draw_problem(dice& random, double max_bits) {
   task.start = random.one_in(2) ? std::vector<number>(out_size)
                                 : draw_values(random, random.one_in(2) ? style::quarters : values,
                                               out_size, 1, *algorithm.out, *algorithm.out);
+
+  put_in_form(random, task);
 
   std::ostringstream text;
   text << algorithm.name << ": " << count << " into " << task.bins << " bins, width " << task.width

@@ -42,9 +42,18 @@ struct problem {
   std::vector<number> values;  // with the padding between rows
   std::vector<number> start;   // of the output, likewise
   std::string description;
+  // The reference works from the above. The algorithm is given these, which say the same.
+  std::vector<number> given_indices;
+  std::vector<number> given_values;
+  std::vector<number> sources;
+  std::vector<number> weights;
+  bool has_fault = false;
 
   [[nodiscard]] bool is_valid(number index) const { return index >= 0 && index < bins; }
 };
+
+/// Sets what the algorithm is given. That may change which items have bins, and their values.
+void put_in_form(dice& random, problem& task);
 
 /// No array has more than about 2^`max_bits` elements.
 problem draw_problem(dice& random, double max_bits);

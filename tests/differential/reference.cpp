@@ -85,6 +85,20 @@ expectation mean_of(const variant& algorithm, const terms& all) {
   return {mean, std::ldexp(magnitude(all), -50) + rounding_of(mean, *algorithm.out)};
 }
 
+/// With one degree of freedom taken away.
+expectation variance_of(const variant& algorithm, number start, const terms& all) {
+  if (all.size() < 2) return {start};
+  const number mean = test::exact_sum(0, all, unrounded) / all.size();
+  if (!std::isfinite(mean)) return {NAN};
+  if (magnitude(all) > 0x1p500L) return unspecified;
+  number squares = 0;
+  for (const number x : all) squares += (x - mean) * (x - mean);
+  const number variance = squares / (all.size() - 1);
+  // What is left of the rounding of the mean, once that has been made up for.
+  const number residue = std::ldexp(magnitude(all) * magnitude(all), -120) + 0x1p-1000L;
+  return {variance, variance * 1e-10L + residue + rounding_of(variance, *algorithm.out)};
+}
+
 /// The first of the greatest or least terms. NaN beats everything, and -0 is less than +0.
 std::size_t extreme_of(const terms& all, bool greatest) {
   const auto less = [](number a, number b) {
@@ -96,6 +110,17 @@ std::size_t extreme_of(const terms& all, bool greatest) {
       best = i;
   }
   return best;
+}
+
+expectation logsumexp_of(const variant& algorithm, const terms& all) {
+  const number peak = all[extreme_of(all, true)];
+  if (!std::isfinite(peak)) return {peak};
+  number sum = 0;
+  for (const number x : all) sum += std::exp(x - peak);
+  const number result = peak + std::log(sum);
+  const int precision = algorithm.out->bytes == 8 ? 53 : 24;
+  return {result,
+          std::ldexp(all.size() + 50.0L, -precision) + 2 * rounding_of(result, *algorithm.out)};
 }
 
 /// `all` are the terms of one output element, and `positions` where they stood.
@@ -118,6 +143,10 @@ expectation expect(const variant& algorithm, number start, terms& all,
       return {out.stored(start + all.size())};
     case effect::mean:
       return mean_of(algorithm, all);
+    case effect::variance:
+      return variance_of(algorithm, start, all);
+    case effect::logsumexp:
+      return logsumexp_of(algorithm, all);
     case effect::bit_xor:
       return {std::accumulate(all.begin(), all.end(), start, [](number a, number b) -> number {
         return static_cast<std::uint64_t>(a) ^ static_cast<std::uint64_t>(b);

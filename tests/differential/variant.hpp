@@ -72,6 +72,8 @@ enum class effect {
   mean,
   argmin,
   argmax,
+  variance,
+  logsumexp,
   gather
 };
 
@@ -88,7 +90,14 @@ struct raw_call {
   raw_array out;
   std::size_t width;
   bool skips_invalid;
+  raw_array sources;  // ints, for `gathered`
+  raw_array weights;  // floats
 };
+
+/// How an algorithm is given its input, as bits. With `in_segments`, its indices are offsets. With
+/// `fused`, its values are a table, from which it gathers items and weights them. One that `waits`
+/// is never captured in a graph, and one that is `quiet` reports no invalid index.
+enum form : unsigned { plain = 0, in_segments = 1, fused = 2, quiet = 4, waits = 8, unstaged = 16 };
 
 /// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
 enum class items { elements, rows, triples };
@@ -97,6 +106,7 @@ struct variant {
   std::string name;
   effect kind;
   items shape;
+  unsigned forms;
   const number_type* index;
   const number_type* value;
   const number_type* out;
@@ -114,7 +124,8 @@ struct variant_list {
 };
 
 /// `Algorithm` has a `name`, a `kind`, and `run(executor, indices, values, out, policy...)`.
-template <class Algorithm, class Index, class Value, class T, items Items, class Executor>
+template <class Algorithm, class Index, class Value, class T, items Items, unsigned Forms,
+          class Executor>
 void run_typed(const Executor& executor, const raw_call& call) {
   const auto span = [](auto* type, const raw_array& array) {
     return cuprim::universal_span{static_cast<decltype(type)>(array.data), array.size};
@@ -131,17 +142,35 @@ void run_typed(const Executor& executor, const raw_call& call) {
       return span(type, array);
     }
   };
-  const auto indices = span(static_cast<const Index*>(nullptr), call.indices);
-  const auto values = range(static_cast<const Value*>(nullptr), call.values);
+  const auto indices = [&] {
+    const auto given = span(static_cast<const Index*>(nullptr), call.indices);
+    if constexpr ((Forms & in_segments) != 0) {
+      return cuprim::segments(given);
+    } else {
+      return given;
+    }
+  }();
+  const auto values = [&] {
+    const auto given = range(static_cast<const Value*>(nullptr), call.values);
+    if constexpr ((Forms & fused) != 0) {
+      return cuprim::weighted(
+          span(static_cast<const float*>(nullptr), call.weights),
+          cuprim::gathered(span(static_cast<const int*>(nullptr), call.sources), given));
+    } else {
+      return given;
+    }
+  }();
   const auto out = range(static_cast<T*>(nullptr), call.out);
   if (call.skips_invalid)
     return Algorithm::run(executor, indices, values, out, cuprim::skip_invalid);
   Algorithm::run(executor, indices, values, out);
 }
 
-template <class Algorithm, class Index, class Value, class T, items Items = items::elements>
+template <class Algorithm, class Index, class Value, class T, items Items = items::elements,
+          unsigned Forms = plain>
 variant make_variant() {
-  variant made{std::string(Algorithm::name) +
+  variant made{std::string(Algorithm::name) + ((Forms & in_segments) != 0 ? " on segments" : "") +
+                   ((Forms & fused) != 0 ? ", fused," : "") +
                    (Items == items::rows      ? " of rows, "
                     : Items == items::triples ? " of vectors, "
                                               : ", ") +
@@ -149,16 +178,17 @@ variant make_variant() {
                    type_of<T>()->name,
                Algorithm::kind,
                Items,
+               Forms,
                type_of<Index>(),
                type_of<Value>(),
                type_of<T>(),
-               run_typed<Algorithm, Index, Value, T, Items, cuprim::cpu>,
+               run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::cpu>,
                nullptr,
                nullptr};
 #ifdef __CUDACC__
-  made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, cuprim::gpu>;
-  if constexpr (Algorithm::kind != effect::gather) {
-    made.on_staged = run_typed<Algorithm, Index, Value, T, Items, cuprim::staged>;
+  made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::gpu>;
+  if constexpr (Algorithm::kind != effect::gather && Forms == plain) {
+    made.on_staged = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::staged>;
   }
 #endif
   return made;

@@ -126,3 +126,25 @@ GPU_TEST("heavy: exact rows are normalised between batches") {
   CHECK(out.to_host()[0] == 2 * sum);
   gpu.trim();
 }
+
+GPU_TEST("heavy: segments of more than 2^32 items") {
+  const cuprim::gpu gpu;
+  constexpr std::int64_t cut = (std::int64_t{1} << 32U) + 8;
+  const cuprim::device_buffer<std::int64_t> offsets(gpu, {4, cut, cut, huge_count});
+  const auto where = cuprim::segments(offsets);
+  const cuprim::device_buffer<double> table(gpu, {0, 1, 2, 3, 10});
+  const auto terms =
+      cuprim::gathered(cuprim::computed<int>(huge_count, cycle{4, huge_count - 2, 4}), table);
+  cuprim::device_buffer<double> sums(gpu, 3, 0);
+  cuprim::device_buffer<double> exact(gpu, 3, 0);
+  cuprim::device_buffer<std::int64_t> counts(gpu, 3, 0);
+  cuprim::device_buffer<std::int64_t> positions(gpu, 3);
+  namespace agg = cuprim::agg;
+  cuprim::aggregate(gpu, where, agg::sum(terms, sums), agg::exact_sum(terms, exact),
+                    agg::count(counts), agg::argmax(terms, positions));
+  const std::vector<double> expected{1.5 * (cut - 4), 0, 1.5 * (huge_count - cut) + 8};
+  CHECK_SAME(sums.to_host(), expected);
+  CHECK_SAME(exact.to_host(), expected);
+  CHECK_SAME(counts.to_host(), {cut - 4, 0, huge_count - cut});
+  CHECK_SAME(positions.to_host(), {7, -1, huge_count - 2});
+}

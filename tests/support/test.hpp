@@ -97,6 +97,16 @@ auto get(const Buffer& data) {
   return data.to_host();
 }
 
+/// The elements of a span in the executor's memory.
+template <class T>
+std::vector<T> fetch(const cuprim::cpu& /*ex*/, cuprim::host_span<const T> data) {
+  return {data.begin(), data.end()};
+}
+template <class T>
+std::vector<T> fetch(const cuprim::gpu& ex, cuprim::device_span<const T> data) {
+  return cuprim::device_buffer<T>(ex, data).to_host();
+}
+
 template <class T>
 cuprim::host_span<T> part(std::vector<T>& data, std::size_t offset, std::size_t count) {
   return {data.data() + offset, count};

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/binned.hpp>
 #include <cuprim/algorithm/detail/aggregate/extreme.hpp>
 #include <cuprim/algorithm/detail/aggregate/fold.hpp>
+#include <cuprim/algorithm/detail/aggregate/logsumexp.hpp>
 #include <cuprim/algorithm/detail/aggregate/mean.hpp>
 #include <cuprim/algorithm/detail/aggregate/run.hpp>
+#include <cuprim/algorithm/detail/aggregate/variance.hpp>
+#include <cuprim/algorithm/gathered.hpp>
 #include <cuprim/algorithm/rows.hpp>
+#include <cuprim/algorithm/segments.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <tuple>
 #include <type_traits>
@@ -43,6 +48,25 @@ template <class Counts>
 template <class Values, class Out>
 [[nodiscard]] auto mean(const Values& values, Out&& out) {
   return detail::make_request(detail::mean_kind{}, values, out);
+}
+
+/// Sets each bin to the sum of its values' squared distances from their mean, over their number
+/// less `ddof`. A bin with `ddof` values or fewer is left alone. Throws `argument_error` if `ddof`
+/// is negative.
+template <class Values, class Out, class Count = int>
+[[nodiscard]] auto variance(const Values& values, Out&& out, Count ddof = 0) {
+  static_assert(detail::is_integer<Count>, "cuprim: ddof must be an integer");
+  if (detail::is_negative(ddof))
+    detail::throw_argument_error({"variance: ddof is negative: ", ddof});
+  return detail::make_request(detail::variance_kind{{}, static_cast<std::size_t>(ddof)}, values,
+                              out);
+}
+
+/// Sets each bin to the logarithm of the sum of its values' exponentials, with no overflow. As in
+/// SciPy, any NaN gives NaN, and otherwise any +inf gives +inf. A bin with no values is left alone.
+template <class Values, class Out>
+[[nodiscard]] auto logsumexp(const Values& values, Out&& out) {
+  return detail::make_request(detail::logsumexp_kind{}, values, out);
 }
 
 template <class Values, class Positions>

@@ -14,12 +14,6 @@ namespace detail {
 
 struct exact_sums_internals;
 
-inline bool is_capturing(const cpu& /*executor*/) { return false; }
-inline bool is_capturing(const gpu& executor) {
-  const device_guard guard(executor.device());
-  return detail::is_capturing(executor.stream());
-}
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 /// As a default template argument, it keeps apart the members that differ by compiler.
 struct this_compiler {
@@ -96,29 +90,13 @@ class exact_sums {
   void add(const Indices& indices, const Values& values, Policy policy = {}) {
     with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
       using executor_type = std::decay_t<decltype(executor)>;
-      const auto keys = detail::sums_input<detail::value_of<const Indices>, executor_type>(
-          detail::view_of(indices));
-      const auto terms =
-          detail::sums_input<T, executor_type>(detail::as_scalars(detail::items_of(values)));
-      const std::size_t width = detail::width_of(terms);
-      if (width == 0) return;
-      detail::require_same_size("exact_sums::add", "indices", keys.size(), "values", terms.size());
-      if (bins_ % width != 0) {
+      if constexpr (std::is_same_v<executor_type, detail::fed_gpu> &&
+                    !(detail::can_stage<Indices> && detail::can_stage<Values>)) {
         detail::throw_argument_error(
-            {"exact_sums::add: ", bins_, " sums are not rows of width ", width});
+            {"exact_sums::add: segments, gathered and binned with edges do not run on staged"});
+      } else {
+        add_on<Compiler>(executor, indices, detail::items_of(values), policy);
       }
-      if (keys.size() == 0) return;
-      // A graph may replay any number of times, so cannot be counted.
-      if (unnormalized_ + keys.size() > detail::exact_accumulator<T>::max_terms ||
-          detail::is_capturing(executor)) {
-        normalize<Compiler>();
-      }
-      unnormalized_ += keys.size();
-      detail::with_index_check(executor, policy, [&](auto reporter) {
-        detail::run_in_batches(executor,
-                               detail::make_job(keys, bins_ / width, detail::all_bins, reporter,
-                                                detail::make_field(totals(), terms, width)));
-      });
     });
   }
 
@@ -186,6 +164,41 @@ class exact_sums {
   }
   [[nodiscard]] detail::destination<detail::exact_accumulator<T>> totals() const {
     return {{}, {words_.get(), bins_}};
+  }
+
+  template <class Compiler, class Executor, class Where, class Values, class Policy>
+  void add_on(const Executor& executor, const Where& given, const Values& values, Policy policy) {
+    using reader = std::conditional_t<std::is_same_v<Executor, detail::fed_gpu>, staged, Executor>;
+    using value = typename detail::leaf_in<Values>::value_type;
+    using vector = std::conditional_t<(detail::scalars_in<value> > 1), value, void>;
+    const auto where = detail::where_of<reader>(given);
+    const auto in = detail::make_readable<reader, T, vector>(values);
+    const auto terms = detail::sums_input<T, Executor>(in.values);
+    const std::size_t width = detail::width_of(terms);
+    const std::size_t count = terms.size();
+    if (width == 0) return;
+    const char* const name = "exact_sums::add";
+    detail::require_same_size(name, "indices", detail::items_placed(where, count), "values", count);
+    if (bins_ % width != 0)
+      detail::throw_argument_error({name, ": ", bins_, " sums are not rows of width ", width});
+    detail::check_where(name, where, bins_ / width, {});
+
+    // A graph may replay any number of times, so cannot be counted.
+    if (count != 0 && (unnormalized_ + count > detail::exact_accumulator<T>::max_terms ||
+                       detail::is_capturing(executor))) {
+      normalize<Compiler>();
+    }
+    unnormalized_ += count;
+    detail::with_index_check(executor, policy, [&](auto reporter) {
+      detail::with_indices(executor, where, count, reporter, [&](const auto& indices) {
+        const auto keys =
+            detail::sums_input<detail::value_of<decltype(indices)>, Executor>(indices);
+        detail::scatter_fields(
+            executor,
+            detail::place_items<Where>(executor, keys, bins_ / width, in.presence, reporter),
+            detail::all_bins, detail::make_field(totals(), terms, width));
+      });
+    });
   }
 
   /// Calls `work(executor)`. It is compiled only for the executors that can read all of `Ranges`.

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/arguments.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/source/source.hpp>
+#include <cuprim/algorithm/detail/source/columns.hpp>
+#include <cuprim/algorithm/detail/where/indices.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/rows.hpp>
+#include <cuprim/algorithm/segments.hpp>
 #include <type_traits>
 
 namespace cuprim {
@@ -36,17 +38,21 @@ struct gather_columns {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <int Width, class Executor, class Indices, class Table, class Out, class Policy>
-void gather_rows(const Executor& executor, const Indices& indices, const Table& table,
-                 const Out& out, Policy policy) {
-  detail::require_same_size("gather", "indices", indices.size(), "the output", out.size());
+template <int Width, class Executor, class Where, class Table, class Out, class Policy>
+void gather_rows(const Executor& executor, const Where& where, const Table& table, const Out& out,
+                 Policy policy) {
+  detail::require_same_size("gather", "indices", detail::items_placed(where, out.size()),
+                            "the output", out.size());
   const footprint written = detail::footprint_of(out);
-  require_no_overlap("gather", "the table", detail::footprint_of(table), written);
-  require_no_overlap("gather", "the indices", detail::footprint_of(indices), written);
+  detail::require_no_overlap("gather", "the table", table, written);
+  detail::check_where("gather", where, table.size(), written);
   detail::with_index_check(executor, policy, [&](auto reporter) {
-    using columns = gather_columns<Width, Indices, Table, Out, decltype(reporter)>;
-    detail::run_for_each(executor, out.size() * (out.width / Width),
-                         columns{indices, table, out, reporter});
+    detail::with_indices(executor, where, out.size(), reporter, [&](auto indices) {
+      using columns = gather_columns<Width, decltype(indices), Table, Out, decltype(reporter)>;
+      detail::run_for_each(
+          executor, out.size() * (out.width / Width),
+          columns{indices, table, out, is_placement<Where> ? decltype(reporter){} : reporter});
+    });
   });
 }
 
@@ -56,7 +62,8 @@ void gather_rows(const Executor& executor, const Indices& indices, const Table& 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `out[i] = table[indices[i]]` for every i; `table` and `out` may both be `rows`. An index outside
-/// the table leaves its output as it was, and is reported as by the scatter family.
+/// the table leaves its output as it was, and is reported as by the scatter family. With
+/// `segments`, each item of a segment gets that segment's element, and other items are left alone.
 template <class Executor, class Indices, class Table, class Out,
           class Policy = detail::report_invalid_t>
 void gather(const Executor& executor, const Indices& indices, const Table& table, Out&& out,
@@ -64,7 +71,7 @@ void gather(const Executor& executor, const Indices& indices, const Table& table
   static_assert(
       !std::is_same_v<Executor, staged>,
       "cuprim: gather computes nothing, so staged cannot speed it up. Use the cpu executor");
-  const auto keys = detail::input_of<Executor>(indices);
+  const auto keys = detail::where_of<Executor>(indices);
   const auto from = detail::input_items<Executor>(table);
   const auto to = detail::output_items<Executor>(detail::items_of(out));
   detail::require_same_width("gather", "the table", from, to);

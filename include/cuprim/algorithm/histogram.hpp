@@ -5,24 +5,28 @@
 // empty, reversed or not finite, is an `argument_error`.
 #pragma once
 
-#include <cstdint>
-#include <cuprim/algorithm/detail/source/even_bins.hpp>
-#include <cuprim/algorithm/detail/source/mapped.hpp>
+#include <cuprim/algorithm/detail/where/kinds.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 
 namespace cuprim {
 namespace detail {
 
-/// The samples, seen as the indices of their bins.
-template <class Executor, class Samples, class Low, class High, class Out>
-auto binned(const char* function, const Samples& samples, Low low, High high, Out& out) {
-  const auto all = detail::input_of<Executor>(samples);
-  const auto bins = detail::output_of<Executor>(out);
-  detail::require_apart(function, "the samples", all, bins);
-  using map = even_bins<typename decltype(all)::value_type>;
-  return detail::mapped<std::int64_t>(all, map(function, low, high, bins.size()));
+/// Only weights can have anything to report.
+template <class Weights>
+using policy_for = std::conditional_t<is_composite<Weights>, report_invalid_t, skip_invalid_t>;
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// The samples, in a bin for each element of the output of `aggregate`.
+template <class Executor, class Samples, class Low, class High, class Request, class Policy>
+void run_histogram(const char* function, const Executor& executor, const Samples& samples, Low low,
+                   High high, const Request& aggregate, Policy policy) {
+  detail::run_aggregates(function, executor,
+                         detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
+                         policy, aggregate);
 }
 
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace detail
 
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -31,26 +35,24 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Samples, class Low, class High, class Counts>
 void histogram(const Executor& executor, const Samples& samples, Low low, High high,
                Counts&& counts) {
-  cuprim::bincount(executor, detail::binned<Executor>("histogram", samples, low, high, counts),
-                   counts, skip_invalid);
+  detail::run_histogram("histogram", executor, samples, low, high, agg::count(counts),
+                        skip_invalid);
 }
 
 /// Adds each sample's weight to its bin of `sums`, as `scatter_add` does.
 template <class Executor, class Samples, class Weights, class Low, class High, class Sums>
 void weighted_histogram(const Executor& executor, const Samples& samples, const Weights& weights,
                         Low low, High high, Sums&& sums) {
-  const char* const name = "weighted_histogram";
-  detail::run_aggregates(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
-                         skip_invalid, agg::sum(weights, sums));
+  detail::run_histogram("weighted_histogram", executor, samples, low, high, agg::sum(weights, sums),
+                        detail::policy_for<Weights>{});
 }
 
 /// Adds each sample's weight to its bin of `sums`, as `scatter_add_exact` does.
 template <class Executor, class Samples, class Weights, class Low, class High, class Sums>
 void weighted_histogram_exact(const Executor& executor, const Samples& samples,
                               const Weights& weights, Low low, High high, Sums&& sums) {
-  const char* const name = "weighted_histogram_exact";
-  detail::run_aggregates(name, executor, detail::binned<Executor>(name, samples, low, high, sums),
-                         skip_invalid, agg::exact_sum(weights, sums));
+  detail::run_histogram("weighted_histogram_exact", executor, samples, low, high,
+                        agg::exact_sum(weights, sums), detail::policy_for<Weights>{});
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

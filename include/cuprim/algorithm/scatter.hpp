@@ -3,7 +3,8 @@
 // An index outside the output is never written, and all valid ones are applied. It then causes an
 // `index_error`, from the call on `cpu` and `staged` and from the next sync on `gpu`, unless the
 // last argument is `skip_invalid`. Sizes that disagree, or an output that overlaps an input, are an
-// `argument_error`. The values and the output may both be `rows`.
+// `argument_error`. The values and the output may both be `rows`. The values may be `gathered` or
+// `weighted`, and `segments`, `binned` or `crossed` may take the place of the indices.
 #pragma once
 
 #include <cuprim/algorithm/aggregate.hpp>

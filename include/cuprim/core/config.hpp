@@ -28,6 +28,12 @@
 #define CUPRIM_DETAIL_NO_UNROLL
 #endif
 
+#if defined(__CUDACC__) && defined(__NVCC__)
+#define CUPRIM_DETAIL_NO_INLINE __noinline__
+#else
+#define CUPRIM_DETAIL_NO_INLINE [[gnu::cold]]
+#endif
+
 // Keeps a function and its statics inside the program or shared library that compiled it. Each of
 // those may have its own copy of the CUDA runtime, which knows only that library's kernels and
 // errors. Types are never marked, so users' classes can hold them, and exceptions can cross.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/composite.hpp>
 #include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/core/error.hpp>
@@ -11,10 +12,10 @@
 
 namespace cuprim::detail {
 
-/// Rows as they are, and any range as a view.
+/// Rows and composites as they are, and any range as a view.
 template <class Range>
 auto items_of(Range& range) {
-  if constexpr (is_rows<std::remove_const_t<Range>>) {
+  if constexpr (is_rows<std::remove_const_t<Range>> || is_composite<Range>) {
     return range;
   } else {
     return detail::view_of(range);
@@ -46,6 +47,16 @@ auto output_items(const Items& items) {
     return items.over(detail::output_of<Executor>(items.elements));
   } else {
     return detail::output_of<Executor>(items);
+  }
+}
+
+/// A composite has the shape of its `leaf()`, the range whose elements it gives.
+template <class Items>
+auto leaf_of(const Items& items) {
+  if constexpr (is_composite<Items>) {
+    return items.leaf();
+  } else {
+    return items;
   }
 }
 
@@ -91,9 +102,28 @@ footprint footprint_of([[maybe_unused]] const Items& items) {
   }
 }
 
-inline void require_no_overlap(const char* function, const char* in_name, const footprint& in,
-                               const footprint& out) {
-  if (in.overlaps(out)) throw_argument_error({function, ": the output overlaps ", in_name});
+/// Whether each element of `out` is that of `in`.
+template <class In, class Out>
+bool is_in_place([[maybe_unused]] const In& in, [[maybe_unused]] const Out& out) {
+  if constexpr (is_composite<In>) {
+    return false;
+  } else {
+    const footprint a = detail::footprint_of(in);
+    const footprint b = detail::footprint_of(out);
+    return a.begin == b.begin && a.end == b.end && a.width == b.width && a.stride == b.stride;
+  }
+}
+
+/// Throws `argument_error` if any array of a view, of rows or of a composite overlaps `out`.
+template <class In>
+void require_no_overlap(const char* function, const char* in_name, const In& in,
+                        const footprint& out) {
+  if constexpr (is_composite<In>) {
+    in.for_each_part(
+        [&](const auto& part) { detail::require_no_overlap(function, in_name, part, out); });
+  } else if (detail::footprint_of(in).overlaps(out)) {
+    detail::throw_argument_error({function, ": the output overlaps ", in_name});
+  }
 }
 
 }  // namespace cuprim::detail

@@ -50,6 +50,13 @@ inline void report(const host_reporter& reporter, bad_index fault) {
   if (!first || fault.position < first->position) first = fault;
 }
 
+/// `report`, from code that is compiled for both sides.
+CUPRIM_DETAIL_CALLS_USER
+template <class Reporter>
+CUPRIM_HOST_DEVICE void report_fault(const Reporter& reporter, const bad_index& fault) {
+  detail::report(reporter, fault);
+}
+
 /// `reporter`, for the part of its input that starts at `first`.
 template <class Reporter>
 Reporter from_position(Reporter reporter, std::size_t first) {
@@ -79,7 +86,8 @@ CUPRIM_HOST_DEVICE std::size_t checked_bin(const Indices& indices, std::size_t i
                                            const Reporter& reporter) {
   const auto index = detail::element(indices, i);
   if (detail::is_below(index, bins)) return static_cast<std::size_t>(index);
-  detail::report(reporter, bad_index::of(i, index, bins));
+  if (reporter.record != nullptr)
+    detail::report_fault(reporter, source_of<Indices>::fault(indices, i, bins));
   return no_bin;
 }
 

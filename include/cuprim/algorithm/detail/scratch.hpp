@@ -31,7 +31,7 @@ class host_buffer {
   }
 
   [[nodiscard]] T* data() const noexcept { return data_.get(); }
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t size() const noexcept { return data_ ? size_ : 0; }
 
  private:
   static constexpr std::align_val_t line{64};
@@ -47,5 +47,15 @@ class host_buffer {
 template <class T, class Executor>
 using scratch = std::conditional_t<std::decay_t<Executor>::memory_space == space::host,
                                    host_buffer<T>, device_buffer<T>>;
+
+template <class T, class Executor>
+using span_in =
+    std::conditional_t<Executor::memory_space == space::host, host_span<T>, device_span<T>>;
+
+inline bool is_capturing(const cpu& /*executor*/) { return false; }
+inline bool is_capturing(const gpu& executor) {
+  const device_guard guard(executor.device());
+  return detail::is_capturing(executor.stream());
+}
 
 }  // namespace cuprim::detail

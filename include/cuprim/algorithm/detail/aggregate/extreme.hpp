@@ -127,8 +127,8 @@ template <class Op>
 struct extreme_kind : basic_kind {
   static constexpr bool sets_empty_bins = true;
 
-  template <float_totals, class Executor, class Values, class Out>
-  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
+  template <class Values, class Out>
+  static void check(const Values& values, const Out& /*out*/) {
     using value = typename Values::value_type;
     using position = typename Out::value_type;
     static_assert(is_number<value>, "cuprim: argmin and argmax need integers or floats");
@@ -138,9 +138,13 @@ struct extreme_kind : basic_kind {
       detail::throw_argument_error(
           {"the positions of ", values.size(), " items do not fit std::int32_t; use std::int64_t"});
     }
-    using kept =
-        std::conditional_t<sizeof(value) <= 4, packed_extreme_tally<Op, Executor, Values, Out>,
-                           two_pass_extreme_tally<Op, Executor, Values, Out>>;
+  }
+
+  template <float_totals, class Executor, class Values, class Out>
+  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
+    using kept = std::conditional_t<sizeof(typename Values::value_type) <= 4,
+                                    packed_extreme_tally<Op, Executor, Values, Out>,
+                                    two_pass_extreme_tally<Op, Executor, Values, Out>>;
     return kept(executor, values, out);
   }
 };

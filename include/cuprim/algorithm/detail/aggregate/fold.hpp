@@ -67,8 +67,8 @@ class tally_in_scratch {
     const std::size_t width = greater(detail::width_of(values_), 1);
     for (std::size_t part = 0; part < totals_.parts(); ++part) {
       const slice cells = totals_.cells_in_part(part);
-      input.scatter(executor, {cells.begin / width, ceil_div(cells.end, width)},
-                    begin_part(executor, part));
+      detail::scatter_fields(executor, input, {cells.begin / width, ceil_div(cells.end, width)},
+                             begin_part(executor, part));
       end_part(executor, part);
     }
   }
@@ -156,6 +156,9 @@ struct fold_kind : basic_kind {
 
   Op op;
 
+  template <class Values, class Out>
+  static void check(const Values& /*values*/, const Out& /*out*/) {}
+
   template <float_totals Floats, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
     const auto accumulator =
@@ -169,11 +172,17 @@ struct fold_kind : basic_kind {
 };
 
 struct count_kind : basic_kind {
+  template <class Ones, class Out>
+  static void check(const Ones& /*ones*/, const Out& /*out*/) {
+    using count = typename Out::value_type;
+    static_assert(!is_rows<Out>, "cuprim: counts have one element for each bin, and are not rows");
+    static_assert(is_integer<count> || is_one_of<count, float, double>,
+                  "cuprim: counts must be integers, floats or doubles");
+  }
+
   template <float_totals, class Executor, class Ones, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Ones& ones, const Out& out) const {
     using count = typename Out::value_type;
-    static_assert(is_integer<count> || is_one_of<count, float, double>,
-                  "cuprim: counts must be integers, floats or doubles");
     return detail::make_fold_tally(executor, count_accumulator<count, Executor>{}, ones, out);
   }
 };

@@ -79,10 +79,14 @@ class mean_tally {
 struct mean_kind : basic_kind {
   static constexpr bool adds = true;
 
-  template <float_totals, class Executor, class Values, class Out>
-  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
+  template <class Values, class Out>
+  static void check(const Values& /*values*/, const Out& /*out*/) {
     static_assert(is_number<typename Out::value_type>,
                   "cuprim: a mean needs integers, floats or vectors of floats");
+  }
+
+  template <float_totals, class Executor, class Values, class Out>
+  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
     return mean_tally<Executor, Values, Out>(executor, values, out);
   }
 };

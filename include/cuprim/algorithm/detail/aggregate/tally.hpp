@@ -3,7 +3,10 @@
 //
 //   adds                                    whether it takes vectors as rows of their components
 //   sets_empty_bins                         whether it has work to do when there is no input
+//   check(values, out)                      refuses the types and sizes that it cannot take
 //   tally<Floats>(executor, values, out)    a tally, which has taken all of its scratch memory
+//
+// For segments, a kind has a reducer in place of a tally; see segments/reducers.hpp.
 //
 // Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A
 // tally offers:
@@ -17,6 +20,7 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/scatter/run.hpp>
+#include <cuprim/algorithm/detail/where/indices.hpp>
 #include <tuple>
 
 namespace cuprim::detail {
@@ -31,28 +35,26 @@ struct basic_kind {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// What the tallies of a call share.
-template <class Indices, class Reporter>
-struct tally_input {
-  Indices indices;
-  std::size_t bins;
-  Reporter reporter;
-
-  template <class Executor, class... Fields>
-  void scatter(const Executor& executor, slice window, const Fields&... fields) const {
-    detail::run_in_batches(executor, detail::make_job(indices, bins, window, reporter, fields...));
+/// `input` is the `placed_items` that the tallies of a call share.
+template <class Executor, class Input, class... Fields>
+void scatter_fields(const Executor& executor, const Input& input, slice window,
+                    const Fields&... fields) {
+  if constexpr (sizeof...(Fields) != 0) {
+    detail::run_in_batches(
+        executor, detail::make_job(input.indices, input.bins, window, input.reporter, fields...));
   }
-};
+}
 
 template <class Executor, class Input, class... Tallies>
 void run_one_pass(const Executor& executor, const Input& input, Tallies&... tallies) {
-  std::apply([&](const auto&... fields) { input.scatter(executor, all_bins, fields...); },
-             std::tuple_cat(tallies.begin(executor)...));
+  std::apply(
+      [&](const auto&... fields) { detail::scatter_fields(executor, input, all_bins, fields...); },
+      std::tuple_cat(tallies.begin(executor)...));
   (tallies.end(executor, input), ...);
 }
 
 template <class Executor, class Input, class... Tallies>
-void run_tallies(const Executor& executor, const Input& input, Tallies&&... tallies) {
+void run_tallies(const Executor& executor, const Input& input, Tallies&... tallies) {
   if constexpr (sizeof...(Tallies) > 1) {
     if ((tallies.can_share_pass() && ...)) return detail::run_one_pass(executor, input, tallies...);
   }

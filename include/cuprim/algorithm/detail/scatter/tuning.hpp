@@ -4,9 +4,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>  // experiment
 #include <cuprim/core/config.hpp>
 #include <cuprim/runtime/detail/device_limits.hpp>
-
+inline unsigned XP(int k, unsigned d) {
+  char n[] = {'X', char('0' + k), 0};
+  const char* v = getenv(n);
+  return v ? atoi(v) : d;
+}  // experiment
 namespace cuprim::detail::tuning {
 
 // Blocks
@@ -97,6 +102,16 @@ inline std::size_t min_grouped_elements(const device_limits& chip) {
 }
 /// On `cpu`, it pays only by saving scratch totals.
 inline constexpr std::size_t min_grouped_host_width = 16;
+
+// Segments
+
+/// Shares for each multiprocessor. Each starts with a search, so they should be few, but enough for
+/// those that end early to be replaced.
+inline constexpr unsigned segment_warps = 96;
+/// A share leaves two rows of states, so it must be well longer than that.
+inline constexpr unsigned min_share_steps = 32;
+inline constexpr std::size_t host_share_elements = 65536;
+inline constexpr std::size_t max_host_shares = 4096;
 
 // Samples
 

@@ -94,14 +94,4 @@ auto components(const Items& items) {
   }
 }
 
-/// `components` of vectors, and anything else as it is.
-template <class Items>
-auto as_scalars(const Items& items) {
-  if constexpr (scalars_in<typename Items::value_type> > 1) {
-    return detail::components<typename Items::value_type>(items);
-  } else {
-    return items;
-  }
-}
-
 }  // namespace cuprim::detail

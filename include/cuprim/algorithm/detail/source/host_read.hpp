@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <type_traits>
@@ -22,6 +23,15 @@ inline constexpr bool is_device_lambda<rows_view<View, Width>> = is_device_lambd
 template <class T, class View, class Map, std::size_t Width>
 inline constexpr bool is_device_lambda<expanded_rows<T, View, Map, Width>> =
     __nv_is_extended_device_lambda_closure_type(Map) || is_device_lambda<View>;
+template <class T, class Inner, class Map, space Space>
+inline constexpr bool is_device_lambda<view<T, mapped_items<Inner, Map>, Space>> =
+    is_device_lambda<Inner>;
+template <class T, class Left, class Right, class Map, space Space>
+inline constexpr bool is_device_lambda<view<T, zipped_items<Left, Right, Map>, Space>> =
+    is_device_lambda<Left> || is_device_lambda<Right>;
+template <class T, class Rows, class View, class Map>
+inline constexpr bool is_device_lambda<zipped_rows<T, Rows, View, Map>> =
+    is_device_lambda<Rows> || is_device_lambda<View>;
 #endif
 
 /// The elements of a view or of rows, one after another, as `T`s.
@@ -35,15 +45,14 @@ struct converted_items {
   }
 };
 
-/// What `Executor` reads of a view or of rows. Whatever the host reads for `staged` becomes `T`s.
+/// `items`, which are readable, as `Executor` takes them. Whatever the host reads for `staged`
+/// becomes `T`s.
 template <class T, class Executor, class Items>
 auto sums_input(const Items& items) {
-  if constexpr (!std::is_same_v<Executor, fed_gpu>) {
-    return detail::input_items<Executor>(items);
-  } else if constexpr (((is_stored_view<Items> || is_stored_rows<Items>) &&
-                        is_number<typename Items::value_type>) ||
-                       is_device_lambda<Items>) {
-    return detail::input_items<staged>(items);
+  if constexpr (!std::is_same_v<Executor, fed_gpu> || is_device_lambda<Items> ||
+                ((is_stored_view<Items> || is_stored_rows<Items>) &&
+                 is_number<typename Items::value_type>)) {
+    return items;
   } else {
     const std::size_t width = detail::width_of(items);
     using elements = view<T, converted_items<T, Items>, space::host>;

@@ -33,6 +33,12 @@ template <class Inner, class Map>
 inline constexpr bool
     gives_near_bins<mapped_items<Inner, Map>, std::enable_if_t<Map::gives_near_bins>> = true;
 
+/// Whether a map gives valid indices other numbers. It then has `bins`, the limit that they had.
+template <class Map, class = void>
+inline constexpr bool renumbers = false;
+template <class Map>
+inline constexpr bool renumbers<Map, std::enable_if_t<Map::renumbers>> = true;
+
 /// The map is put off until an item is used, so that it does not wait for the read.
 template <class Pack, class Map>
 struct mapped_pack {
@@ -59,6 +65,16 @@ struct source<T, mapped_items<Inner, Map>> : wrapping_source<T, Inner> {
   template <class View>
   static auto part(const View& all, std::size_t first, std::size_t count) {
     return detail::mapped<T>(detail::part_of(all.items.inner, first, count), all.items.map);
+  }
+
+  template <class View>
+  CUPRIM_HOST_DEVICE static bad_index fault(const View& range, std::size_t i,
+                                            [[maybe_unused]] std::size_t bins) {
+    if constexpr (renumbers<Map>) {
+      return source_of<Inner>::fault(range.items.inner, i, range.items.map.bins);
+    } else {
+      return basic_source<T>::fault(range, i, bins);
+    }
   }
 
   template <class Slot, class View>

@@ -111,6 +111,14 @@ struct deferred_pack {
   __device__ decltype(auto) operator[](int i) const { return items[first + i]; }
 };
 
+/// `Width` elements that are aligned to their size together, or to 16 bytes.
+template <int Width, reading Reading, class T>
+__device__ loaded_pack<T, Width> load_aligned_pack(const T* p) {
+  using pack = loaded_pack<T, Width>;
+  using wide = memory_word<sizeof(pack)>;
+  return cuprim::bit_cast<pack>(detail::load_words<wide, sizeof(pack) / sizeof(wide), Reading>(p));
+}
+
 /// Elements `first` to `first + Width` of `items`, at any alignment.
 template <int Width, reading Reading, margins Margins = margins::present, class Items>
 __device__ auto load_pack(const Items& items, std::size_t first) {
@@ -120,10 +128,7 @@ __device__ auto load_pack(const Items& items, std::size_t first) {
     using wide = memory_word<sizeof(pack)>;
     const value* const p = items + first;
     const auto address = reinterpret_cast<std::uintptr_t>(p);
-    if (address % sizeof(wide) == 0) {
-      return cuprim::bit_cast<pack>(
-          detail::load_words<wide, sizeof(pack) / sizeof(wide), Reading>(p));
-    }
+    if (address % sizeof(wide) == 0) return detail::load_aligned_pack<Width, Reading>(p);
     if constexpr (alignof(value) >= 4 || sizeof(pack) < 4 || Margins == margins::absent) {
       using narrow = memory_word<alignof(value)>;
       return cuprim::bit_cast<pack>(

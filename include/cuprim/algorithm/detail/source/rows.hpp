@@ -5,7 +5,7 @@
 //   at(i, j)                     element j of row i
 //   part(first, count)           some of the rows
 //   columns(first, count)        some of the columns
-//   resize(count)                for rows of width 0, which match any number; only in users' kinds
+//   resize(count)                for rows of width 0, which match any number
 //
 // and for `staged`, as in source.hpp:
 //
@@ -165,6 +165,7 @@ struct zipped_rows : basic_rows<T, Rows::memory_space, Rows::fixed_width> {
   std::size_t first_column;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return rows.size(); }
+  void resize(std::size_t count) { rows.resize(count); }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE T at(std::size_t i, std::size_t j) const {
     return map(rows.at(i, j), detail::element(items, i), first_column + j);
@@ -225,22 +226,6 @@ auto some_rows(const Items& items, std::size_t first, std::size_t count) {
     return items.part(first, count);
   } else {
     return detail::part_of(items, first, count);
-  }
-}
-
-template <class Rows, int... Column>
-CUPRIM_HOST_DEVICE array<typename Rows::value_type, sizeof...(Column)> each_column(
-    const Rows& rows, std::size_t i, std::size_t j, std::integer_sequence<int, Column...> /*all*/) {
-  return {{rows.at(i, j + Column)...}};
-}
-
-/// `Count` elements of row i from column j, with every read started at once.
-template <int Count, reading Reading, class Rows>
-CUPRIM_HOST_DEVICE auto fetch_columns(const Rows& rows, std::size_t i, std::size_t j) {
-  if constexpr (is_stored_rows<Rows>) {
-    return detail::fetch_pack<Count, Reading, margins::absent>(rows.elements, i * rows.stride + j);
-  } else {
-    return detail::each_column(rows, i, j, std::make_integer_sequence<int, Count>{});
   }
 }
 

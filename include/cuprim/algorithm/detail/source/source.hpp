@@ -6,6 +6,7 @@
 //   array(items)                     the pointer that packs should be aligned to, or null
 //   fetch<Width, ...>(view, first)   a pack of consecutive items, with every read started at once
 //   part(view, first, count)         a view of some of the items
+//   fault(view, i, bins)             for indices: what to report if item i is not below `bins`
 //
 // and for `staged`, which sends its input to the GPU a chunk at a time:
 //
@@ -21,6 +22,7 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/source/pack.hpp>
 #include <cuprim/core/range.hpp>
+#include <cuprim/runtime/detail/bad_index.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -63,6 +65,11 @@ struct basic_source {
   template <class View>
   static auto part(const View& all, std::size_t first, std::size_t count) {
     return view<T, shifted_items<View>, View::memory_space>{{all, first}, count};
+  }
+
+  template <class View>
+  CUPRIM_HOST_DEVICE static bad_index fault(const View& range, std::size_t i, std::size_t bins) {
+    return bad_index::of(i, detail::element(range, i), bins);
   }
 
   template <class Slot, class View>
@@ -125,6 +132,13 @@ struct source<T, shifted_items<Whole>> : wrapping_source<T, Whole> {
   template <class View>
   static View part(const View& all, std::size_t first, std::size_t count) {
     return {{all.items.all, all.items.first + first}, count};
+  }
+
+  template <class View>
+  CUPRIM_HOST_DEVICE static bad_index fault(const View& range, std::size_t i, std::size_t bins) {
+    bad_index found = source_of<Whole>::fault(range.items.all, range.items.first + i, bins);
+    found.position -= range.items.first;
+    return found;
   }
 
   template <class Slot, class View>

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
-#include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/destination.hpp>

@@ -42,10 +42,11 @@ class field_in_block {
   using item = keyed<typename accumulator::partial>;
   static constexpr int batch = batch_of<Field>;
   using whole_batch = std::make_integer_sequence<int, batch>;
-  /// Beside other fields, most tiles are plain, and the path for the rest must not crowd them out of
-  /// registers.
-  using any_batch = std::make_integer_sequence<int, Alone ? batch : batch / 2>;
-  using any_items = array<item, any_batch::size()>;
+  /// Beside other fields, most tiles are plain, and the path for the rest must not crowd them out
+  /// of registers.
+  static constexpr int general_batch = Alone ? batch : batch / 2;
+  using any_batch = std::make_integer_sequence<int, general_batch>;
+  using any_items = array<item, general_batch>;
 
   /// A lane's part in a tile.
   struct lane_column {
@@ -95,7 +96,7 @@ class field_in_block {
         }
       }
       CUPRIM_DETAIL_NO_UNROLL
-      for (; row < tile.rows; row += any_batch::size() * step) {
+      for (; row < tile.rows; row += general_batch * step) {
         take_any(tile, mine,
                  read(tile, reader, works ? row + own_row : tile.rows, step, any_batch{}));
       }
@@ -146,9 +147,10 @@ class field_in_block {
   /// take the `no_key` that follows its entries, since a condition on each read would cost far
   /// more.
   template <int... Each>
-  [[nodiscard]] __device__ static any_items read(
-      const row_tile& tile, const column_reader<values>& reader, unsigned row, unsigned step,
-      std::integer_sequence<int, Each...> /*batch*/) {
+  [[nodiscard]] __device__ static any_items read(const row_tile& tile,
+                                                 const column_reader<values>& reader, unsigned row,
+                                                 unsigned step,
+                                                 std::integer_sequence<int, Each...> /*batch*/) {
     const typename values::value_type found[] = {
         reader(lesser(row + Each * step, tile.rows - 1))...};
     return {{item{tile.entries[lesser(row + Each * step, tile.rows)],
@@ -168,7 +170,7 @@ class field_in_block {
   /// Merges runs of one key: first along each lane, and then across the lanes that share a column.
   __device__ void merge(any_items& items, unsigned lanes) const {
     CUPRIM_DETAIL_UNROLL
-    for (int i = 1; i < static_cast<int>(any_batch::size()); ++i) {
+    for (int i = 1; i < general_batch; ++i) {
       if (items[i].key == items[i - 1].key &&
           field_.to.accumulator.combine(items[i].value, items[i - 1].value)) {
         items[i - 1].key = no_key;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
+#include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <type_traits>
 
@@ -19,9 +20,11 @@ struct vector_rows : basic_rows<Vector, Rows::memory_space> {
 
   [[nodiscard]] __host__ __device__ Vector at(std::size_t i, std::size_t j) const {
     constexpr int n = component_count<Vector>;
+    const auto fetched =
+        detail::fetch_columns<n, reading::cached, alignment::known>(rows, i, n * j);
     components_of<Vector> parts;
     CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k < n; ++k) parts[k] = detail::convert<float>(rows.at(i, n * j + k));
+    for (int k = 0; k < n; ++k) parts[k] = detail::convert<float>(fetched[k]);
     return cuprim::bit_cast<Vector>(parts);
   }
 };
@@ -51,14 +54,10 @@ inline constexpr bool may_be_vectors =
 template <class Vector, class Field, class Work>
 bool with_vectors([[maybe_unused]] const Field& field, [[maybe_unused]] const Work& work) {
   if constexpr (may_be_vectors<Vector, Field>) {
-    using rows = typename Field::values_type;
     constexpr std::size_t n = component_count<Vector>;
-    const auto is_aligned = [](const float* first, std::size_t stride) {
-      return reinterpret_cast<std::uintptr_t>(first) % sizeof(Vector) == 0 && stride % n == 0;
-    };
-    if (field.width() % n != 0 || !is_aligned(field.to.bins.words, field.pitch())) return false;
-    if constexpr (is_stored_rows<rows>) {
-      if (!is_aligned(field.values.elements.items, field.values.stride)) return false;
+    if (!detail::has_aligned_columns<n>(field.values) || field.pitch() % n != 0 ||
+        reinterpret_cast<std::uintptr_t>(field.to.bins.words) % sizeof(Vector) != 0) {
+      return false;
     }
     using adder = reduce_accumulator<Vector, op::add>;
     const destination<adder> to{

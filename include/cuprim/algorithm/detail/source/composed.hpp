@@ -1,0 +1,102 @@
+// What `gathered` and `weighted` return, and the sources that those become once the executor and
+// the output's type are known.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/source/components.hpp>
+#include <cuprim/algorithm/detail/source/lookup.hpp>
+#include <cuprim/algorithm/detail/source/presence.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim::detail {
+
+template <class Items>
+using leaf_in = decltype(detail::leaf_of(std::declval<const Items&>()));
+
+/// A view or rows, and which of its items are present.
+template <class Values, class Presence>
+struct readable {
+  Values values;
+  Presence presence;
+};
+
+template <class Values, class Presence>
+readable(Values, Presence) -> readable<Values, Presence>;
+
+/// `items` as `Executor` reads them, for an output of `Out`s. If `Vector` is not void, its elements
+/// are taken as those, in rows of their components.
+template <class Executor, class Out, class Vector = void, class Items>
+auto make_readable(const Items& items) {
+  if constexpr (is_composite<Items>) {
+    return items.template read<Executor, Out, Vector>();
+  } else if constexpr (std::is_void_v<Vector>) {
+    return readable{detail::input_items<Executor>(items), all_present{}};
+  } else {
+    return readable{detail::components<Vector>(detail::input_items<Executor>(items)),
+                    all_present{}};
+  }
+}
+
+template <class Indices, class Table>
+struct gathered_items : composite {
+  static constexpr space memory_space = space_of_all<Indices, Table>;
+  static constexpr bool can_stage = false;
+
+  Indices indices;
+  Table table;
+
+  [[nodiscard]] std::size_t size() const { return indices.size(); }
+  [[nodiscard]] auto leaf() const { return detail::leaf_of(table); }
+
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    visit(indices);
+    visit(table);
+  }
+
+  template <class Executor, class Out, class Vector>
+  [[nodiscard]] auto read() const {
+    const auto keys = detail::make_readable<Executor, int>(indices);
+    const auto from = detail::make_readable<Executor, Out, Vector>(table);
+    // Rows of width 0 have as many rows as are asked of them.
+    const std::size_t size = detail::width_of(from.values) == 0 ? PTRDIFF_MAX : from.values.size();
+    const present_in_table<decltype(keys.values), decltype(from.presence)> found{keys.values, size,
+                                                                                 from.presence};
+    return readable{detail::look_up(keys.values, from.values),
+                    detail::in_both(keys.presence, found)};
+  }
+};
+
+template <class Weights, class Items>
+struct weighted_items : composite {
+  static constexpr space memory_space = space_of_all<Weights, Items>;
+  static constexpr bool can_stage = detail::can_stage<Weights> && detail::can_stage<Items>;
+
+  Weights weights;
+  Items items;
+
+  [[nodiscard]] std::size_t size() const { return weights.size(); }
+  [[nodiscard]] auto leaf() const { return detail::leaf_of(items); }
+
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    visit(weights);
+    visit(items);
+  }
+
+  template <class Executor, class Out, class Vector>
+  [[nodiscard]] auto read() const {
+    const auto factors = detail::make_readable<Executor, Out>(weights);
+    const auto terms = detail::make_readable<Executor, Out, Vector>(items);
+    using weight = typename decltype(factors.values)::value_type;
+    using term = typename decltype(terms.values)::value_type;
+    static_assert(is_number<term>, "cuprim: weighted needs numbers, or vectors in a sum or a mean");
+    using result = typename decltype(detail::find_product_type<weight, term, Out>())::type;
+    return readable{detail::zip_items<result>(terms.values, factors.values, product<result>{}),
+                    detail::in_both(factors.presence, terms.presence)};
+  }
+};
+
+}  // namespace cuprim::detail

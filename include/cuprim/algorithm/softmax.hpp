@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/aggregate.hpp>
+#include <cuprim/algorithm/detail/softmax.hpp>
+#include <type_traits>
+
+namespace cuprim {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Sets each item of `out` to `exp(value - the logsumexp of its bin)`, column by column, for `bins`
+/// bins. `out` may be `values`, but may not overlap them otherwise. An item that has no bin is left
+/// alone. Errors are as in scatter.hpp. Not on `staged`.
+template <class Executor, class Where, class Values, class Out,
+          class Policy = detail::report_invalid_t>
+void scatter_softmax(const Executor& executor, const Where& indices, std::size_t bins,
+                     const Values& values, Out&& out, Policy policy = {}) {
+  constexpr bool possible = !std::is_same_v<Executor, staged>;
+  static_assert(possible,
+                "cuprim: scatter_softmax does not run on staged. Use the gpu or cpu executor");
+  if constexpr (possible) {
+    const char* const name = "scatter_softmax";
+    const auto where = detail::where_of<Executor>(indices);
+    const auto given = agg::logsumexp(values, out);
+    const std::size_t count = detail::items_placed(where, given.values.size());
+    const auto checked = detail::checked_request<Executor, Where>(name, count, given);
+    if (detail::width_of(checked.out) == 0) return;
+    detail::require_same_size(name, "values", count, "the output", checked.out.size());
+    const detail::footprint written = detail::footprint_of(checked.out);
+    detail::check_where(name, where, detail::checked_product(bins, 1), written);
+    if (!detail::is_in_place(given.values, given.out))
+      detail::require_no_overlap(name, "part of the values", given.values, written);
+    detail::with_index_check(executor, policy, [&](auto reporter) {
+      detail::run_softmax(executor, where, bins, reporter, checked);
+    });
+  }
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

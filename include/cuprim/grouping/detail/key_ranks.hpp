@@ -1,0 +1,95 @@
+// The rank of each key among the distinct ones, as a source of indices.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/algorithm/detail/source/mapped.hpp>
+#include <cuprim/grouping/detail/key_set.hpp>
+
+namespace cuprim::detail {
+
+/// The ranks, if they are stored, and otherwise the keys.
+template <class Keys>
+struct ranks_or_keys {
+  using word = key_word<typename Keys::value_type>;
+
+  Keys keys;
+  const std::uint32_t* ranks;
+
+  CUPRIM_HOST_DEVICE word operator[](std::size_t i) const {
+    return ranks != nullptr ? ranks[i] : detail::word_of(detail::element(keys, i));
+  }
+};
+
+template <class Word, class Keys>
+struct source<Word, ranks_or_keys<Keys>> : basic_source<Word> {
+  static constexpr std::size_t bytes_read = sizeof(Word);
+
+  template <int Width, reading Reading, margins Margins, class View>
+  CUPRIM_HOST_DEVICE static auto fetch(const View& range, std::size_t first) {
+    detail::array<Word, Width> words;
+    const auto take = [&](const auto& from) {
+      const auto pack = detail::fetch_pack<Width, Reading, margins::absent>(from, first);
+      CUPRIM_DETAIL_UNROLL
+      for (int k = 0; k < Width; ++k) words[k] = detail::word_of(pack[k]);
+    };
+    if (range.items.ranks != nullptr) {
+      take(view<std::uint32_t, const std::uint32_t*, space::universal>{range.items.ranks, 0});
+    } else {
+      take(range.items.keys);
+    }
+    return words;
+  }
+
+  template <class View>
+  static auto part(const View& all, std::size_t first, std::size_t count) {
+    auto keys = detail::part_of(all.items.keys, first, count);
+    const std::uint32_t* const ranks = all.items.ranks;
+    return view<Word, ranks_or_keys<decltype(keys)>, View::memory_space>{
+        {keys, ranks != nullptr ? ranks + first : nullptr}, count};
+  }
+};
+
+/// Finds a key's rank, or -1. With no set, it is given ranks already.
+template <class Word>
+struct find_rank {
+  static constexpr bool gives_near_bins = true;
+
+  struct alignas(2 * sizeof(Word)) entry {
+    Word key;
+    Word rank;
+  };
+
+  key_set<Word> set;
+
+  CUPRIM_HOST_DEVICE std::int64_t operator()(Word key) const {
+    if (set.words == nullptr) return static_cast<std::int64_t>(key);
+    for (std::uint32_t slot = set.home(key);; slot = set.next(slot)) {
+      const entry found = reinterpret_cast<const entry*>(set.words)[slot];
+      if (found.key == set.stored(key)) return static_cast<std::int64_t>(found.rank);
+      if (found.key == set.blank) return -1;
+    }
+  }
+};
+
+/// The distinct keys in order, and either a set of them with their ranks, or a rank for each
+/// position.
+template <class Key, class Executor>
+struct key_ranks {
+  using word = key_word<Key>;
+
+  scratch<Key, Executor> keys;
+  scratch<word, Executor> words;
+  key_set<word> set;
+  scratch<std::uint32_t, Executor> ranks;
+
+  template <class Keys>
+  [[nodiscard]] auto of(const Keys& all) const {
+    const view<word, ranks_or_keys<Keys>, Keys::memory_space> either{
+        {all, set.words == nullptr ? ranks.data() : nullptr}, all.size()};
+    return detail::mapped<std::int64_t>(either, find_rank<word>{set});
+  }
+};
+
+}  // namespace cuprim::detail

@@ -1,0 +1,65 @@
+// CUB's radix sort and scan, with their memory from the executor.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/runtime/buffer.hpp>
+#include <cuprim/runtime/launch.hpp>
+#include <utility>
+
+#ifdef __CUDACC__
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// `call(storage, bytes)` follows CUB's convention: null storage asks for its size.
+template <class Call>
+void call_cub(const gpu& executor, const Call& call) {
+  const device_guard guard(executor.device());
+  std::size_t bytes = 0;
+  CUPRIM_CHECK(call(nullptr, bytes));
+  device_buffer<char> storage(executor, greater(bytes, 1));
+  CUPRIM_CHECK(call(storage.data(), bytes));
+}
+
+/// Pairs of unsigned integers, and room for as many more.
+template <class Key, class Value>
+struct pair_sorter {
+  pair_sorter(const gpu& executor, std::size_t count)
+      : keys(executor, count),
+        values(executor, count),
+        spare_keys(executor, count),
+        spare_values(executor, count) {}
+
+  /// A stable sort by the keys' bits from `first_bit` up to `end_bit`.
+  void sort(int first_bit, int end_bit) {
+    if (keys.size() == 0 || first_bit >= end_bit) return;
+    cub::DoubleBuffer<Key> both_keys(keys.data(), spare_keys.data());
+    cub::DoubleBuffer<Value> both_values(values.data(), spare_values.data());
+    detail::call_cub(keys.executor(), [&](void* storage, std::size_t& bytes) {
+      return cub::DeviceRadixSort::SortPairs(storage, bytes, both_keys, both_values, keys.size(),
+                                             first_bit, end_bit, keys.executor().stream());
+    });
+    if (both_keys.Current() != keys.data()) std::swap(keys, spare_keys);
+    if (both_values.Current() != values.data()) std::swap(values, spare_values);
+  }
+
+  device_buffer<Key> keys;
+  device_buffer<Value> values;
+  device_buffer<Key> spare_keys;
+  device_buffer<Value> spare_values;
+};
+
+/// Replaces each element with the sum of those up to it.
+template <class T>
+void sum_in_place(device_buffer<T>& all) {
+  detail::call_cub(all.executor(), [&](void* storage, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(storage, bytes, all.data(), all.data(), all.size(),
+                                         all.executor().stream());
+  });
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim::detail
+#endif

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/where/indices.hpp>
+#include <cuprim/algorithm/segments.hpp>
+#include <cuprim/grouping/detail/order_by_bin.hpp>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace cuprim {
+namespace detail {
+
+/// What `sort_indices` returns. Move-only. Its spans are valid while it lives.
+template <class Position, class Executor>
+class sorted_indices {
+  using arrays = bin_order<bits_of<Position>, Executor>;
+
+ public:
+  explicit sorted_indices(arrays sorted) : sorted_(std::move(sorted)) {}
+
+  /// The positions of bin 0 in rising order, then those of bin 1, and so on. It is as long as the
+  /// indices: after the last offset there is a -1 for each that was invalid.
+  [[nodiscard]] span_in<const Position, Executor> order() const noexcept {
+    return as_positions(sorted_.order);
+  }
+
+  /// Where each bin starts in `order()`, and where the last one ends.
+  [[nodiscard]] span_in<const Position, Executor> offsets() const noexcept {
+    return as_positions(sorted_.offsets);
+  }
+
+  /// `segments(offsets())`, whose offsets need no checking.
+  [[nodiscard]] auto segments() const {
+    auto all = cuprim::segments(offsets());
+    all.known_end = sorted_.order.size();
+    return all;
+  }
+
+ private:
+  template <class Words>
+  static span_in<const Position, Executor> as_positions(const Words& words) {
+    return {reinterpret_cast<const Position*>(words.data()), words.size()};
+  }
+
+  arrays sorted_;
+};
+
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Sorts the positions of `indices` by their bins, once, so that later reductions can run on
+/// `segments()` with the values `gathered` by `order()`. An invalid index is left out, and reported
+/// as by the scatter family. Throws `argument_error` if `Position` cannot count the indices. On
+/// `gpu` it does not wait. Not on `staged`.
+template <class Position = std::int64_t, class Executor, class Indices,
+          class Policy = detail::report_invalid_t>
+auto sort_indices(const Executor& executor, const Indices& indices, std::size_t bins,
+                  Policy policy = {}) {
+  constexpr bool has_words = detail::is_integer<Position> && detail::is_word_sized<Position>;
+  constexpr bool can_run = !std::is_same_v<Executor, staged>;
+  static_assert(has_words, "cuprim: sort_indices needs positions of 32 or 64 bits");
+  static_assert(can_run,
+                "cuprim: sort_indices does not run on staged. Use the gpu or cpu executor");
+  if constexpr (has_words && can_run) {
+    const auto where = detail::where_of<Executor>(indices);
+    const std::size_t count = where.size();
+    detail::check_where("sort_indices", where, detail::checked_product(bins, 1), {});
+    if (detail::reachable<Position>(count + 1) <= count) {
+      detail::throw_argument_error({"sort_indices: the positions of ", count,
+                                    " indices do not fit 32 bits; use std::int64_t"});
+    }
+    using word = detail::bits_of<Position>;
+    std::optional<detail::bin_order<word, Executor>> sorted;
+    detail::with_index_check(executor, policy, [&](auto reporter) {
+      detail::with_indices(executor, where, count, reporter, [&](const auto& all) {
+        const auto placed =
+            detail::place_items<Indices>(executor, all, bins, detail::all_present{}, reporter);
+        sorted.emplace(detail::order_by_bin<word>(executor, all, bins, placed.reporter));
+      });
+    });
+    return detail::sorted_indices<Position, Executor>(std::move(*sorted));
+  }
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim

@@ -1,0 +1,113 @@
+// Sums of 2^26 floats in segments, and counts of as many between uneven edges.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "cub_peers.hpp"
+#include "problem.cuh"
+
+namespace bench {
+namespace {
+
+/// Segments of `length(b)` elements each, until the elements run out.
+template <class Length>
+row segment_sums(const std::string& name, Length length) {
+  std::vector<int> ends{0};
+  while (ends.back() < static_cast<int>(grid_elements))
+    ends.push_back(static_cast<int>(std::min(ends.back() + length(ends.size()), grid_elements)));
+  const cuprim::gpu gpu;
+  const cuprim::device_buffer<int> offsets(gpu, ends);
+  problem<int, float> p(gpu, {pattern::sorted, ends.size() - 1});
+  cuprim::gather(gpu, cuprim::segments(offsets),
+                 cuprim::computed<int>(p.out.size(), [] __device__(std::size_t b) { return b; }),
+                 p.indices);
+  const auto plain = [&] { cuprim::scatter_add(gpu, cuprim::segments(offsets), p.values, p.out); };
+  const auto exact = [&] {
+    cuprim::scatter_add_exact(gpu, cuprim::segments(offsets), p.values, p.out);
+  };
+  return {name,
+          p.checked_seconds(2e-6, plain),
+          {{"floor", read_floor_seconds(gpu, grid_elements * sizeof(float))},
+           {"CUB segmented", cub_segmented_seconds(gpu, p.values, offsets)},
+           {"CUB by key", cub_by_key_seconds(gpu, p.indices, p.values)},
+           {"exact", p.checked_seconds(1e-7, exact)}}};
+}
+
+struct even_lengths {
+  std::size_t mean;
+
+  std::size_t operator()(std::size_t b) const { return random_bits(b, 6) % (2 * mean + 1); }
+};
+
+struct fixed_length {
+  std::size_t length;
+
+  std::size_t operator()(std::size_t /*b*/) const { return length; }
+};
+
+/// Pareto's law, with a mean of about 16.
+struct power_law_lengths {
+  std::size_t operator()(std::size_t b) const {
+    return static_cast<std::size_t>(2 * std::pow(random_unit(b, 6), -1 / 1.1));
+  }
+};
+
+struct mostly_empty {
+  std::size_t operator()(std::size_t b) const { return b % 500'000 == 0 ? grid_elements / 16 : 0; }
+};
+
+void segment_lengths(report& results) {
+  for (const std::size_t mean : {32, 1024, 65536})
+    results.add(segment_sums("mean length " + std::to_string(mean), even_lengths{mean}));
+  results.add(segment_sums("8 segments", fixed_length{grid_elements / 8}));
+  results.add(segment_sums("power law", power_law_lengths{}));
+  results.at_most("greatest time over the floor", 1 / results.least_speedup({"floor"}), 1.5);
+  results.add(segment_sums("mean length 4", even_lengths{4}));
+  results.add(segment_sums("8M empty and 16 long", mostly_empty{}));
+  results.at_most("greatest time over the better of CUB's",
+                  1 / results.least_speedup({"CUB segmented", "CUB by key"}), 1.1);
+}
+
+row uneven_counts(const std::string& spacing, const std::vector<float>& limits) {
+  const cuprim::gpu gpu;
+  cuprim::device_buffer<float> samples(gpu, grid_elements);
+  cuprim::generate(gpu, samples, normal_values{});
+  const cuprim::device_buffer<float> edges(gpu, limits);
+  cuprim::device_buffer<int> counts(gpu, limits.size() - 1, 0);
+  const auto run = [&] { cuprim::bincount(gpu, cuprim::binned(samples, edges), counts); };
+  run();
+  const auto take_back = [x = samples.data(), edge = edges.data(), left = counts.data(),
+                          bins = static_cast<int>(counts.size())] __device__(std::size_t i) {
+    if (x[i] < edge[0] || x[i] > edge[bins]) return;
+    int bin = 0;
+    for (int step = 1 << 20; step != 0; step /= 2)
+      bin += bin + step < bins && edge[bin + step] <= x[i] ? step : 0;
+    atomicSub(left + bin, 1);
+  };
+  plain_kernel(gpu, samples.size(), take_back);
+  const std::string name = spacing + " " + std::to_string(counts.size());
+  require(counts.to_host() == std::vector<int>(counts.size()), name);
+  return {name, seconds(gpu, run), {{"CUB", cub_range_histogram_seconds(gpu, samples, edges)}}};
+}
+
+void uneven_edges(report& results) {
+  for (const std::size_t bins : {8, 64, 256, 4096, 65536}) {
+    std::vector<float> jittered;
+    std::vector<float> geometric;
+    for (std::size_t i = 0; i <= bins; ++i) {
+      const double at =
+          (static_cast<double>(i) + 0.9 * random_unit(i, 7)) / static_cast<double>(bins);
+      jittered.push_back(static_cast<float>(8 * at - 4));
+      geometric.push_back(static_cast<float>(std::pow(10, 5 * at - 4)));
+    }
+    results.add(uneven_counts("jittered", jittered));
+    results.add(uneven_counts("geometric", geometric));
+  }
+  results.at_least("least speed-up", results.least_speedup({"CUB"}), 1);
+}
+
+const registration segment_suites{{"segments.lengths", true, segment_lengths},
+                                  {"binned.edges", true, uneven_edges}};
+
+}  // namespace
+}  // namespace bench
