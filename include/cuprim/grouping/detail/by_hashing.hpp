@@ -21,21 +21,22 @@ struct insert_strided {
   CUPRIM_HOST_DEVICE void operator()(std::size_t t) const { insert(t * gap, insert.packs(), step); }
 };
 
-/// Gives the i-th distinct key its rank: beside it in the set, or else in an array by slot.
+/// Gives the i-th distinct key its rank: in a table, or else in an array by slot.
 template <class Key>
 struct assign_rank {
   using word = key_word<Key>;
 
-  const word* sorted;
   const std::uint32_t* places;
   key_set<word> set;
+  rank_table<word> table;
   std::uint32_t* by_slot;
   Key* distinct;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    distinct[i] = cuprim::from_ordered_bits<Key>(static_cast<bits_of<Key>>(sorted[i]));
-    if (set.stride == 2) {
-      set.at(places[i])[1] = static_cast<word>(i);
+    const word key = set.key_at(places[i]);
+    distinct[i] = static_cast<Key>(key);
+    if (table.entries != nullptr) {
+      table.insert(key, static_cast<std::uint32_t>(i));
     } else {
       by_slot[places[i]] = static_cast<std::uint32_t>(i);
     }
@@ -98,15 +99,17 @@ pair_sorter<Word, std::uint32_t> sorter_for(const gpu& executor, std::size_t cou
   return {executor, count};
 }
 
-/// A sample goes first. Otherwise every thread would start by trying to insert the same hot keys,
-/// and the L1 caches would keep their slots as empty.
+/// Samples go first. Otherwise every thread would start by trying to insert the same hot keys, and
+/// the L1 caches would keep their slots as empty. They also show early that a set is far too small.
 template <class Insert>
 void run_insert(const gpu& executor, const Insert& insert) {
-  constexpr std::size_t samples = 4096;
   const std::size_t packs = insert.packs();
-  if (packs > 4 * samples)
-    detail::run_for_each(executor, samples, insert_strided<Insert>{insert, packs / samples, packs});
-  const std::size_t threads = lesser(packs, std::size_t{XP(2, 8192)} * executor.multiprocessors());
+  for (const std::size_t samples : {2048, 32768}) {
+    if (packs > 4 * samples)
+      detail::run_for_each(executor, samples,
+                           insert_strided<Insert>{insert, packs / samples, packs});
+  }
+  const std::size_t threads = lesser(packs, std::size_t{16384} * executor.multiprocessors());
   detail::run_for_each(executor, threads, insert_strided<Insert>{insert, 1, threads});
 }
 #endif
@@ -114,8 +117,9 @@ void run_insert(const gpu& executor, const Insert& insert) {
 /// How one set is to be filled.
 struct set_plan {
   unsigned bits;
+  std::uint32_t max_keys;
   std::uint32_t max_probes;
-  bool stores_ranks;     // for each position, so that the set need not be kept
+  bool stores_ranks;     // for each position, in place of a table of them
   unsigned sample_bits;  // only one distinct key in 2^this is inserted
 };
 
@@ -127,42 +131,50 @@ class hashed_keys {
 
  public:
   hashed_keys(const Executor& executor, const Keys& keys, const set_plan& plan)
-      : set_{nullptr, plan.bits, plan.stores_ranks ? 1U : 2U, plan.bits * 0x2545f4914f6cdd1dU},
-        words_(executor, std::size_t{set_.size()} * set_.stride),
+      : plan_(plan),
+        set_{nullptr, plan.bits},
+        words_(executor, set_.size()),
         slot_of_(executor, plan.stores_ranks ? round_up(keys.size(), insert_keys<Keys>::pack) : 0),
         census_(executor, 1) {
     set_.words = words_.data();
     cuprim::fill(executor, words_, key_set<word>::blank);
     cuprim::fill(executor, census_, {});
-    const auto unsampled = static_cast<std::uint32_t>((std::uint64_t{1} << plan.sample_bits) - 1);
     detail::run_insert(
-        executor, insert_keys<Keys>{keys, set_, plan.max_probes, unsampled,
+        executor, insert_keys<Keys>{keys, set_, plan.max_keys, plan.max_probes,
+                                    UINT32_MAX >> plan.sample_bits,
                                     plan.stores_ranks ? slot_of_.data() : nullptr, census_.data()});
     found_ = detail::read_back(executor, census_.data());
   }
 
   [[nodiscard]] std::size_t size() const { return found_.keys; }
-  /// A search for a key that is not there needs an empty slot to stop at.
-  [[nodiscard]] bool is_whole() const { return found_.overflows == 0 && size() + 1 < set_.size(); }
+  [[nodiscard]] const key_census& census() const { return found_; }
+  [[nodiscard]] bool is_whole() const { return size() <= plan_.max_keys; }
 
   key_ranks<key, Executor> rank(const Executor& executor) && {
     auto pairs = detail::sorter_for<word>(executor, size());
-    const list_keys<key> list{set_, census_.data(), pairs.keys.data(), pairs.values.data()};
+    const auto differ = static_cast<word>(found_.differing_bits());
+    const list_keys<key> list{set_, census_.data(), differ, pairs.keys.data(), pairs.values.data()};
     detail::run_for_each(executor, list.threads(), list);
-    if (const std::uint64_t differ = found_.ones & found_.zeros; differ != 0)
-      pairs.sort(detail::bit_length(differ & (0 - differ)) - 1, detail::bit_length(differ));
+    if (differ != 0) pairs.sort(0, detail::bit_length(detail::squeezed(differ, differ)));
 
-    scratch<key, Executor> distinct(executor, size());
-    scratch<std::uint32_t, Executor> by_slot(executor, set_.stride == 2 ? 0 : set_.size());
+    using table_type = rank_table<word>;
+    const auto bits = static_cast<unsigned>(detail::bit_length(size() | 1U) + 3);
+    key_ranks<key, Executor> ranks{{executor, size()},
+                                   {executor, plan_.stores_ranks ? 0 : std::size_t{1} << bits},
+                                   {},
+                                   std::move(slot_of_)};
+    scratch<std::uint32_t, Executor> by_slot(executor, plan_.stores_ranks ? set_.size() : 0);
+    if (!plan_.stores_ranks) ranks.table = {ranks.entries.data(), bits};
+    cuprim::fill(executor, ranks.entries, {0, table_type::no_rank});
     detail::run_for_each(executor, size(),
-                         assign_rank<key>{pairs.keys.data(), pairs.values.data(), set_,
-                                          by_slot.data(), distinct.data()});
-    if (set_.stride == 2) return {std::move(distinct), std::move(words_), set_, {executor, 0}};
-    cuprim::transform(executor, slot_of_, slot_of_, rank_in_slot{by_slot.data()});
-    return {std::move(distinct), {executor, 0}, {}, std::move(slot_of_)};
+                         assign_rank<key>{pairs.values.data(), set_, ranks.table, by_slot.data(),
+                                          ranks.keys.data()});
+    cuprim::transform(executor, ranks.ranks, ranks.ranks, rank_in_slot{by_slot.data()});
+    return ranks;
   }
 
  private:
+  set_plan plan_;
   key_set<word> set_;
   scratch<word, Executor> words_;
   scratch<std::uint32_t, Executor> slot_of_;

@@ -23,29 +23,27 @@ template <class Word>
 struct differs_from_previous {
   const Word* sorted;
 
-  CUPRIM_HOST_DEVICE std::uint32_t operator()(Word key, std::size_t i) const {
-    return i != 0 && key != sorted[i - 1] ? 1 : 0;
+  CUPRIM_HOST_DEVICE std::uint32_t operator()(std::uint32_t i) const {
+    return sorted[i] != sorted[greater(i, 1U) - 1] ? 1 : 0;
   }
 };
 
-/// Keeps the first of each run of sorted keys, and readies the positions to be keys in their turn.
+/// Keeps the first of each run of sorted keys.
 template <class Key>
 struct take_distinct {
   const key_word<Key>* sorted;
   const std::uint32_t* ranks;
   Key* distinct;
 
-  CUPRIM_HOST_DEVICE std::uint32_t operator()(std::uint32_t position, std::uint32_t rank,
-                                              std::size_t i) const {
-    if (i == 0 || rank != ranks[i - 1])
-      distinct[rank] = cuprim::from_ordered_bits<Key>(static_cast<bits_of<Key>>(sorted[i]));
-    return position;
+  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
+    const auto key = static_cast<bits_of<Key>>(sorted[i]);
+    if (i == 0 || ranks[i] != ranks[i - 1])
+      distinct[ranks[i]] = cuprim::from_ordered_bits<Key>(key);
   }
 };
 
-template <class Word>
 struct place_rank {
-  const Word* positions;
+  const std::uint32_t* positions;
   const std::uint32_t* from;
   std::uint32_t* to;
 
@@ -70,41 +68,40 @@ T read_back(const cpu& /*executor*/, const T* from) {
 }
 
 #ifdef __CUDACC__
-/// For at least one key, and fewer than 2^32.
+/// For at least one key, and fewer than 2^32, which are alike in all bits but `differ`.
 template <class Keys, class Key = typename Keys::value_type>
-key_ranks<Key, gpu> rank_by_sorting(const gpu& executor, const Keys& keys) {
+key_ranks<Key, gpu> rank_by_sorting(const gpu& executor, const Keys& keys, std::uint64_t differ) {
   using word = key_word<Key>;
   const std::size_t count = keys.size();
   pair_sorter<word, std::uint32_t> pairs(executor, count);
   cuprim::transform(executor, keys, pairs.keys, ordered_word{});
   cuprim::iota(executor, pairs.values, 0);
-  pairs.sort(0, 8 * sizeof(Key));
+  pairs.sort(detail::bit_length(differ ^ (differ - 1)) - 1, detail::bit_length(differ | 1U));
 
-  const auto numbers = detail::positions_below<space::device>(count);
-  device_buffer<std::uint32_t>& ranks = pairs.spare_values;
-  cuprim::transform(executor, pairs.keys, numbers, ranks,
-                    differs_from_previous<word>{pairs.keys.data()});
-  detail::sum_in_place(ranks);
-  device_buffer<Key> distinct(executor,
-                              std::size_t{detail::read_back(executor, ranks.end() - 1)} + 1);
-  cuprim::transform(executor, pairs.values, ranks, numbers, pairs.spare_keys,
-                    take_distinct<Key>{pairs.keys.data(), ranks.data(), distinct.data()});
+  pairs.spare_keys = {executor, 0};
+  detail::running_sums(pairs.spare_values, differs_from_previous<word>{pairs.keys.data()});
+  const std::size_t last_rank = detail::read_back(executor, pairs.spare_values.end() - 1);
+  device_buffer<Key> distinct(executor, last_rank + 1);
+  detail::run_for_each(
+      executor, count,
+      take_distinct<Key>{pairs.keys.data(), pairs.spare_values.data(), distinct.data()});
+  pairs.keys = {executor, 0};
 
   // The ranks go back to their positions. One more pass of the sort first brings together those
   // that are near each other, so that their writes meet in the L2 cache.
-  std::swap(pairs.keys, pairs.spare_keys);
-  std::swap(pairs.values, pairs.spare_values);
+  pair_sorter<std::uint32_t, std::uint32_t> placed(std::move(pairs.values),
+                                                   std::move(pairs.spare_values));
   const int bits = detail::bit_length(greater(count - 1, 1));
-  if (count * sizeof(std::uint32_t) > gpu_internals::limits(executor).l2_bytes / 2 && XP(1, 1))
-    pairs.sort(greater(bits - 8, 0), bits);
+  if (count * sizeof(std::uint32_t) > gpu_internals::limits(executor).l2_bytes / 2)
+    placed.sort(greater(bits - 8, 0), bits);
   // A launch of few elements for each thread keeps its threads near each other.
   constexpr std::size_t batch = std::size_t{1} << 23U;
   for (std::size_t first = 0; first < count; first += batch) {
     detail::run_for_each(executor, lesser(batch, count - first),
-                         place_rank<word>{pairs.keys.data() + first, pairs.values.data() + first,
-                                          pairs.spare_values.data()});
+                         place_rank{placed.keys.data() + first, placed.values.data() + first,
+                                    placed.spare_values.data()});
   }
-  return {std::move(distinct), {executor, 0}, {}, std::move(pairs.spare_values)};
+  return {std::move(distinct), {executor, 0}, {}, std::move(placed.spare_values)};
 }
 #endif
 

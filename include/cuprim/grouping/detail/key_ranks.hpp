@@ -51,44 +51,61 @@ struct source<Word, ranks_or_keys<Keys>> : basic_source<Word> {
   }
 };
 
-/// Finds a key's rank, or -1. With no set, it is given ranks already.
+/// A hash table from keys to their ranks. It is so empty that a warp seldom takes a second step. A
+/// rank of all ones marks an empty slot.
 template <class Word>
-struct find_rank {
+struct rank_table {
   static constexpr bool gives_near_bins = true;
+  static constexpr std::uint32_t no_rank = UINT32_MAX;
 
   struct alignas(2 * sizeof(Word)) entry {
     Word key;
-    Word rank;
+    std::uint32_t rank;
   };
 
-  key_set<Word> set;
+  entry* entries;  // null if the ranks are stored, and so need no finding
+  unsigned bits;
 
+  /// For a key that is not yet there. Safe from any thread.
+  CUPRIM_HOST_DEVICE void insert(Word key, std::uint32_t rank) const {
+    std::uint32_t slot = home(key);
+    while (cuprim::atomic_cas(&entries[slot].rank, no_rank, rank) != no_rank) slot = next(slot);
+    entries[slot].key = key;
+  }
+
+  /// -1 for a key that is not there.
   CUPRIM_HOST_DEVICE std::int64_t operator()(Word key) const {
-    if (set.words == nullptr) return static_cast<std::int64_t>(key);
-    for (std::uint32_t slot = set.home(key);; slot = set.next(slot)) {
-      const entry found = reinterpret_cast<const entry*>(set.words)[slot];
-      if (found.key == set.stored(key)) return static_cast<std::int64_t>(found.rank);
-      if (found.key == set.blank) return -1;
+    if (entries == nullptr) return static_cast<std::int64_t>(key);
+    for (std::uint32_t slot = home(key);; slot = next(slot)) {
+      const entry found = entries[slot];
+      if (found.key == key || found.rank == no_rank) return static_cast<std::int32_t>(found.rank);
     }
+  }
+
+ private:
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t home(Word key) const {
+    return slot_for(mix_key(key, 0), bits);
+  }
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t next(std::uint32_t slot) const {
+    return (slot + 1) & ((1U << bits) - 1);
   }
 };
 
-/// The distinct keys in order, and either a set of them with their ranks, or a rank for each
-/// position.
+/// The distinct keys in order, and either a table of their ranks, or a rank for each position.
 template <class Key, class Executor>
 struct key_ranks {
   using word = key_word<Key>;
 
   scratch<Key, Executor> keys;
-  scratch<word, Executor> words;
-  key_set<word> set;
+  scratch<typename rank_table<word>::entry, Executor> entries;
+  rank_table<word> table;
   scratch<std::uint32_t, Executor> ranks;
 
   template <class Keys>
   [[nodiscard]] auto of(const Keys& all) const {
     const view<word, ranks_or_keys<Keys>, Keys::memory_space> either{
-        {all, set.words == nullptr ? ranks.data() : nullptr}, all.size()};
-    return detail::mapped<std::int64_t>(either, find_rank<word>{set});
+        {all, table.entries == nullptr ? ranks.data() : nullptr}, all.size()};
+    return detail::mapped<std::int64_t>(either, table);
   }
 };
 

@@ -1,4 +1,4 @@
-// A hash set of integer keys, with linear probing, and the steps that fill and list it.
+// A hash set of integer keys, and the steps that fill and list it.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 #include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
+#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
 #include <cuprim/atomic/warp_atomic.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
 
@@ -19,45 +20,70 @@ CUPRIM_HOST_DEVICE key_word<Key> word_of(Key key) {
   return static_cast<bits_of<Key>>(key);
 }
 
-/// An empty slot has every bit set. The key that looks like that has one more slot to itself, after
-/// the others, and is stored there as 0.
+/// A key in 32 bits, which every one of its own reaches. Each hash of it is the high bits of a
+/// multiple of those.
+CUPRIM_HOST_DEVICE inline std::uint32_t mix_key(std::uint64_t key, std::uint64_t seed) {
+  const std::uint64_t sum = (key & UINT32_MAX) * 0xd6e8feb9U + (key >> 32U) * 0x85ebca6bU + seed;
+  const auto folded = static_cast<std::uint32_t>(sum ^ sum >> 32U) * 0xc2b2ae35U;
+  return folded ^ folded >> 16U;
+}
+
+CUPRIM_HOST_DEVICE inline std::uint32_t slot_for(std::uint32_t mixed, unsigned bits) {
+  return mixed * 0x9e3779b1U >> (32 - bits);
+}
+
+/// Linear probing, by buckets that take one load each. An empty slot has every bit set. The key
+/// that looks like that has one more bucket to itself, after the others, and is stored there as 0.
 template <class Word>
 struct key_set {
   static constexpr Word blank = ~Word{0};
+  static constexpr std::uint32_t width = 16 / sizeof(Word);  // of a bucket
+  using bucket = array<Word, width>;
 
   Word* words;
-  unsigned bits;
-  unsigned stride;  // 2 if each key has its rank beside it, and otherwise 1
-  std::uint64_t seed;
+  unsigned bits;  // of the number of slots
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t size() const { return (1U << bits) + 1; }
-  [[nodiscard]] CUPRIM_HOST_DEVICE Word* at(std::uint32_t slot) const {
-    return words + std::size_t{slot} * stride;
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t last_bucket() const { return 1U << bits; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t size() const { return last_bucket() + width; }
+
+  /// Each size has its own, so that keys which crowd one set do not crowd the next.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t mix(Word key) const {
+    return mix_key(key, bits * 0x2545f4914f6cdd1dU);
   }
 
-  /// Every bit of the key reaches the high bits, which choose the slot.
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint64_t hash(Word key) const {
-    std::uint64_t x = key ^ seed;
-    x = (x ^ x >> 32U) * 0xd6e8feb86659fd93U;
-    return (x ^ x >> 32U) * 0x9e3779b97f4a7c15U;
-  }
-
+  /// The first slot of a key's first bucket.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t home(Word key) const {
-    return key == blank ? size() - 1 : static_cast<std::uint32_t>(hash(key) >> (64 - bits));
+    return key == blank ? last_bucket() : slot_for(mix(key), bits) & ~(width - 1);
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t next(std::uint32_t slot) const {
-    return (slot + 1) & (size() - 2);
+    return (slot + width) & (last_bucket() - 1);
   }
+
   CUPRIM_HOST_DEVICE static Word stored(Word key) { return key == blank ? 0 : key; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE Word key_at(std::uint32_t slot) const {
+    return slot >= last_bucket() ? blank : words[slot];
+  }
+
+  /// The L1 cache may answer. A slot is written only once, so a stale one can only look empty.
+  [[nodiscard]] CUPRIM_HOST_DEVICE bucket peek(std::uint32_t first) const {
+#ifdef __CUDA_ARCH__
+    return cuprim::bit_cast<bucket>(__ldca(reinterpret_cast<const ulonglong2*>(words + first)));
+#else
+    bucket seen;
+    for (std::uint32_t i = 0; i < width; ++i) seen[i] = cuprim::atomic_load(words + first + i);
+    return seen;
+#endif
+  }
 };
 
 /// What filling a set finds. Each member only grows, from zero.
 struct key_census {
-  std::uint64_t keys;
-  std::uint64_t overflows;
+  std::uint64_t keys;   // or far more, if some found no slot
   std::uint64_t ones;   // the bits that are set in some key
   std::uint64_t zeros;  // and those that are clear in some
   std::uint64_t listed;
+
+  [[nodiscard]] std::uint64_t differing_bits() const { return ones & zeros; }
 };
 
 template <class Op>
@@ -70,7 +96,8 @@ CUPRIM_HOST_DEVICE std::uint64_t update_counter(std::uint64_t& counter, std::uin
 #endif
 }
 
-/// Inserts packs of keys. A thread gives up if a key takes too many probes.
+/// Inserts packs of keys. A thread gives up if a key takes too many probes, and does not start if
+/// the set is known to be too small.
 template <class Keys>
 struct insert_keys {
   using word = key_word<typename Keys::value_type>;
@@ -78,28 +105,27 @@ struct insert_keys {
 
   Keys keys;
   key_set<word> set;
+  std::uint32_t max_keys;
   std::uint32_t max_probes;
-  std::uint32_t unsampled;  // keys whose hashes have any of these bits are left out
-  std::uint32_t* slot_of;   // for each position, or null
+  std::uint32_t sampled;   // keys whose hashes are above this are left out
+  std::uint32_t* slot_of;  // for each position, or null
   key_census* census;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t packs() const { return ceil_div(keys.size(), pack); }
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t first, std::size_t end, std::size_t step) const {
+    if (cuprim::atomic_load(&census->keys, scope::block) > max_keys) return;
     key_census found{};
-    for (std::size_t p = first; p < end && found.overflows == 0; p += step) insert_pack(p, found);
-    if (found.overflows != 0) cuprim::atomic_store(&census->overflows, 1);
-    if (found.keys == 0) return;
-    detail::update_counter(census->keys, found.keys, op::add{});
-    detail::update_counter(census->ones, found.ones, op::bit_or{});
-    detail::update_counter(census->zeros, found.zeros, op::bit_or{});
+    for (std::size_t p = first; p < end && found.keys <= max_keys; p += step) insert_pack(p, found);
+    if (found.keys != 0) detail::update_counter(census->keys, found.keys, op::add{});
+    if ((found.ones & ~cuprim::atomic_load(&census->ones, scope::block)) != 0)
+      detail::update_counter(census->ones, found.ones, op::bit_or{});
+    if ((found.zeros & ~cuprim::atomic_load(&census->zeros, scope::block)) != 0)
+      detail::update_counter(census->zeros, found.zeros, op::bit_or{});
   }
 
  private:
-  /// The L1 cache may answer. A slot is written only once, so a stale one can only look empty.
-  [[nodiscard]] CUPRIM_HOST_DEVICE word peek(std::uint32_t slot) const {
-    return cuprim::atomic_load(set.at(slot), scope::block);
-  }
+  using bucket = typename key_set<word>::bucket;
 
   /// The last pack repeats the last key.
   [[nodiscard]] CUPRIM_HOST_DEVICE array<word, pack> read(std::size_t first) const {
@@ -119,18 +145,40 @@ struct insert_keys {
   CUPRIM_HOST_DEVICE void insert_pack(std::size_t number, key_census& found) const {
     const array<word, pack> words = read(number * pack);
     array<std::uint32_t, pack> places;
-    array<word, pack> seen;
+    array<bucket, pack> seen;
+    unsigned pending = 0;
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < pack; ++k) {
+      found.ones |= words[k];
+      found.zeros |= static_cast<word>(~words[k]);
       places[k] = set.home(words[k]);
-      const bool is_sampled = (set.hash(words[k]) >> 12U & unsampled) == 0;
-      seen[k] = is_sampled ? peek(places[k]) : set.stored(words[k]);
+      if (set.mix(words[k]) * 0x27d4eb2fU > sampled) continue;
+      pending |= 1U << k;
+      seen[k] = set.peek(places[k]);
     }
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < pack; ++k) {
-      if (seen[k] == set.stored(words[k])) continue;
-      const bool repeats = k != 0 && words[k] == words[k - 1];
-      places[k] = repeats ? places[k - 1] : probe(words[k], places[k], seen[k], found);
+      if ((pending >> k & 1U) != 0 && find(words[k], places[k], seen[k])) pending ^= 1U << k;
+    }
+    // The keys take their steps together, so that they wait for memory together.
+    for (std::uint32_t probes = 0; pending != 0; ++probes) {
+      if (probes == max_probes) {
+        found.keys += std::uint64_t{max_keys} + 1;
+        return;
+      }
+      CUPRIM_DETAIL_UNROLL
+      for (int k = 0; k < pack; ++k) {
+        if ((pending >> k & 1U) == 0) continue;
+        if (k != 0 && words[k] == words[k - 1] && (pending >> (k - 1) & 1U) == 0) {
+          places[k] = places[k - 1];
+        } else if (!find(words[k], places[k], seen[k]) &&
+                   !claim(words[k], places[k], seen[k], found)) {
+          places[k] = set.next(places[k]);
+          seen[k] = set.peek(places[k]);
+          continue;
+        }
+        pending ^= 1U << k;
+      }
     }
     if (slot_of == nullptr) return;
     // The array is padded to whole packs.
@@ -141,26 +189,51 @@ struct insert_keys {
 #endif
   }
 
-  CUPRIM_HOST_DEVICE std::uint32_t probe(word key, std::uint32_t slot, word seen,
-                                         key_census& found) const {
-    const word wanted = set.stored(key);
-    for (std::uint32_t probes = 0; probes < max_probes; ++probes) {
-      if (seen == set.blank) seen = cuprim::atomic_cas(set.at(slot), set.blank, wanted);
-      if (seen == set.blank) {
-        ++found.keys;
-        found.ones |= key;
-        found.zeros |= static_cast<word>(~key);
-      }
-      if (seen == set.blank || seen == wanted) return slot;
-      slot = set.next(slot);
-      seen = peek(slot);
+  /// If a key is in the bucket at `slot`, moves that to it.
+  CUPRIM_HOST_DEVICE bool find(word key, std::uint32_t& slot, const bucket& seen) const {
+    bool is_there = false;
+    CUPRIM_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < set.width; ++i) {
+      if (seen[i] != set.stored(key)) continue;
+      slot += i;
+      is_there = true;
     }
-    found.overflows = 1;
-    return slot;
+    return is_there;
+  }
+
+  /// The same for a key that was not seen there, which takes the first empty slot.
+  CUPRIM_HOST_DEVICE bool claim(word key, std::uint32_t& slot, const bucket& seen,
+                                key_census& found) const {
+    CUPRIM_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < set.width; ++i) {
+      if (seen[i] != set.blank) continue;
+      const word old = cuprim::atomic_cas(set.words + slot + i, set.blank, set.stored(key));
+      if (old != set.blank && old != set.stored(key)) continue;
+      found.keys += old == set.blank ? 1 : 0;
+      slot += i;
+      return true;
+    }
+    return false;
   }
 };
 
-/// Lists the keys of a set as ordered bits, each beside its slot, in no particular order.
+/// The bits of `word` that are set in `mask`, moved down next to each other.
+template <class Word>
+CUPRIM_HOST_DEVICE Word squeezed(Word word, Word mask) {
+  Word result = 0;
+  for (int filled = 0; mask != 0;) {
+    const Word lowest = mask & (0 - mask);
+    const Word run = mask & ~(mask + lowest);
+    const int start = detail::bit_length(lowest) - 1;
+    result |= (word & run) >> start << filled;
+    filled += detail::bit_length(run) - start;
+    mask ^= run;
+  }
+  return result;
+}
+
+/// Lists the slots of a set's keys, in no particular order. Beside each go those of its ordered
+/// bits that `differ` among the keys, so that a sort has no others to pass over.
 template <class Key>
 struct list_keys {
   using word = key_word<Key>;
@@ -170,6 +243,7 @@ struct list_keys {
 
   key_set<word> set;
   key_census* census;
+  word differ;
   word* keys;
   std::uint32_t* places;
 
@@ -183,7 +257,7 @@ struct list_keys {
     unsigned count = 0;
     CUPRIM_DETAIL_UNROLL
     for (unsigned k = 0; k < each; ++k) {
-      seen[k] = first + k * lanes < set.size() ? *set.at(first + k * lanes) : set.blank;
+      seen[k] = first + k * lanes < set.size() ? set.words[first + k * lanes] : set.blank;
       count += seen[k] != set.blank ? 1 : 0;
     }
     if (count == 0) return;
@@ -192,8 +266,8 @@ struct list_keys {
     for (unsigned k = 0; k < each; ++k) {
       if (seen[k] == set.blank) continue;
       places[i] = first + k * lanes;
-      keys[i] = cuprim::to_ordered_bits(
-          static_cast<Key>(first + k * lanes == set.size() - 1 ? set.blank : seen[k]));
+      const auto key = static_cast<Key>(places[i] >= set.last_bucket() ? set.blank : seen[k]);
+      keys[i] = detail::squeezed<word>(cuprim::to_ordered_bits(key), differ);
       ++i;
     }
   }

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <utility>
 
 #ifdef __CUDACC__
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -23,14 +27,18 @@ void call_cub(const gpu& executor, const Call& call) {
   CUPRIM_CHECK(call(storage.data(), bytes));
 }
 
-/// Pairs of unsigned integers, and room for as many more.
+/// Pairs of unsigned integers, and room for as many more. A `Value` can count them.
 template <class Key, class Value>
 struct pair_sorter {
+  pair_sorter(device_buffer<Key> all_keys, device_buffer<Value> all_values)
+      : keys(std::move(all_keys)),
+        values(std::move(all_values)),
+        spare_keys(keys.executor(), keys.size()),
+        spare_values(keys.executor(), keys.size()) {}
+
+  /// Uninitialised.
   pair_sorter(const gpu& executor, std::size_t count)
-      : keys(executor, count),
-        values(executor, count),
-        spare_keys(executor, count),
-        spare_values(executor, count) {}
+      : pair_sorter(device_buffer<Key>(executor, count), device_buffer<Value>(executor, count)) {}
 
   /// A stable sort by the keys' bits from `first_bit` up to `end_bit`.
   void sort(int first_bit, int end_bit) {
@@ -38,8 +46,9 @@ struct pair_sorter {
     cub::DoubleBuffer<Key> both_keys(keys.data(), spare_keys.data());
     cub::DoubleBuffer<Value> both_values(values.data(), spare_values.data());
     detail::call_cub(keys.executor(), [&](void* storage, std::size_t& bytes) {
-      return cub::DeviceRadixSort::SortPairs(storage, bytes, both_keys, both_values, keys.size(),
-                                             first_bit, end_bit, keys.executor().stream());
+      return cub::DeviceRadixSort::SortPairs(storage, bytes, both_keys, both_values,
+                                             static_cast<Value>(keys.size()), first_bit, end_bit,
+                                             keys.executor().stream());
     });
     if (both_keys.Current() != keys.data()) std::swap(keys, spare_keys);
     if (both_values.Current() != values.data()) std::swap(values, spare_values);
@@ -51,12 +60,15 @@ struct pair_sorter {
   device_buffer<Value> spare_values;
 };
 
-/// Replaces each element with the sum of those up to it.
-template <class T>
-void sum_in_place(device_buffer<T>& all) {
-  detail::call_cub(all.executor(), [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(storage, bytes, all.data(), all.data(), all.size(),
-                                         all.executor().stream());
+/// Sets each element of `out` to the sum of `term(i)` up to its position.
+template <class Term>
+void running_sums(device_buffer<std::uint32_t>& out, const Term& term) {
+  const auto terms =
+      thrust::make_transform_iterator(thrust::counting_iterator<std::uint32_t>(0), term);
+  detail::call_cub(out.executor(), [&](void* storage, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(storage, bytes, terms, out.data(),
+                                         static_cast<std::uint32_t>(out.size()),
+                                         out.executor().stream());
   });
 }
 

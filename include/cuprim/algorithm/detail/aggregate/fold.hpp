@@ -112,7 +112,8 @@ class tally_of_wide_rows {
   tally_of_wide_rows(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out)
       : values_(values) {
-    if (detail::prefers_grouping<Accumulator>(executor, values, out)) {
+    if (values.size() <= max_grouped_rows &&
+        detail::prefers_grouping<Accumulator>(executor, values, out)) {
       grouped_.emplace(executor, detail::for_long_sums(accumulator), values.size(), out);
     } else {
       scattered_.emplace(executor, accumulator, values, out);

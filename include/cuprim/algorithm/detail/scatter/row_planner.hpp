@@ -16,8 +16,8 @@ inline std::size_t widest_field(const row_request& request) {
   return widest;
 }
 
-/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for at most
-/// `batches` of its widest field.
+/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for at
+/// most `batches` of its widest field.
 inline row_plan start_row_plan(const row_request& request, std::size_t columns,
                                unsigned batches = tuning::batches_per_tile) {
   row_plan plan{};
@@ -264,7 +264,11 @@ inline bool grouping_pays(const device_limits& chip, const row_request& request,
                           std::size_t total_bytes, strategy forced) {
   if (forced != strategy::automatic) return forced == strategy::grouping;
   const std::size_t width = request.fields[0].width;
-  return width >= tuning::min_grouped_width(total_bytes) &&
+  // Beyond the L2 cache, each atomic row is a read and a write of memory, which repeats can share.
+  const std::size_t bins = request.window.size();
+  const bool saves_memory = width >= tuning::min_uncached_grouped_width &&
+                            bins * width >= chip.l2_bytes && request.count / 8 >= bins;
+  return (width >= tuning::min_grouped_width(total_bytes) || saves_memory) &&
          request.count * width * greater(total_bytes / 8, 1) >=
              tuning::min_grouped_elements(chip) &&
          !plan_dense_rows(chip, request).has_value();

@@ -4,14 +4,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>  // experiment
 #include <cuprim/core/config.hpp>
 #include <cuprim/runtime/detail/device_limits.hpp>
-inline unsigned XP(int k, unsigned d) {
-  char n[] = {'X', char('0' + k), 0};
-  const char* v = getenv(n);
-  return v ? atoi(v) : d;
-}  // experiment
+
 namespace cuprim::detail::tuning {
 
 // Blocks
@@ -96,6 +91,7 @@ inline constexpr std::size_t max_bucketed_width = 3;
 constexpr std::size_t min_grouped_width(std::size_t total_bytes) {
   return total_bytes == 0 ? 96 : total_bytes <= 8 ? 32 : 12;
 }
+inline constexpr std::size_t min_uncached_grouped_width = 64;
 /// Grouping takes nine launches.
 inline std::size_t min_grouped_elements(const device_limits& chip) {
   return std::size_t{128} * 1024 * chip.multiprocessors;
@@ -106,7 +102,7 @@ inline constexpr std::size_t min_grouped_host_width = 16;
 // Segments
 
 /// Shares for each multiprocessor. Each starts with a search, so they should be few, but enough for
-/// those that end early to be replaced.
+/// those that end early to be replaced. This is whole waves of 24, 32 or 48 warps.
 inline constexpr unsigned segment_warps = 96;
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;

@@ -16,12 +16,12 @@ class host_segments {
   static constexpr std::size_t strip = is_rows<typename Job::values_type> ? 128 : 1;
 
  public:
-  explicit host_segments(const Job& job) : job_(job), path_(job_.offsets, job_.carries.shares) {}
+  host_segments(const Job& job, const segment_plan& plan) : job_(job), path_(job_.offsets, plan) {}
 
   void reduce(std::size_t share) const {
     const path_point first = cut(share);
     const path_point last = cut(share + 1);
-    job_.carries.bins[share] = {first.bin, last.bin};
+    job_.carries.about[share] = path_.head_of(first, last);
     const auto keep_in = [&](state* carries) {
       return
           [row = carries + share * job_.width()](std::size_t j, const state& sum) { row[j] = sum; };
@@ -41,15 +41,14 @@ class host_segments {
 
   /// Finishes the bin that a share's head belongs to, if it has one.
   void join(std::size_t share) const {
-    const auto [bin, end] = job_.carries.bins[share];
-    if (bin == end || !Job::must_finish(path_.offsets.items_of(bin))) return;
+    const share_head head = job_.carries.about[share];
+    if (!head.ends || !Job::must_finish(head.items)) return;
     state* const sums = job_.carries.heads + share * job_.width();
-    for (std::size_t other = path_.share_of(bin); other < share; ++other) {
+    for (std::size_t other = head.first_share; other < share; ++other) {
       for (std::size_t j = 0; j < job_.width(); ++j)
         job_.reducer.merge(sums[j], job_.carries.tails[other * job_.width() + j]);
     }
-    for (std::size_t j = 0; j < job_.width(); ++j)
-      finish(sums[j], bin, j, path_.offsets.items_of(bin));
+    for (std::size_t j = 0; j < job_.width(); ++j) finish(sums[j], head.bin, j, head.items);
   }
 
  private:
@@ -104,7 +103,7 @@ void run_segments(const cpu& executor, const segment_plan& plan, const Job& job)
   const auto workers = static_cast<unsigned>(lesser(plan.shares, executor.threads()));
   for (const auto step : {&host_segments<Job>::reduce, &host_segments<Job>::join}) {
     detail::run_workers(workers, [&](unsigned worker) {
-      const host_segments<Job> segments(job);
+      const host_segments<Job> segments(job, plan);
       const slice mine = detail::slice_of(plan.shares, workers, worker);
       for (std::size_t share = mine.begin; share < mine.end; ++share) (segments.*step)(share);
     });

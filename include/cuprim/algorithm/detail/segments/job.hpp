@@ -1,4 +1,4 @@
-// A reduction of segments walks a path that has a step for each item, and one for the end of each
+// A reduction of segments walks a path that has a step for each item, and a few for the end of each
 // segment. The path is cut into equal shares, so the work is even whatever the lengths. A share
 // finishes the segments that lie inside it. It leaves a head for the first that ends there, and a
 // tail for the one that is still open, and a second step joins those in their order.
@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
+#include <cuprim/algorithm/detail/segments/plan.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
 #include <cuprim/algorithm/detail/where/offsets.hpp>
 
@@ -17,47 +18,64 @@ struct path_point {
   std::size_t item;
 };
 
+/// The segment that is open when a share starts.
+struct share_head {
+  std::size_t bin;
+  slice items;
+  std::size_t first_share;
+  bool ends;  // in this share
+};
+
 template <class Offsets>
 struct segment_path {
   good_offsets<Offsets> offsets;
+  unsigned end_bits;  // an end takes 2^this steps
   std::size_t first_item;
-  std::size_t steps;
-  std::size_t each;  // in a share
+  std::size_t items;
+  std::size_t each;  // steps in a share
 
-  CUPRIM_HOST_DEVICE segment_path(const checked_offsets<Offsets>& checked, std::size_t shares)
+  CUPRIM_HOST_DEVICE segment_path(const checked_offsets<Offsets>& checked, const segment_plan& plan)
       : offsets(checked.good()),
+        end_bits(plan.end_bits),
         first_item(offsets[0]),
-        steps(offsets[offsets.bins()] - first_item + offsets.bins()),
-        each(ceil_div(steps, shares)) {}
+        items(offsets[offsets.bins()] - first_item),
+        each(ceil_div(steps(), plan.shares)) {}
 
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t steps() const {
+    return items + (offsets.bins() << end_bits);
+  }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t start_of(std::size_t share) const {
-    return lesser(share * each, steps);
+    return lesser(share * each, steps());
   }
 
   /// The bins among which the point at `step` lies, both ends included.
   [[nodiscard]] CUPRIM_HOST_DEVICE slice candidates(std::size_t step) const {
-    return {step - lesser(step, steps - offsets.bins()), lesser(step, offsets.bins())};
+    return {(step - lesser(step, items)) >> end_bits,
+            lesser((step >> end_bits) + 1, offsets.bins())};
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE bool ends_before(std::size_t bin, std::size_t step) const {
-    return offsets[bin + 1] - first_item + bin < step;
+    return offsets[bin + 1] - first_item + (bin << end_bits) < step;
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE path_point point(std::size_t step, std::size_t bin) const {
-    return {bin, first_item + step - bin};
+    // The step may be among those of the end before.
+    return {bin, greater(first_item + step - lesser(bin << end_bits, step), offsets[bin])};
   }
 
-  /// The share that has the first step of a bin.
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t share_of(std::size_t bin) const {
-    return (offsets[bin] - first_item + bin) / each;
+  /// For the share from `first` to `last`.
+  [[nodiscard]] CUPRIM_HOST_DEVICE share_head head_of(path_point first, path_point last) const {
+    if (first.bin == offsets.bins()) return {};
+    const slice all = offsets.items_of(first.bin);
+    const std::size_t step = all.begin - first_item + (first.bin << end_bits);
+    return {first.bin, all, step / each, first.bin != last.bin};
   }
 };
 
-/// What the shares leave: a head and a tail for each column, and the bins that end in each.
+/// What the shares leave. There is a state for each column of each head and tail.
 template <class State>
 struct segment_carries {
-  std::size_t shares;
   State* heads;
   State* tails;
-  slice* bins;
+  share_head* about;
 };
 
 template <class Reducer, class Offsets, class Values, class Presence, class Out, class Reporter>

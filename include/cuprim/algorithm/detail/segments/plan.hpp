@@ -8,6 +8,7 @@ namespace cuprim::detail {
 
 struct segment_plan {
   std::size_t shares;
+  unsigned end_bits;  // the end of a segment costs as much as 2^this items
   // The rest is for the GPU, where a warp takes one strip of the columns of one share.
   std::size_t strips;
   unsigned lane_bits;  // 2^this lanes share a row
@@ -19,24 +20,32 @@ constexpr int most_lane_columns(std::size_t state_bytes) {
   return state_bytes <= 8 ? 4 : state_bytes <= 16 ? 2 : 1;
 }
 
-/// How many consecutive items a lane has in flight.
-constexpr int lane_depth(std::size_t lane_bytes) { return lane_bytes <= 16 ? 8 : 4; }
+/// How many consecutive items a lane has in flight. Items that are worked out from several arrays
+/// take more registers than those of one.
+constexpr int lane_depth(std::size_t lane_bytes, bool is_stored) {
+  return lane_bytes <= 4 && is_stored ? 16 : lane_bytes <= 16 ? 8 : 4;
+}
 
 inline segment_plan plan_host_segments(std::size_t steps, std::size_t width) {
   const std::size_t each = greater(tuning::host_share_elements / width, tuning::min_share_steps);
-  return {lesser(ceil_div(steps, each), tuning::max_host_shares), 1, 0, 1};
+  return {lesser(ceil_div(steps, each), tuning::max_host_shares), 0, 1, 0, 1};
 }
 
-inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t steps,
-                                      std::size_t width, int columns) {
-  segment_plan plan{0, 0, 0, columns};
+/// `is_stored` says that the items are the elements of an array, which cost the least to read.
+inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
+                                      std::size_t bins, std::size_t width, int columns,
+                                      bool is_stored) {
+  segment_plan plan{0, is_stored ? 2U : 0U, 0, 0, columns};
+  const std::size_t steps = items + (bins << plan.end_bits);
   const std::size_t packs = width / columns;
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
   plan.strips = ceil_div(packs, 32);
   const std::size_t fewest_steps =
       greater(std::size_t{256} >> plan.lane_bits, tuning::min_share_steps);
-  const std::size_t warps = std::size_t{XP(0, tuning::segment_warps)} * chip.multiprocessors;
+  const std::size_t warps = std::size_t{tuning::segment_warps} * chip.multiprocessors;
   plan.shares = lesser(ceil_div(steps, fewest_steps), ceil_div(warps, plan.strips));
+  // A warp counts its steps in 32 bits.
+  plan.shares = greater(plan.shares, ceil_div(steps, std::size_t{1} << 30U));
   return plan;
 }
 

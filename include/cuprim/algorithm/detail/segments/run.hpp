@@ -46,7 +46,8 @@ class segment_pass {
         out_(out),
         plan_(detail::cell_count(out) != 0 ? detail::plan_segments<state>(executor, values, out)
                                            : segment_plan{}),
-        memory_(executor, 2 * state_units() + plan_.shares) {}
+        memory_(executor, 2 * state_units() +
+                              ceil_div(plan_.shares * sizeof(share_head), sizeof(scratch_unit))) {}
 
   [[nodiscard]] const Reducer& reducer() const { return reducer_; }
 
@@ -55,17 +56,15 @@ class segment_pass {
            const Reporter& reporter) {
     if (plan_.shares == 0) return;
     scratch_unit* const units = memory_.data();
-    const segment_carries<state> carries{plan_.shares, reinterpret_cast<state*>(units),
+    const segment_carries<state> carries{reinterpret_cast<state*>(units),
                                          reinterpret_cast<state*>(units + state_units()),
-                                         reinterpret_cast<slice*>(units + 2 * state_units())};
+                                         reinterpret_cast<share_head*>(units + 2 * state_units())};
     detail::run_segments(executor, plan_,
                          segment_job<Reducer, Offsets, Values, Presence, Out, Reporter>{
                              reducer_, offsets, values_, presence_, out_, reporter, carries});
   }
 
  private:
-  static_assert(sizeof(slice) <= sizeof(scratch_unit));
-
   [[nodiscard]] std::size_t state_units() const {
     const std::size_t states = detail::checked_product(plan_.shares, detail::width_of(values_));
     return ceil_div(detail::checked_product(states, sizeof(state)), sizeof(scratch_unit));

@@ -56,9 +56,9 @@ struct total_piece {
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t lanes = values.width / Width;
-    if (first_piece * lanes + i >= totals.groups.used->pieces * lanes) return;
-    total(totals.groups.pieces[first_piece + i / lanes], i % lanes * Width,
-          std::make_integer_sequence<int, Width>{});
+    const row_piece* const piece = totals.groups.piece(first_piece + i / lanes);
+    if (piece != nullptr)
+      total(*piece, i % lanes * Width, std::make_integer_sequence<int, Width>{});
   }
 
  private:
@@ -68,15 +68,15 @@ struct total_piece {
     const Accumulator& accumulator = totals.accumulator;
     const destination<Accumulator> to{accumulator, {totals.partials, totals.stride}};
     using partial = typename Accumulator::partial;
-    const std::size_t* const order = totals.groups.order + piece.first;
-    const bool is_split = piece.split != no_bin;
+    const std::uint32_t* const order = totals.groups.order + piece.first;
+    const bool is_split = piece.split != no_number;
     const std::size_t first_total = piece.split * values.width + column;
     array<partial, Width> sums{{(static_cast<void>(Column), accumulator.identity())...}};
     bool in_registers = true;
 
     // Several rows are asked for before any is used. Rows past the last repeat it, and are unused.
     constexpr unsigned ahead = 4;
-    const auto count = static_cast<unsigned>(piece.count);
+    const unsigned count = piece.count;
     for (unsigned row = 0; row < count; row += ahead) {
       const auto fetch = [&](unsigned j) {
         return detail::fetch_columns<Width, reading::streaming>(
@@ -109,7 +109,7 @@ struct total_piece {
 
   /// Starts again with a whole-range total, for terms too far apart in size for registers.
   template <class T>
-  CUPRIM_HOST_DEVICE void total_in_memory(const std::size_t* order, unsigned count,
+  CUPRIM_HOST_DEVICE void total_in_memory(const std::uint32_t* order, unsigned count,
                                           std::size_t column, T& out) const {
     word words[Accumulator::words] = {};
     const total_ref<word> total{words, 1};

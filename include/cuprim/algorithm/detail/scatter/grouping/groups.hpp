@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/algorithm/detail/bin_map/scratch_bins.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
@@ -12,39 +13,50 @@
 namespace cuprim::detail {
 
 /// A larger group is split into pieces of this many rows, so that threads get even work.
-inline constexpr std::size_t piece_rows = 128;
+inline constexpr std::uint32_t piece_rows = 128;
+
+/// Rows are counted in 32 bits, which halves the random traffic.
+inline constexpr std::size_t max_grouped_rows = UINT32_MAX - 1;
+inline constexpr std::uint32_t no_number = UINT32_MAX;
 
 struct row_piece {
   std::size_t bin;
-  std::size_t first;  // in `order`
-  std::size_t count;
-  std::size_t split;  // the group's number among those that are split, or `no_bin`
+  std::uint32_t first;  // in `order`
+  std::uint32_t count;
+  std::uint32_t split;  // the group's number among those that are split, or `no_number`
 };
 
 struct row_groups {
-  struct group {
-    std::size_t count;
-    std::size_t first;
-    std::size_t split;
-  };
-
   struct totals {
-    std::size_t rows;
-    std::size_t pieces;
-    std::size_t splits;
+    std::uint32_t rows;
+    std::uint32_t long_pieces;
+    std::uint32_t short_pieces;
+    std::uint32_t splits;
   };
 
   bin_directory directory;
-  group* groups;  // by slot
+  // These three are by slot.
+  std::uint32_t* counts;
+  std::uint32_t* firsts;
+  std::uint32_t* first_pieces;
   totals* used;
-  std::size_t* ranks;  // of each position within its group
-  std::size_t* order;  // positions, group by group
+  std::uint32_t* ranks;  // of each position within its group
+  std::uint32_t* order;  // positions, group by group
   row_piece* pieces;
+  std::size_t max_pieces;
   std::size_t* split_bins;
+
+  /// Long pieces fill the array from its start, and short ones from its end. They are taken in that
+  /// order, so that no long one is left running after the rest. Null beyond the last.
+  [[nodiscard]] CUPRIM_HOST_DEVICE const row_piece* piece(std::size_t number) const {
+    if (number < used->long_pieces) return pieces + number;
+    number -= used->long_pieces;
+    return number < used->short_pieces ? pieces + (max_pieces - 1 - number) : nullptr;
+  }
 };
 
 /// Takes `count` consecutive numbers from a counter, and returns the first.
-CUPRIM_HOST_DEVICE inline std::size_t take(std::size_t& counter, std::size_t count) {
+CUPRIM_HOST_DEVICE inline std::uint32_t take(std::uint32_t& counter, std::uint32_t count) {
 #ifdef __CUDA_ARCH__
   return cuprim::warp_atomic(&counter, count, op::add{});
 #else
@@ -61,19 +73,25 @@ struct rank_row {
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t bin = detail::checked_bin(indices, i, bins, reporter);
-    all.ranks[i] = bin == no_bin ? no_bin : take(all.groups[all.directory.slot_of(bin)].count, 1);
+    all.ranks[i] = bin == no_bin ? no_number : take(all.counts[all.directory.slot_of(bin)], 1);
   }
 };
 
+/// Gives a group its place in the order and its pieces, and describes the first of those.
 struct reserve_group {
   row_groups all;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t slot) const {
-    row_groups::group& group = all.groups[slot];
-    if (group.count == 0) return;
-    group.first = take(all.used->rows, group.count);
-    group.split = group.count > piece_rows ? take(all.used->splits, 1) : no_bin;
-    if (group.split != no_bin) all.split_bins[group.split] = all.directory.bin_at(slot);
+    const std::uint32_t count = all.counts[slot];
+    if (count == 0) return;
+    const std::size_t bin = all.directory.bin_at(slot);
+    const std::uint32_t first = all.firsts[slot] = take(all.used->rows, count);
+    const auto piece = all.first_pieces[slot] = static_cast<std::uint32_t>(
+        count > piece_rows / 4 ? take(all.used->long_pieces, ceil_div(count, piece_rows))
+                               : all.max_pieces - 1 - take(all.used->short_pieces, 1));
+    const std::uint32_t split = count > piece_rows ? take(all.used->splits, 1) : no_number;
+    if (split != no_number) all.split_bins[split] = bin;
+    all.pieces[piece] = {bin, first, lesser(count, piece_rows), split};
   }
 };
 
@@ -81,18 +99,29 @@ template <class Indices>
 struct list_row {
   row_groups all;
   Indices indices;
+  slice window;  // of slots
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t rank = all.ranks[i];
-    if (rank == no_bin) return;
+    const std::uint32_t rank = all.ranks[i];
     const auto bin = static_cast<std::size_t>(detail::element(indices, i));
-    const row_groups::group group = all.groups[all.directory.slot_of(bin)];
-    all.order[group.first + rank] = i;
-    if (rank % piece_rows != 0) return;
-    all.pieces[take(all.used->pieces, 1)] = {bin, group.first + rank,
-                                             lesser(group.count - rank, piece_rows), group.split};
+    if (rank == no_number) return;
+    const std::size_t slot = all.directory.slot_of(bin);
+    if (slot - window.begin >= window.size()) return;
+    const std::uint32_t place = all.firsts[slot] + rank;
+    all.order[place] = static_cast<std::uint32_t>(i);
+    if (rank == 0 || rank % piece_rows != 0) return;
+    row_piece* const pieces = all.pieces + all.first_pieces[slot];
+    pieces[rank / piece_rows] = {bin, place, lesser(all.counts[slot] - rank, piece_rows),
+                                 pieces->split};
   }
 };
+
+/// The order is written at random, which is several times faster for a part that fits the L2 cache.
+inline unsigned listing_passes(const gpu& executor, std::size_t bytes) {
+  const std::size_t passes = ceil_div(bytes, gpu_internals::planning(executor).limits.l2_bytes / 2);
+  return passes <= 8 ? static_cast<unsigned>(passes) : 1;
+}
+inline unsigned listing_passes(const cpu& /*executor*/, std::size_t /*bytes*/) { return 1; }
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -102,40 +131,51 @@ class row_grouping {
  public:
   row_grouping(const Executor& executor, std::size_t count, std::size_t bins)
       : directory_(executor, count, bins),
-        groups_(executor, directory_.size()),
+        counts_(executor, directory_.size()),
         used_(executor, 1),
-        lists_(executor, 2 * count + count / piece_rows),
+        lists_(executor, 2 * (count + directory_.size())),
+        split_bins_(executor, lesser(count / piece_rows, bins)),
         pieces_(executor, lesser(count, bins + count / piece_rows)),
         count_(count),
         bins_(bins) {}
 
   // Only the executor's memory knows the true numbers.
   [[nodiscard]] std::size_t max_pieces() const { return pieces_.size(); }
-  [[nodiscard]] std::size_t max_splits() const { return lesser(count_ / piece_rows, bins_); }
+  [[nodiscard]] std::size_t max_splits() const { return split_bins_.size(); }
 
   template <class Indices, class Reporter>
   row_groups group(const Executor& executor, const Indices& indices, const Reporter& reporter) {
+    std::uint32_t* const by_slot = lists_.data() + 2 * count_;
     const row_groups all{directory_,
-                         groups_.data(),
+                         counts_.data(),
+                         by_slot,
+                         by_slot + directory_.size(),
                          used_.data(),
                          lists_.data(),
                          lists_.data() + count_,
                          pieces_.data(),
-                         lists_.data() + 2 * count_};
-    cuprim::fill(executor, groups_, {});
+                         pieces_.size(),
+                         split_bins_.data()};
+    cuprim::fill(executor, counts_, 0);
     cuprim::fill(executor, used_, {});
     detail::run_for_each(executor, count_,
                          rank_row<Indices, Reporter>{all, indices, bins_, reporter});
     detail::run_for_each(executor, directory_.size(), reserve_group{all});
-    detail::run_for_each(executor, count_, list_row<Indices>{all, indices});
+    const unsigned passes = detail::listing_passes(executor, count_ * sizeof(std::uint32_t));
+    for (unsigned pass = 0; pass < passes; ++pass) {
+      detail::run_for_each(
+          executor, count_,
+          list_row<Indices>{all, indices, slice_of(directory_.size(), passes, pass)});
+    }
     return all;
   }
 
  private:
   owned_directory<Executor> directory_;
-  scratch<row_groups::group, Executor> groups_;
+  scratch<std::uint32_t, Executor> counts_;
   scratch<row_groups::totals, Executor> used_;
-  scratch<std::size_t, Executor> lists_;
+  scratch<std::uint32_t, Executor> lists_;
+  scratch<std::size_t, Executor> split_bins_;
   scratch<row_piece, Executor> pieces_;
   std::size_t count_;
   std::size_t bins_;

@@ -20,12 +20,9 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 inline constexpr unsigned walking_warps = 4;
 inline constexpr unsigned joining_warps = 16;
 
-#ifndef XB
-#define XB 8
-#endif
 template <int Columns, class Job>
 __global__ void __launch_bounds__(walking_warps* warp_lanes,
-                                  Columns * sizeof(typename Job::state) <= 8 ? XB : XB * 3 / 4)
+                                  Columns * sizeof(typename Job::state) <= 8 ? 8 : 6)
     segment_kernel(const __grid_constant__ Job job, const segment_plan plan) {
   using walker = segment_warp<Columns, Job>;
   __shared__ typename walker::storage shared[walking_warps];
@@ -47,11 +44,12 @@ __global__ void __launch_bounds__(joining_warps* warp_lanes)
   alignas(states) __shared__ unsigned char storage[joining_warps * warp_lanes * sizeof(states)];
   auto* const earlier = reinterpret_cast<states*>(storage);
 
-  const segment_path path(job.offsets, plan.shares);
   const unsigned warp = threadIdx.x / warp_lanes;
   const std::size_t first = blockIdx.x / plan.strips * joining_warps;
-  const std::size_t open_bin = job.carries.bins[first].begin;
-  if (job.carries.bins[lesser(first + joining_warps, plan.shares) - 1].end == open_bin) return;
+  const std::size_t share = first + warp;
+  const share_head head = share < plan.shares ? job.carries.about[share] : share_head{};
+  const std::size_t oldest = job.carries.about[first].first_share;
+  if (__syncthreads_or(head.ends) == 0) return;
 
   const auto tails = [&](std::size_t from, std::size_t end, unsigned step) {
     states sums = lanes.identity();
@@ -60,22 +58,20 @@ __global__ void __launch_bounds__(joining_warps* warp_lanes)
       lanes.merge(sums, lanes.carry(job.carries.tails, share));
     return sums;
   };
-  states sums =
-      tails(path.share_of(open_bin) + warp * lanes.groups(), first, joining_warps * lanes.groups());
+  states sums = tails(oldest + warp * lanes.groups(), first, joining_warps * lanes.groups());
   lanes.collect(sums);
   earlier[threadIdx.x] = sums;
   __syncthreads();
 
-  const std::size_t share = first + warp;
-  if (share >= plan.shares || job.carries.bins[share].size() == 0) return;
-  const std::size_t bin = job.carries.bins[share].begin;
-  sums = tails(greater(path.share_of(bin), first), share, lanes.groups());
-  for (unsigned i = lanes.group(); bin == open_bin && i < joining_warps; i += lanes.groups())
+  if (!head.ends || !Job::must_finish(head.items)) return;
+  sums = tails(greater(head.first_share, first), share, lanes.groups());
+  for (unsigned i = lanes.group(); head.first_share < first && i < joining_warps;
+       i += lanes.groups())
     lanes.merge(sums, earlier[i * warp_lanes + lanes.member()]);
   lanes.collect(sums);
   if (lanes.group() != 0 || !lanes.works()) return;
   lanes.merge(sums, lanes.carry(job.carries.heads, share));
-  lanes.finish(sums, bin, path.offsets.items_of(bin));
+  lanes.finish(sums, head.bin, head.items);
 }
 
 template <int Columns, class Job>
@@ -98,8 +94,9 @@ segment_plan plan_segments(const gpu& executor, const Values& values,
     if (detail::has_aligned_columns<wide>(values) && detail::has_aligned_columns<wide>(out))
       columns = wide;
   }
-  return detail::plan_gpu_segments(gpu_internals::planning(executor).limits,
-                                   values.size() + out.size(), detail::width_of(values), columns);
+  return detail::plan_gpu_segments(gpu_internals::planning(executor).limits, values.size(),
+                                   out.size(), detail::width_of(values), columns,
+                                   is_stored_view<Values>);
 }
 
 template <class Job>

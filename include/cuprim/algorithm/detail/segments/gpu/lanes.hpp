@@ -36,7 +36,7 @@ struct segment_lanes {
   [[nodiscard]] __device__ unsigned groups() const { return warp_lanes >> bits; }
   [[nodiscard]] __device__ unsigned group() const { return lane >> bits; }
   [[nodiscard]] __device__ unsigned member() const { return lane & ((1U << bits) - 1); }
-  [[nodiscard]] __device__ bool works() const { return column < job.width(); }
+  [[nodiscard]] __device__ bool works() const { return !has_rows || column < job.width(); }
 
   [[nodiscard]] __device__ states identity() const {
     return identities(std::make_integer_sequence<int, Columns>{});
@@ -61,7 +61,6 @@ struct segment_lanes {
   }
 
   __device__ void finish(const states& sums, std::size_t bin, slice items) const {
-    if (!Job::must_finish(items)) return;
     using cell = typename Job::cell;
     cell* const home = job.cell_at(bin, column);
     auto cells = *reinterpret_cast<lane_pack<cell, Columns>*>(home);

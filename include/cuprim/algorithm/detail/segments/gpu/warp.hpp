@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/segments/gpu/lanes.hpp>
+#include <cuprim/algorithm/detail/segments/gpu/share.hpp>
 #include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/algorithm/detail/source/presence.hpp>
 
@@ -19,7 +20,8 @@ class segment_warp {
   using states = typename lanes_type::states;
   using value = typename Job::values_type::value_type;
   static constexpr int depth =
-      detail::lane_depth(detail::greater(sizeof(states), Columns * sizeof(value)));
+      detail::lane_depth(detail::greater(sizeof(states), Columns * sizeof(value)),
+                         is_stored_view<typename Job::values_type>);
   static constexpr unsigned all_items = (1U << depth) - 1;
   using items = array<array<uninitialized<value>, Columns>, depth>;
 
@@ -32,92 +34,74 @@ class segment_warp {
   };
 
   __device__ segment_warp(storage& shared, const Job& job, const segment_plan& plan,
-                          std::size_t share, std::size_t strip)
+                          std::size_t number, std::size_t strip)
       : shared_(shared),
         job_(job),
         lanes_(job, plan, strip),
-        path_(job.offsets, plan.shares),
-        share_(share) {}
+        share_({job.offsets, plan}, number, depth,
+               lanes_.lane == 0 && strip == 0 ? job.carries.about + number : nullptr),
+        number_(number) {}
 
   __device__ void run() {
-    find_share();
-    if (lanes_.lane == 0 && lanes_.column == 0) job_.carries.bins[share_] = {first_.bin, last_.bin};
-
-    states open = lanes_.identity();  // the segment that has not ended, spread over the groups
-    bool is_spread = false;
-    std::size_t bin = first_.bin;
-    std::size_t end = end_of(bin + lanes_.lane);
-    // Tiles start where packs are aligned.
-    for (std::size_t tile = first_.item / depth * depth;; tile += depth * lanes_.groups()) {
-      const std::size_t stop = lesser(tile + depth * lanes_.groups(), last_.item);
-      const std::size_t position = tile + depth * lanes_.group();
+    states open = lanes_.identity();  // of the segment that has not ended
+    bool is_spread = false;           // over the groups; otherwise the first has it all
+    unsigned bin = 0;
+    unsigned end = share_.end_of(lanes_.lane);
+    for (unsigned tile = 0;; tile += tile_items()) {
+      const unsigned stop = lesser(tile + tile_items(), share_.end_item);
       items found;
-      const unsigned live = read(position, found);
-
-      const std::size_t next_bin = mark_ends(tile, stop, bin, end);
-      const bool has_ends = next_bin != bin;
-      if (has_ends && is_spread) lanes_.collect(open);
-      is_spread = !has_ends;
-      const unsigned marks = has_ends ? shared_.marks[lanes_.group()] : 0;
-      add_items(open, found, position, live, marks);
-      if (has_ends) {
+      const unsigned live = read(tile, found);
+      const unsigned next_bin = mark_ends(tile, stop, bin, end);
+      if (next_bin == bin) {
+        add_items(open, found, tile, live, 0);
+        is_spread = true;
+      } else {
+        if (is_spread) lanes_.collect(open);
+        is_spread = false;
+        const unsigned marks = shared_.marks[lanes_.group()];
+        add_items(open, found, tile, live, marks);
         scan(open, marks);
-        finish_bins(tile, {bin, next_bin});
+        finish_bins(tile, bin, next_bin);
         bin = next_bin;
       }
-      if (stop == last_.item) break;
+      if (stop == share_.end_item) break;
     }
 
     if (is_spread) lanes_.collect(open);
-    if (lanes_.group() == 0 && lanes_.works()) lanes_.carry(job_.carries.tails, share_) = open;
+    if (lanes_.group() == 0 && lanes_.works()) lanes_.carry(job_.carries.tails, number_) = open;
     if constexpr (may_be_absent<typename Job::presence_type>) {
       // Reports cross the bus, so only one lane sends one.
-      const unsigned offenders = __ballot_sync(full_warp, absent_ != no_bin);
+      const unsigned offenders = __ballot_sync(full_warp, absent_ != ~0U);
       if (static_cast<int>(lanes_.lane) == __ffs(static_cast<int>(offenders)) - 1)
-        detail::report(job_.reporter, job_.presence.fault(absent_));
+        detail::report(job_.reporter, job_.presence.fault(share_.origin + absent_));
     }
   }
 
  private:
-  /// Each half of the warp searches for one end, sixteen ways at a time.
-  __device__ void find_share() {
-    constexpr unsigned ways = warp_lanes / 2;
-    const unsigned half = lanes_.lane / ways;
-    const std::size_t step = path_.start_of(share_ + half);
-    slice bins = path_.candidates(step);
-    while (__any_sync(full_warp, bins.size() != 0)) {
-      const std::size_t gap = greater(ceil_div(bins.size(), ways), 1);
-      const std::size_t probe = bins.begin + (lanes_.lane % ways + 1) * gap - 1;
-      const bool has_ended = probe < bins.end && path_.ends_before(probe, step);
-      const unsigned passed = __popc(__ballot_sync(full_warp, has_ended) >> half * ways & 0xffffU);
-      bins.begin += passed * gap;
-      bins.end = lesser(bins.begin + gap - 1, bins.end);
+  [[nodiscard]] __device__ unsigned tile_items() const { return depth * lanes_.groups(); }
+
+  /// Reads this lane's items of a tile, and returns a bit for each that counts.
+  __device__ unsigned read(unsigned tile, items& found) {
+    const unsigned mine = tile + depth * lanes_.group();
+    const std::size_t position = share_.origin + mine;
+    if (!lanes_.works()) return 0;
+    unsigned wanted = all_items;
+    bool is_whole = true;
+    if (tile == 0 || tile + tile_items() > share_.end_item) {
+      if (mine >= share_.end_item) return 0;
+      const unsigned before = share_.first_item - lesser(share_.first_item, mine);
+      wanted = all_items >> (depth - lesser(share_.end_item - mine, depth)) >> before << before;
+      is_whole = position + depth <= job_.values.size();
     }
-    const path_point found = path_.point(step, bins.begin);
-    first_ = cuprim::shuffle(found, 0);
-    last_ = cuprim::shuffle(found, ways);
-  }
-
-  /// Where a bin ends, if it does in this share.
-  [[nodiscard]] __device__ std::size_t end_of(std::size_t bin) const {
-    return bin < last_.bin ? path_.offsets[bin + 1] : SIZE_MAX;
-  }
-
-  /// Reads this lane's items from `position`, and returns a bit for each that counts.
-  __device__ unsigned read(std::size_t position, items& found) {
-    if (position >= last_.item || !lanes_.works()) return 0;
-    const auto before = static_cast<unsigned>(first_.item - lesser(first_.item, position));
-    const auto inside = static_cast<unsigned>(lesser(last_.item - position, depth));
-    const unsigned wanted = all_items >> (depth - inside) >> before << before;
     unsigned present = 0;
-    if (position + depth <= job_.values.size()) {
+    if (is_whole) {
       present = job_.presence.template mask<depth>(position);
       read_whole(position, found);
     } else {
       // The array's last few items move up past one copy of the code that reads them.
       CUPRIM_DETAIL_NO_UNROLL
       for (int k = depth - 1; k >= 0; --k) {
-        const std::size_t i = lesser(position + k, last_.item - 1);
+        const std::size_t i = lesser(position + k, job_.values.size() - 1);
         present = present << 1U | (job_.presence.holds(i) ? 1 : 0);
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c) {
@@ -127,8 +111,7 @@ class segment_warp {
         }
       }
     }
-    if ((wanted & ~present) != 0)
-      absent_ = position + __ffs(static_cast<int>(wanted & ~present)) - 1;
+    if ((wanted & ~present) != 0) absent_ = mine + __ffs(static_cast<int>(wanted & ~present)) - 1;
     return wanted & present;
   }
 
@@ -152,19 +135,21 @@ class segment_warp {
 
   /// Marks the last items of the segments from `bin` that end by `stop`, and returns the first that
   /// does not. `end` is kept as the end of the bin that is as far beyond that as the lane's number.
-  __device__ std::size_t mark_ends(std::size_t tile, std::size_t stop, std::size_t bin,
-                                   std::size_t& end) {
+  __device__ unsigned mark_ends(unsigned tile, unsigned stop, unsigned bin, unsigned& end) {
     unsigned ended = __popc(__ballot_sync(full_warp, end <= stop));
     if (ended == 0) return bin;
     shared_.marks[lanes_.lane] = 0;
     __syncwarp();
+    // Short segments would otherwise wait for memory once for every warp's worth.
+    if (ended == warp_lanes) share_.prefetch(bin + warp_lanes + 8 * lanes_.lane);
     while (ended != 0) {
-      if (end <= stop && end > tile) {
-        const auto item = static_cast<unsigned>(end - tile - 1);
-        atomicOr(shared_.marks + item / depth, 1U << item % depth);
-      }
+      if (end <= stop && end > tile)
+        atomicOr(shared_.marks + (end - tile - 1) / depth, 1U << (end - tile - 1) % depth);
+      if (lanes_.group() < ended && lanes_.works())
+        detail::prefetch_to_l2(
+            job_.cell_at(share_.first_bin + bin + lanes_.group(), lanes_.column));
       bin += ended;
-      end = end_of(bin + lanes_.lane);
+      end = share_.end_of(bin + lanes_.lane);
       ended = ended < warp_lanes ? 0 : __popc(__ballot_sync(full_warp, end <= stop));
     }
     __syncwarp();
@@ -176,8 +161,9 @@ class segment_warp {
   }
 
   /// Leaves in `sums` what follows this lane's last mark.
-  __device__ void add_items(states& sums, const items& found, std::size_t position, unsigned live,
+  __device__ void add_items(states& sums, const items& found, unsigned tile, unsigned live,
                             unsigned marks) const {
+    const std::size_t position = share_.origin + (tile + depth * lanes_.group());
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < depth; ++k) {
       if ((live >> k & 1U) != 0) {
@@ -198,10 +184,17 @@ class segment_warp {
     const unsigned marked = __ballot_sync(full_warp, marks != 0) & ((2U << lanes_.lane) - 1);
     const unsigned reach =
         lanes_.group() - ((31 - __clz(static_cast<int>(marked | 1U))) >> lanes_.bits);
-    CUPRIM_DETAIL_NO_UNROLL
-    for (unsigned step = 1; __any_sync(full_warp, step <= reach); step *= 2) {
+    const auto add_from = [&](unsigned step) {
       const states others = cuprim::shuffle_up(sums, step << lanes_.bits);
       if (step <= reach) lanes_.merge(sums, others);
+    };
+    // For one word, asking whether a step is needed costs as much as taking it.
+    if constexpr (sizeof(states) == 4 && !lanes_type::has_rows) {
+      CUPRIM_DETAIL_UNROLL
+      for (unsigned step = 1; step < warp_lanes; step *= 2) add_from(step);
+    } else {
+      CUPRIM_DETAIL_NO_UNROLL
+      for (unsigned step = 1; __any_sync(full_warp, step <= reach); step *= 2) add_from(step);
     }
     if (lanes_.groups() > 1) {
       sums =
@@ -214,20 +207,20 @@ class segment_warp {
     __syncwarp();
   }
 
-  __device__ void finish_bins(std::size_t tile, slice bins) const {
+  __device__ void finish_bins(unsigned tile, unsigned first, unsigned last) const {
     CUPRIM_DETAIL_NO_UNROLL
-    for (std::size_t bin = bins.begin + lanes_.group(); bin < bins.end && lanes_.works();
+    for (unsigned bin = first + lanes_.group(); bin < last && lanes_.works();
          bin += lanes_.groups()) {
-      const slice all = path_.offsets.items_of(bin);
-      states sums = lanes_.identity();
-      if (all.end > greater(all.begin, first_.item)) {
-        const auto item = static_cast<unsigned>(all.end - tile - 1);
-        sums = total(item % depth, (item / depth << lanes_.bits) + lanes_.member());
-      }
-      if (bin == first_.bin) {
-        lanes_.carry(job_.carries.heads, share_) = sums;
-      } else {
-        lanes_.finish(sums, bin, all);
+      const unsigned begin = bin == 0 ? share_.first_item : share_.start_of(bin);
+      const unsigned end = share_.start_of(bin + 1);
+      const unsigned item = end - tile - 1;
+      const states sums =
+          begin == end ? lanes_.identity()
+                       : total(item % depth, (item / depth << lanes_.bits) + lanes_.member());
+      if (bin == 0) {
+        lanes_.carry(job_.carries.heads, number_) = sums;
+      } else if (Job::must_finish({begin, end})) {
+        lanes_.finish(sums, share_.first_bin + bin, {share_.origin + begin, share_.origin + end});
       }
     }
     __syncwarp();
@@ -236,11 +229,9 @@ class segment_warp {
   storage& shared_;
   const Job& job_;
   lanes_type lanes_;
-  segment_path<typename Job::offsets_type> path_;
-  std::size_t share_;
-  path_point first_{};
-  path_point last_{};
-  std::size_t absent_ = no_bin;  // the position of an item that was
+  warp_share<typename Job::offsets_type> share_;
+  std::size_t number_;     // of the share
+  unsigned absent_ = ~0U;  // an item that was
 };
 
 }  // namespace cuprim::detail
