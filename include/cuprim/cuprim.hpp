@@ -1,4 +1,4 @@
-// All of cuprim but interop/.
+// All of cuprim but grouping.hpp and interop/, which include other libraries.
 #pragma once
 
 #include <cuprim/algorithm.hpp>

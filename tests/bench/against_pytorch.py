@@ -1,4 +1,4 @@
-"""Times PyTorch's index_add_ on the shapes of the exact.float and rows suites.
+"""Times PyTorch on the shapes of the exact.float, rows and jobs.attention suites.
 
 Usage: against_pytorch.py BENCH_JSON. It adds PyTorch's times to that file, and prints the ratios.
 """
@@ -7,6 +7,7 @@ import json
 import re
 import statistics
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,21 +29,29 @@ def make_indices(kind: str, count: int, bins: int) -> torch.Tensor:
     return (torch.arange(count, device="cuda") * bins // count).int()
 
 
-def seconds(out: torch.Tensor, indices: torch.Tensor, values: torch.Tensor) -> float:
+def seconds(call: Callable[[], object]) -> float:
     """The median of a few calls after a first, or the first if it takes over half a second."""
     times: list[float] = []
     while len(times) < 8 and sum(times) < (0.5 if len(times) < 2 else 0.2):
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         start.record()
-        out.index_add_(0, indices, values)
+        call()
         end.record()
         end.synchronize()
         times.append(start.elapsed_time(end) / 1e3)
     return statistics.median(times[1:] or times)
 
 
-def add_peer(row: Row, exact: bool) -> float:
-    """Times the row's workload, and returns cuprim's speed-up."""
+def record(row: Row, peer: str, time: float) -> float:
+    """Returns cuprim's speed-up."""
+    row["seconds"][peer] = time
+    ratio: float = time / row["seconds"]["cuprim"]
+    print(f"  {row['name']:36} {peer:26} {1e3 * time:10.3f} ms {ratio:9.2f}x", flush=True)
+    return ratio
+
+
+def add_peers(row: Row, exact: bool) -> float:
+    """Times the row's workload, and returns cuprim's speed-up over index_add_."""
     match = re.fullmatch(r"(?:exact )?(?:(\w+) x (\d+), )?(\w+) (\S+)", row["name"])
     if match is None:
         sys.exit(f"unknown workload: {row['name']}")
@@ -52,14 +61,31 @@ def add_peer(row: Row, exact: bool) -> float:
     bins = count_in(match[4])
     indices = make_indices(match[3], count, bins)
     values = torch.randn((count, *width), dtype=dtype, device="cuda")
+    out = torch.zeros((bins, *width), dtype=dtype, device="cuda")
+    if width and exact:
+        backward = torch.ops.aten.embedding_dense_backward
+        time = seconds(lambda: backward(values, indices, bins, -1, False))
+        record(row, "embedding_dense_backward", time)
     torch.use_deterministic_algorithms(exact)
-    time = seconds(torch.zeros((bins, *width), dtype=dtype, device="cuda"), indices, values)
+    time = seconds(lambda: out.index_add_(0, indices, values))
     torch.use_deterministic_algorithms(False)
+    return record(row, "PyTorch deterministic" if exact else "PyTorch", time)
 
-    row["seconds"]["PyTorch deterministic" if exact else "PyTorch"] = time
-    ratio: float = time / row["seconds"]["cuprim"]
-    print(f"  {row['name']:36} PyTorch {1e3 * time:10.3f} ms {ratio:9.2f}x", flush=True)
-    return ratio
+
+def softmax(scores: torch.Tensor, dst: torch.Tensor, nodes: int) -> torch.Tensor:
+    spread = dst[:, None].expand_as(scores)
+    peaks = scores.new_full((nodes, scores.shape[1]), -torch.inf)
+    weights = (scores - peaks.scatter_reduce(0, spread, scores, "amax")[dst]).exp()
+    return weights / torch.zeros_like(peaks).index_add(0, dst, weights)[dst]
+
+
+def add_compiled_softmax(row: Row) -> None:
+    edges, nodes, heads = 20_000_000, 1_000_000, int(row["name"].split()[-1])
+    dst = make_indices("skewed", edges, nodes).long()
+    scores = torch.randn((edges, heads), device="cuda")
+    compiled = torch.compile(softmax, dynamic=False)
+    compiled(scores, dst, nodes)
+    record(row, "torch.compile", seconds(lambda: compiled(scores, dst, nodes)))
 
 
 def main() -> None:
@@ -69,10 +95,12 @@ def main() -> None:
     results = json.loads(path.read_text())
     suites = results["suites"]
     if "exact.float" in suites:
-        ratios = [add_peer(row, exact=True) for row in suites["exact.float"]["rows"]]
+        ratios = [add_peers(row, exact=True) for row in suites["exact.float"]["rows"]]
         print(f"  => mean speed-up: {statistics.geometric_mean(ratios):.1f} (target at least 50)")
     for row in suites.get("rows", {"rows": []})["rows"]:
-        add_peer(row, exact=row["name"].startswith("exact"))
+        add_peers(row, exact=row["name"].startswith("exact"))
+    for row in suites.get("jobs.attention", {"rows": []})["rows"]:
+        add_compiled_softmax(row)
     path.write_text(json.dumps(results, indent=1))
 
 
