@@ -42,7 +42,7 @@ GPU_TEST("each strategy can be forced, on this card and within smaller ones' lim
   const cuprim::gpu gpu;
   for (const auto& limits :
        {shrunk(test::limits_of(gpu)), shrunk(test::t4.limits), shrunk(test::rtx_4090.limits)}) {
-    for (unsigned number = 1; number < std::size(test::strategy_names); ++number) {
+    for (unsigned number = 1; number <= static_cast<unsigned>(test::strategy::buckets); ++number) {
       const auto forced = static_cast<test::strategy>(number);
       const std::string name = test::strategy_names[number];
       INFO(name, " in ", limits.max_shared_bytes, " bytes");

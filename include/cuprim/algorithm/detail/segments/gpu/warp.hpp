@@ -23,7 +23,7 @@ class segment_warp {
       detail::lane_depth(detail::greater(sizeof(states), Columns * sizeof(value)),
                          is_stored_view<typename Job::values_type>);
   static constexpr unsigned all_items = (1U << depth) - 1;
-  using items = array<array<uninitialized<value>, Columns>, depth>;
+  using items = array<uninitialized<array<value, Columns>>, depth>;
 
  public:
   struct storage {
@@ -106,8 +106,8 @@ class segment_warp {
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c) {
           CUPRIM_DETAIL_UNROLL
-          for (int j = depth - 1; j > 0; --j) found[j][c].value = found[j - 1][c].value;
-          found[0][c].value = detail::element(job_.values, i, lanes_.column + c);
+          for (int j = depth - 1; j > 0; --j) found[j].value[c] = found[j - 1].value[c];
+          found[0].value[c] = detail::element(job_.values, i, lanes_.column + c);
         }
       }
     }
@@ -123,13 +123,13 @@ class segment_warp {
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < depth; ++k) {
         CUPRIM_DETAIL_UNROLL
-        for (int c = 0; c < Columns; ++c) found[k][c].value = rows[k][c];
+        for (int c = 0; c < Columns; ++c) found[k].value[c] = rows[k][c];
       }
     } else {
       const auto pack =
           detail::fetch_pack<depth, reading::cached, margins::absent>(job_.values, position);
       CUPRIM_DETAIL_UNROLL
-      for (int k = 0; k < depth; ++k) found[k][0].value = pack[k];
+      for (int k = 0; k < depth; ++k) found[k].value[0] = pack[k];
     }
   }
 
@@ -169,7 +169,7 @@ class segment_warp {
       if ((live >> k & 1U) != 0) {
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c)
-          job_.reducer.add(sums[c], found[k][c].value, position + k);
+          job_.reducer.add(sums[c], found[k].value[c], position + k);
       }
       if ((marks >> k & 1U) != 0) {
         total(k, lanes_.lane) = sums;
