@@ -5,6 +5,10 @@ foreach(example byte_pairs compaction countdown deposit double_words graph_layer
   cuprim_add_test(example.${example} ${example})
 endforeach()
 
+add_executable(conjugate_gradient conjugate_gradient.cu)
+target_link_libraries(conjugate_gradient PRIVATE cuprim::cuprim)
+cuprim_add_host_example(example.conjugate_gradient conjugate_gradient)
+
 add_executable(common_words common_words.cu)
 target_link_libraries(common_words PRIVATE cuprim::cuprim)
 cuprim_add_host_example(example.common_words common_words "${PROJECT_SOURCE_DIR}/README.md")

@@ -25,6 +25,7 @@ set(on_both
     algorithm/accumulator/accuracy.cu algorithm/accumulator/exact.cu
     algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
     algorithm/aggregate.cu algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu
+    algorithm/fixed_sums.cu algorithm/sum_exact.cu
     algorithm/scatter/invalid_index.cu algorithm/segments.cu algorithm/source/binned.cu
     algorithm/source/gathered.cu algorithm/source/row_sources.cu
     algorithm/scatter/rows.cu algorithm/scatter/shapes.cu algorithm/source/histogram.cu
@@ -32,12 +33,12 @@ set(on_both
     faults/scarce_memory.cu faults/stress.cu grouping/distinct_keys.cu grouping/sort_indices.cu
     interop/c.cu timing/timing.cu)
 set(on_cpu ${on_both}
-    algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
+    algorithm/accumulator/shortcuts.cpp algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
     atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
 set(on_gpu ${on_both}
     algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
     algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
-    algorithm/scatter/row_strategies.cu atomic/warp_group.cu
+    algorithm/scatter/band.cu algorithm/scatter/row_strategies.cu atomic/warp_group.cu
     faults/every_algorithm.cu faults/huge.cu interop/thrust.cu runtime/buffer.cu runtime/capture.cu
     runtime/launch.cu runtime/per_thread.cu)
 set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/forms.cpp

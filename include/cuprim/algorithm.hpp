@@ -5,6 +5,7 @@
 #include <cuprim/algorithm/binned.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/exact_sums.hpp>
+#include <cuprim/algorithm/fixed_sums.hpp>
 #include <cuprim/algorithm/gather.hpp>
 #include <cuprim/algorithm/gathered.hpp>
 #include <cuprim/algorithm/histogram.hpp>
@@ -13,3 +14,4 @@
 #include <cuprim/algorithm/scatter_statistics.hpp>
 #include <cuprim/algorithm/segments.hpp>
 #include <cuprim/algorithm/softmax.hpp>
+#include <cuprim/algorithm/sum_exact.hpp>

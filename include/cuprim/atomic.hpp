@@ -5,6 +5,7 @@
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/block_combiner.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>
+#include <cuprim/atomic/fixed_sums_view.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/atomic/tags.hpp>
 #include <cuprim/atomic/warp_atomic.hpp>

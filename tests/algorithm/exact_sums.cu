@@ -82,6 +82,29 @@ EXECUTOR_TEST("infinities merge, and errors lose nothing") {
   CHECK_SAME(test::get(out), {INFINITY, NAN, 1});
 }
 
+EXECUTOR_TEST("exact sums subtract, clear, round to any float, and have views of rows and parts") {
+  cuprim::exact_sums<float> sums(ex, 6);
+  cuprim::exact_sums<float> other(ex, 6);
+  other.add(test::put<int>(ex, {0, 1, 2, 2}),
+            test::put<float>(ex, {INFINITY, 3, 1e30F, -0x1p-40F}));
+  const auto part = sums.view().subspan(1, 5);
+  cuprim::for_each_index(ex, 3, [=] CUPRIM_HOST_DEVICE(std::size_t i) {
+    const float row[] = {i == 0 ? 1.0F : 0x1p-149F, 1e30F};
+    if (!part.add(i, row)) part.subspan(1).add(0, 1);
+  });
+  sums.subtract(other);
+  auto out = test::put(ex, std::vector<double>(6, 9));
+  sums.round_to(out);
+  CHECK_SAME(test::get(out), {-HUGE_VAL, -2, 1 + 0x1p-40, 0x1p-149, 1e30F, 0});
+
+  auto halves = test::put(ex, std::vector<__half>(6));
+  sums.round_to(halves);
+  CHECK_SAME(test::get(halves), {-HUGE_VAL, -2.0, 1.0, 0.0, HUGE_VAL, 0.0});
+  sums.clear();
+  sums.round_to(out);
+  CHECK_SAME(test::get(out), std::vector<double>(6));
+}
+
 GPU_TEST("block_combiner fronts exact sums") {
   for (const std::size_t bins : {1, 80, 5000}) {
     check_combiner<float>(bins);

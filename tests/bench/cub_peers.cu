@@ -1,4 +1,5 @@
 #include <thrust/device_vector.h>
+#include <thrust/iterator/counting_iterator.h>
 
 #include <cstdint>
 #include <cub/device/device_histogram.cuh>
@@ -58,15 +59,76 @@ double group_by_seconds(const cuprim::gpu& gpu, cuprim::device_span<const Key> k
   return sort + by_key_seconds(gpu, sorted_keys.data(), sorted.data(), keys.size());
 }
 
+/// The products of 16 bytes of each array, so that the loads are as wide as they can be.
+template <class T>
+struct packed_products {
+  struct alignas(16) pack {
+    T items[16 / sizeof(T)];
+  };
+  const T* a;
+  const T* b;
+
+  __host__ __device__ T operator()(int i) const {
+    const pack x = reinterpret_cast<const pack*>(a)[i];
+    const pack y = reinterpret_cast<const pack*>(b)[i];
+    T sum = 0;
+    for (std::size_t k = 0; k < 16 / sizeof(T); ++k) sum += x.items[k] * y.items[k];
+    return sum;
+  }
+};
+
 }  // namespace
+
+template <class T>
+double cub_sum_seconds(const cuprim::gpu& gpu, const T* values, std::size_t count) {
+  cuprim::device_buffer<T> sum(gpu, 1);
+  return with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceReduce::Sum(storage, size, values, sum.data(), static_cast<int>(count),
+                                  gpu.stream());
+  });
+}
+
+template <class T>
+double cub_dot_seconds(const cuprim::gpu& gpu, const T* a, const T* b, std::size_t count) {
+  cuprim::device_buffer<T> sum(gpu, 1);
+  return with_storage(gpu, [&](void* storage, std::size_t& size) {
+    return cub::DeviceReduce::TransformReduce(storage, size, thrust::counting_iterator<int>(0),
+                                              sum.data(), static_cast<int>(count * sizeof(T) / 16),
+                                              cuda::std::plus<T>{}, packed_products<T>{a, b}, T{0},
+                                              gpu.stream());
+  });
+}
+
+template <class T>
+double cub_reproducible_seconds([[maybe_unused]] const cuprim::gpu& gpu,
+                                [[maybe_unused]] const T* values,
+                                [[maybe_unused]] std::size_t count) {
+#if CCCL_VERSION >= 3002000
+  // This form takes its own storage from the device's pool, which must keep it between calls.
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t kept = UINT64_MAX;
+  CUPRIM_CHECK(cudaDeviceGetDefaultMemPool(&pool, gpu.device()));
+  CUPRIM_CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  cuprim::device_buffer<T> sum(gpu, 1);
+  const auto promise = cuda::execution::require(cuda::execution::determinism::gpu_to_gpu);
+  return seconds(gpu, [&] {
+    CUPRIM_CHECK(cub::DeviceReduce::Sum(values, sum.data(), static_cast<int>(count), promise));
+  });
+#else
+  return std::numeric_limits<double>::infinity();
+#endif
+}
+
+template double cub_sum_seconds(const cuprim::gpu&, const float*, std::size_t);
+template double cub_sum_seconds(const cuprim::gpu&, const double*, std::size_t);
+template double cub_dot_seconds(const cuprim::gpu&, const float*, const float*, std::size_t);
+template double cub_dot_seconds(const cuprim::gpu&, const double*, const double*, std::size_t);
+template double cub_reproducible_seconds(const cuprim::gpu&, const float*, std::size_t);
+template double cub_reproducible_seconds(const cuprim::gpu&, const double*, std::size_t);
 
 double read_floor_seconds(const cuprim::gpu& gpu, std::size_t bytes) {
   const cuprim::device_buffer<float> input(gpu, bytes / sizeof(float), 1.1F);
-  cuprim::device_buffer<float> sum(gpu, 1);
-  return with_storage(gpu, [&](void* storage, std::size_t& size) {
-    return cub::DeviceReduce::Sum(storage, size, input.data(), sum.data(),
-                                  static_cast<int>(input.size()), gpu.stream());
-  });
+  return cub_sum_seconds(gpu, input.data(), input.size());
 }
 
 double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int> indices,

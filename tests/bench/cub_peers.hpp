@@ -12,6 +12,16 @@ namespace bench {
 /// A sum over `bytes` of memory: the least that reading an input of that size can take.
 double read_floor_seconds(const cuprim::gpu& gpu, std::size_t bytes);
 
+/// The inexact sum, and the inexact dot product.
+template <class T>
+double cub_sum_seconds(const cuprim::gpu& gpu, const T* values, std::size_t count);
+template <class T>
+double cub_dot_seconds(const cuprim::gpu& gpu, const T* a, const T* b, std::size_t count);
+
+/// The sum that is the same on every GPU, but not exact. Infinite before CCCL 3.2.
+template <class T>
+double cub_reproducible_seconds(const cuprim::gpu& gpu, const T* values, std::size_t count);
+
 /// A radix sort on as many bits as `bins` needs, then a reduction by key.
 double sort_reduce_seconds(const cuprim::gpu& gpu, cuprim::device_span<const int> indices,
                            cuprim::device_span<const float> values, std::size_t bins);

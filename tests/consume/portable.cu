@@ -62,6 +62,16 @@ void check_algorithms(const Executor& ex) {
                             std::vector<double>{1, 0x1p-24, 0x1p-1074, 0x1p-149}, out);
   expect_same(bits_of(out), words{one + 1, 2}, "sums of wider terms");
 
+  // Subnormal terms, and what rounding takes from sums and products, are all kept.
+  const auto tiny = floats({huge, one, 3, minus | huge, minus | one});
+  const std::vector<double> a{1e200, 1e200, 1 + 0x1p-52, -1};
+  const std::vector<double> b{1e200, -1e200, 1 - 0x1p-52, 1};
+  out = floats({0, 0, 0});
+  cuprim::sum_exact(ex, tiny, cuprim::host_span{out.data(), 1});
+  cuprim::dot_exact(ex, a, b, cuprim::host_span{out.data() + 1, 1});
+  cuprim::sum_exact(ex, values, cuprim::host_span{out.data() + 2, 1});
+  expect_same(bits_of(out), words{3, minus | 23U << 23U, not_a_number}, "exact totals");
+
   out = floats({minus | infinity, 1, not_a_number, minus | one});
   cuprim::scatter_reduce(ex, keys, values, out, cuprim::op::max{});
   words peaks = bits_of(out);
@@ -85,6 +95,10 @@ __global__ void update(std::uint64_t* live, float* least) {
   cuprim::atomic_min(least, cuprim::bit_cast<float>(minus | threadIdx.x));
 }
 
+__global__ void add_fixed(cuprim::fixed_sums_view<float> sums) {
+  sums.add(0, {cuprim::bit_cast<float>(threadIdx.x), cuprim::bit_cast<float>(not_a_number)});
+}
+
 struct scrambled {
   __device__ int operator()(std::size_t i) const { return static_cast<int>(i * 40503 % 65536); }
 };
@@ -97,6 +111,12 @@ void check_kernels() {
   cuprim::device_buffer<float> sums(gpu, 1 << 16, 0);
   cuprim::scatter_add_exact(gpu, keys, least_subnormals, sums);
   expect_same(bits_of(sums.to_host()), words(1 << 16, 256), "long exact sums");
+
+  cuprim::fixed_sums<float> fixed(gpu, 2, 0x1p-120);
+  cuprim::device_buffer<float> pair(gpu, 2);
+  cuprim::launch(gpu, {1, 4}, add_fixed, fixed.view());
+  fixed.round_to(pair);
+  expect_same(bits_of(pair.to_host()), words{6, not_a_number}, "fixed sums");
 
   cuprim::device_buffer<std::uint64_t> live(gpu, 2, 100);
   cuprim::device_buffer<float> least(gpu, 1, 0);

@@ -163,6 +163,48 @@ struct kept_sums {
   }
 };
 
+/// Adds everything twice, and takes one of those away. It always skips invalid indices.
+struct fixed_point {
+  static constexpr const char* name = "fixed_sums";
+  static constexpr effect kind = effect::fixed_sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& indices, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    constexpr std::size_t width = sizeof(typename Out::value_type) / sizeof(float);
+    cuprim::fixed_sums<float> sums(executor, width * out.size(), fixed_limit);
+    cuprim::fixed_sums<float> other(executor, sums.size(), fixed_limit);
+    sums.add(indices, values, cuprim::skip_invalid);
+    other.merge(sums);
+    sums.add(indices, values, cuprim::skip_invalid);
+    sums.subtract(other);
+    sums.round_to(out);
+  }
+};
+
+struct whole_sum {
+  static constexpr const char* name = "sum_exact";
+  static constexpr effect kind = effect::fresh_exact_sum;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& /*indices*/, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    cuprim::sum_exact(executor, values, out);
+  }
+};
+
+struct dot_of_halves {
+  static constexpr const char* name = "dot_exact";
+  static constexpr effect kind = effect::dot;
+
+  template <class Executor, class Indices, class Values, class Out, class... Policy>
+  static void run(const Executor& executor, const Indices& /*indices*/, const Values& values,
+                  const Out& out, Policy... /*policy*/) {
+    const std::size_t half = values.size() / 2;
+    cuprim::dot_exact(executor, values.subspan(0, half), values.subspan(values.size() - half), out);
+  }
+};
+
 /// Adds `float3`s, and rounds to them.
 struct kept_vectors {
   static constexpr const char* name = "exact_sums";

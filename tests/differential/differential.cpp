@@ -86,7 +86,8 @@ template <class Run>
 void check_reporting(const problem& task, const raw_call& call, Run run) {
   const variant& algorithm = *task.algorithm;
   const bool reports = task.has_fault && !call.skips_invalid && !algorithm.index->is_float &&
-                       algorithm.kind != effect::fresh_exact_sum && (algorithm.forms & quiet) == 0;
+                       algorithm.kind != effect::fresh_exact_sum &&
+                       algorithm.kind != effect::fixed_sum && (algorithm.forms & quiet) == 0;
   try {
     run();
     CHECK_MESSAGE(!reports, "an invalid index was not reported");

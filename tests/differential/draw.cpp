@@ -182,6 +182,8 @@ problem draw_problem(dice& random, double max_bits) {
   const double bin_bits =
       std::min(count_bits + 2, algorithm.kind == effect::fresh_exact_sum ? 18.0 : 21.0);
   task.bins = std::max<std::size_t>(random.size(0, bin_bits) / task.width, 1);
+  const bool is_total = (algorithm.forms & total) != 0;
+  if (is_total) task.bins = 1;
 
   const auto indices = any<pattern>(random);
   const auto values = any<style>(random);
@@ -193,7 +195,7 @@ problem draw_problem(dice& random, double max_bits) {
   if (algorithm.index->is_float) {
     for (number& sample : task.indices) sample += random.below(4) / 4.0L;
   }
-  spoil(random, task);
+  if (!is_total) spoil(random, task);
 
   // The last row has no padding.
   const auto extent = [&](std::size_t rows, std::size_t stride) {

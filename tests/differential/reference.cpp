@@ -133,6 +133,12 @@ expectation expect(const variant& algorithm, number start, terms& all,
                         : static_cast<number>(positions[extreme_of(all, kind == effect::argmax)])};
   }
   if (kind == effect::fresh_exact_sum) return {test::exact_sum(0, all, out.shape)};
+  if (kind == effect::fixed_sum) return {test::fixed_sum(all, fixed_limit, out.shape)};
+  if (kind == effect::dot) {
+    const auto half = static_cast<std::ptrdiff_t>(all.size() / 2);
+    return {test::exact_dot(terms(all.begin(), all.begin() + half),
+                            terms(all.end() - half, all.end()), out.shape)};
+  }
   if (all.empty()) return {start};
   switch (kind) {
     case effect::sum:

@@ -60,11 +60,14 @@ const number_type* type_of() {
   return &type;
 }
 
-/// What the reference computes. `fresh_exact_sum` ignores what the output held.
+/// What the reference computes. `fresh_exact_sum` and the two after it ignore what the output held.
+/// `dot` multiplies the first half of the values by the second.
 enum class effect {
   sum,
   exact_sum,
   fresh_exact_sum,
+  fixed_sum,
+  dot,
   min,
   max,
   bit_xor,
@@ -76,6 +79,8 @@ enum class effect {
   logsumexp,
   gather
 };
+
+inline constexpr double fixed_limit = 1000.1;
 
 struct raw_array {
   void* data;
@@ -96,8 +101,17 @@ struct raw_call {
 
 /// How an algorithm is given its input, as bits. With `in_segments`, its indices are offsets. With
 /// `fused`, its values are a table, from which it gathers items and weights them. One that `waits`
-/// is never captured in a graph, and one that is `quiet` reports no invalid index.
-enum form : unsigned { plain = 0, in_segments = 1, fused = 2, quiet = 4, waits = 8, unstaged = 16 };
+/// is never captured in a graph, and one that is `quiet` reports no invalid index. A
+/// `total` has one bin, and ignores its indices.
+enum form : unsigned {
+  plain = 0,
+  in_segments = 1,
+  fused = 2,
+  quiet = 4,
+  waits = 8,
+  unstaged = 16,
+  total = 32
+};
 
 /// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
 enum class items { elements, rows, triples };
@@ -187,7 +201,7 @@ variant make_variant() {
                nullptr};
 #ifdef __CUDACC__
   made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::gpu>;
-  if constexpr (Algorithm::kind != effect::gather && Forms == plain) {
+  if constexpr (Algorithm::kind != effect::gather && (Forms & ~total) == plain) {
     made.on_staged = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::staged>;
   }
 #endif

@@ -29,4 +29,6 @@ EXECUTOR_TEST("any number of ranks gives the reference's bits") {
 
   cuprim::exact_sums<double> uneven(ex, 1 + mpi().rank);
   if (mpi().ranks > 1) CHECK_THROWS_AS(all_reduce(uneven), cuprim::argument_error);
+  cuprim::fixed_sums<double> unlike(ex, 1, 1 + mpi().rank);
+  if (mpi().ranks > 1) CHECK_THROWS_AS(all_reduce(unlike), cuprim::argument_error);
 }

@@ -8,6 +8,15 @@
 
 namespace test {
 
+struct add_share {
+  cuprim::fixed_sums_view<double> sums;
+  bool is_last;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t row) const {
+    sums.add(row, {11, is_last ? -11.0 : 1, -0.5});
+  }
+};
+
 /// Adds this rank's share, calls `all_reduce(sums)`, and checks for the sum of all the shares.
 template <class Executor, class AllReduce>
 void check_all_reduce(const Executor& ex, std::size_t rank, std::size_t ranks,
@@ -33,6 +42,15 @@ void check_all_reduce(const Executor& ex, std::size_t rank, std::size_t ranks,
   expected[bins - 2] = HUGE_VAL;
   expected[bins - 1] = NAN;
   CHECK_SAME(get(out), expected);
+
+  // Every rank marks bin 0, and only the last marks bin 1.
+  cuprim::fixed_sums<double> fixed(ex, 3, 10);
+  cuprim::for_each_index(ex, 1, add_share{fixed.view(), rank == ranks - 1});
+  all_reduce(fixed);
+  fixed.round_to(part(out, 0, 3));
+  auto got = get(out);
+  got.resize(3);
+  CHECK_SAME(got, {NAN, NAN, -0.5 * static_cast<double>(ranks)});
 }
 
 }  // namespace test

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 namespace test {
@@ -15,8 +16,10 @@ struct float_shape {
   int overflow;
 };
 
-/// The positive and the negative terms are summed apart, with ripple carries.
-class big_sum {
+/// The positive and the negative terms are summed apart, with ripple carries. `Least` is the
+/// exponent of bit 0.
+template <int Least, std::size_t Words>
+class basic_big_sum {
  public:
   /// Adds `whole` times 2^`exponent`.
   void add(__int128_t whole, int exponent) {
@@ -67,8 +70,8 @@ class big_sum {
   }
 
  private:
-  static constexpr int least = -1152;  // the exponent of bit 0
-  using number = std::array<std::uint64_t, 37>;
+  static constexpr int least = Least;
+  using number = std::array<std::uint64_t, Words>;
 
   void add_word(number& to, std::uint64_t word, int place) {
     __uint128_t rest = static_cast<__uint128_t>(word) << place % 64;
@@ -86,6 +89,46 @@ class big_sum {
   int bottom_ = INT32_MAX;
   int top_ = -1;
 };
+
+using big_sum = basic_big_sum<-1152, 37>;
+using big_product_sum = basic_big_sum<-2304, 72>;
+
+/// The sum of `a[i] * b[i]`, for factors of up to 53 bits, which may be infinite or NaN.
+template <class A, class B>
+long double exact_dot(const A& a, const B& b, float_shape to) {
+  big_product_sum sum;
+  long double not_finite = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const auto x = static_cast<double>(a[i]);
+    const auto y = static_cast<double>(b[i]);
+    if (std::isfinite(x) && std::isfinite(y)) {
+      int e = 0;
+      int f = 0;
+      const auto m = static_cast<__int128_t>(std::ldexp(std::frexp(x, &e), 53));
+      const auto n = static_cast<__int128_t>(std::ldexp(std::frexp(y, &f), 53));
+      sum.add(m * n, e + f - 106);
+    } else {
+      not_finite += x * y;
+    }
+  }
+  return not_finite == 0 ? sum.rounded(to) : std::isnan(not_finite) ? NAN : not_finite;
+}
+
+/// The sum of `terms` in fixed point, by the rule in the manual.
+template <class Terms>
+long double fixed_sum(const Terms& terms, double limit, float_shape to) {
+  const int step = std::ilogb(limit) - 46;
+  const auto steps_in = [&](long double x) { return std::rint(std::ldexp(x, -step)); };
+  __int128_t total = 0;
+  for (const long double term : terms) {
+    if (!(std::fabs(term) <= limit)) return NAN;
+    total += static_cast<__int128_t>(steps_in(term));
+  }
+  if (std::fabs(static_cast<long double>(total)) > steps_in(limit)) return NAN;
+  big_sum sum;
+  sum.add(total, step);
+  return sum.rounded(to);
+}
 
 /// What an exact sum makes of an output that held `start`. The terms and `start` may be infinite or
 /// NaN. If the terms cancel, `start` must keep its bits, which this cannot show for a NaN.

@@ -46,11 +46,9 @@ class basic_block_combiner {
   __device__ bool update(Index index, const Value& value) {
     const bool valid = detail::is_below(index, bins_);
     const bool has_key = valid && has_table_ && detail::is_below(index, no_key);
-    if (valid && !has_key) {
-      combiner_.to().commit(static_cast<std::size_t>(index), accumulator::lift(value));
-    }
-    if (has_table_)
-      combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, accumulator::lift(value)});
+    const auto lifted = combiner_.to().accumulator.lift(value);
+    if (valid && !has_key) combiner_.to().commit(static_cast<std::size_t>(index), lifted);
+    if (has_table_) combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, lifted});
     return valid;
   }
 
@@ -64,14 +62,19 @@ class basic_block_combiner {
 
  protected:
   __device__ basic_block_combiner(table_memory memory, const Destination& to)
+      : basic_block_combiner(memory, to, to.bins.count) {}
+
+  __device__ basic_block_combiner(table_memory memory, const Destination& to, std::size_t bins)
       : has_table_(memory.bytes >= min_bytes),
         combiner_(memory.start,
-                  detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas},
-                                    to.bins.count, has_table_ ? memory.bytes : min_bytes),
+                  detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas}, bins,
+                                    has_table_ ? memory.bytes : min_bytes),
                   to, block_team::current()),
-        bins_(to.bins.count) {
+        bins_(bins) {
     if (has_table_) combiner_.open(0);
   }
+
+  [[nodiscard]] __device__ std::size_t bins() const { return bins_; }
 
  private:
   bool has_table_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cuprim/atomic/detail/warp/butterfly.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>
+#include <cuprim/atomic/fixed_sums_view.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <type_traits>
 #include <utility>
@@ -37,18 +38,16 @@ class warp_group {
     update_row<Width>(p, values, op);
   }
 
-  /// As `sums.add(bin, value)` for every lane.
-  template <class T, class Index>
-  __device__ bool add(const exact_sums_view<T>& sums, Index bin,
-                      const detail::non_deduced<T>& value) const {
+  /// As `sums.add(bin, value)` for every lane, on a view of exact or fixed sums.
+  template <class View, class Index>
+  __device__ bool add(const View& sums, Index bin, const typename View::value_type& value) const {
     return add_row<1>(sums, bin, &value);
   }
 
-  /// Adds `values[j]` to sum `bin * Width + j`. Returns false, and does nothing, if there is no
-  /// such row.
-  template <class T, class Index, std::size_t Width>
-  __device__ bool add(const exact_sums_view<T>& sums, Index bin,
-                      const detail::non_deduced<T> (&values)[Width]) const {
+  /// The same for a row.
+  template <class View, class Index, std::size_t Width>
+  __device__ bool add(const View& sums, Index bin,
+                      const typename View::value_type (&values)[Width]) const {
     return add_row<Width>(sums, bin, values);
   }
 
@@ -66,19 +65,18 @@ class warp_group {
   __device__ void update_row(T* p, const Value* values, Op op) const {
     static_assert(detail::is_user_op<Op> || detail::has_typed_identity<Op, T>,
                   "cuprim: warp_group needs an associative, commutative operation");
-    using accumulator = detail::reduce_accumulator<T, Op>;
-    lanes_.commit(accumulator(op), {p, 1},
-                  detail::lift_row<accumulator>(values, std::make_integer_sequence<int, Width>{}));
+    const detail::reduce_accumulator<T, Op> accumulator(op);
+    lanes_.commit(accumulator, {p, 1},
+                  detail::lift_row(accumulator, values, std::make_integer_sequence<int, Width>{}));
   }
 
-  template <int Width, class T, class Index>
-  __device__ bool add_row(const exact_sums_view<T>& sums, Index bin, const T* values) const {
+  template <int Width, class View, class Index, class T>
+  __device__ bool add_row(const View& sums, Index bin, const T* values) const {
+    const auto& to = detail::view_internals::destination_of(sums);
     const bool valid = detail::is_below(bin, sums.size() / Width);
-    lanes_.commit(sums.to_.accumulator,
-                  sums.to_.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
-                  detail::lift_row<detail::exact_accumulator<T>>(
-                      values, std::make_integer_sequence<int, Width>{}),
-                  valid);
+    lanes_.commit(
+        to.accumulator, to.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
+        detail::lift_row(to.accumulator, values, std::make_integer_sequence<int, Width>{}), valid);
     return valid;
   }
 

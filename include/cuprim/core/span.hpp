@@ -15,6 +15,17 @@ CUPRIM_HOST_DEVICE constexpr bool readable_from(space memory, space reader) {
   return memory == reader || memory == space::universal;
 }
 
+/// Kernels cannot throw, so they do not check.
+CUPRIM_HOST_DEVICE inline void check_subspan([[maybe_unused]] std::size_t offset,
+                                             [[maybe_unused]] std::size_t count,
+                                             [[maybe_unused]] std::size_t size) {
+#ifndef __CUDA_ARCH__
+  if (offset <= size && count <= size - offset) return;
+  throw_argument_error(
+      {"subspan: ", count, " elements at offset ", offset, " do not fit in ", size});
+#endif
+}
+
 template <template <class> class Span, class T, space Space>
 class basic_span {
  public:
@@ -43,12 +54,7 @@ class basic_span {
 
   /// On the host, throws `argument_error` if the part does not lie inside. Kernels do not check.
   [[nodiscard]] CUPRIM_HOST_DEVICE Span<T> subspan(std::size_t offset, std::size_t count) const {
-#ifndef __CUDA_ARCH__
-    if (offset > size_ || count > size_ - offset) {
-      throw_argument_error(
-          {"subspan: ", count, " elements at offset ", offset, " do not fit in ", size_});
-    }
-#endif
+    detail::check_subspan(offset, count, size_);
     return {data_ + offset, count};
   }
 

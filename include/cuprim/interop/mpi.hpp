@@ -1,4 +1,4 @@
-// Exact sums across MPI ranks. Link MPI yourself; it need not be CUDA-aware.
+// Exact and fixed sums across MPI ranks. Link MPI yourself; it need not be CUDA-aware.
 #pragma once
 
 #include <mpi.h>
@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/exact_sums.hpp>
+#include <cuprim/algorithm/fixed_sums.hpp>
+#include <cuprim/interop/detail/marks.hpp>
 #include <string>
 #include <vector>
 
@@ -20,13 +22,47 @@ inline void check_mpi(int status) {
   throw error("MPI_Allreduce failed: " + std::string(text, static_cast<std::size_t>(length)));
 }
 
-inline void mpi_reduce_words(std::int64_t* words, std::size_t count, MPI_Op op, MPI_Comm ranks) {
+template <class Word>
+void mpi_reduce(Word* words, std::size_t count, MPI_Op op, MPI_Comm ranks) {
+  // Unsigned, so that sums wrap.
+  MPI_Datatype type = sizeof(Word) == 1 ? MPI_UINT8_T : MPI_UINT64_T;
   for (std::size_t first = 0; first < count; first += INT_MAX) {
     const auto part = static_cast<int>(lesser(count - first, INT_MAX));
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, words + first, part, MPI_INT64_T, op, ranks));
+    detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, words + first, part, type, op, ranks));
   }
 }
 
+/// Throws on every rank unless they agree. Exact sums have a limit of 0.
+inline void require_same_sums(std::size_t bins, int precision, double limit, MPI_Comm ranks) {
+  const std::uint64_t shape = bins * 64 + static_cast<unsigned>(precision);
+  std::uint64_t bits[] = {shape, ~shape, detail::to_bits(limit), ~detail::to_bits(limit)};
+  detail::mpi_reduce(bits, 4, MPI_BOR, ranks);
+  if (bits[0] != ~bits[1])
+    throw argument_error("mpi::all_reduce: the ranks' sums differ in type or number of bins");
+  if (bits[2] != ~bits[3]) throw argument_error("mpi::all_reduce: the ranks' limits differ");
+}
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// Calls `reduce(words, count)` on the normalised words of `sums`, in host memory.
+template <class Sums, class Reduce>
+void reduce_on_host(Sums& sums, const Reduce& reduce) {
+  sums.normalize();  // from a .cpp file, throws for sums on a GPU
+  const auto words = sums_internals::words(sums);
+  const gpu* const executor = sums_internals::gpu_of(sums);
+  if (executor == nullptr) {
+    reduce(words.data(), words.size());
+  } else if constexpr (this_compiler::launches) {
+    std::vector<std::int64_t> host(words.size());
+    cuprim::copy(*executor, words, host);
+    gpu_internals::wait(*executor);
+    reduce(host.data(), host.size());
+    cuprim::copy(*executor, host, words);
+  }
+  sums.normalize();
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail
 
 namespace cuprim::mpi {
@@ -34,30 +70,27 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Replaces every rank's sums with the total over `ranks`: the same bits however the terms were
 /// shared out. Every rank calls it, and it waits. Sums on a GPU travel through host memory. If the
-/// ranks' types or sizes differ, all of them throw `argument_error`.
+/// ranks' types, sizes or limits differ, all of them throw `argument_error`.
 template <class T>
 void all_reduce(exact_sums<T>& sums, MPI_Comm ranks) {
-  const auto shape =
-      static_cast<std::int64_t>(sums.size() * 64 + detail::exact_format<T>::precision);
-  std::int64_t extremes[] = {shape, -shape};
-  detail::mpi_reduce_words(extremes, 2, MPI_MAX, ranks);
-  if (extremes[0] != -extremes[1]) {
-    throw argument_error("mpi::all_reduce: the ranks' sums differ in type or number of bins");
-  }
+  detail::require_same_sums(sums.size(), detail::exact_format<T>::precision, 0, ranks);
+  detail::reduce_on_host(sums, [&](std::int64_t* words, std::size_t count) {
+    detail::mpi_reduce(words, count, MPI_SUM, ranks);
+  });
+}
 
-  sums.normalize();  // from a .cpp file, throws for sums on a GPU
-  const auto words = detail::exact_sums_internals::words(sums);
-  const gpu* const executor = detail::exact_sums_internals::gpu_of(sums);
-  if (executor == nullptr) {
-    detail::mpi_reduce_words(words.data(), words.size(), MPI_SUM, ranks);
-  } else if constexpr (detail::this_compiler::launches) {
-    std::vector<std::int64_t> host(words.size());
-    cuprim::copy(*executor, words, host);
-    detail::gpu_internals::wait(*executor);
-    detail::mpi_reduce_words(host.data(), host.size(), MPI_SUM, ranks);
-    cuprim::copy(*executor, host, words);
-  }
-  sums.normalize();
+template <class T>
+void all_reduce(fixed_sums<T>& sums, MPI_Comm ranks) {
+  detail::require_same_sums(sums.size(), detail::exact_format<T>::precision, sums.limit(), ranks);
+  detail::reduce_on_host(sums, [&](std::int64_t* words, std::size_t count) {
+    std::vector<std::uint8_t> marks(detail::mark_mover::bytes_for(count));
+    detail::mark_mover mover{words, count, marks.data(), sums.limit(), true};
+    for (std::size_t i = 0; i < marks.size(); ++i) mover(i);
+    detail::mpi_reduce(words, count, MPI_SUM, ranks);
+    detail::mpi_reduce(marks.data(), marks.size(), MPI_BOR, ranks);
+    mover.takes_out = false;
+    for (std::size_t i = 0; i < count; ++i) mover(i);
+  });
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -66,10 +66,9 @@ void boosting_histogram(report& results, bool skewed) {
   });
   cuprim::device_buffer<float2> out(gpu, feature_bins, float2{});
   cuprim::device_buffer<float> theirs(gpu, 2 * feature_bins, 0);
-  const auto run = [&] {
-    cuprim::scatter_add(gpu, cuprim::computed<int>(count, bin_of_feature{bytes.data()}),
-                        cuprim::computed<float2>(count, pair_of_sample{pairs.data()}), out);
-  };
+  const auto bins = cuprim::computed<int>(count, bin_of_feature{bytes.data()});
+  const auto terms = cuprim::computed<float2>(count, pair_of_sample{pairs.data()});
+  const auto run = [&] { cuprim::scatter_add(gpu, bins, terms, out); };
   const auto peer = [&](auto sum) {
     cuprim::launch(
         gpu, {gpu.multiprocessors() * (8 / sizeof(sum)), 1024, 2 * feature_bins * sizeof(sum)},
@@ -80,20 +79,32 @@ void boosting_histogram(report& results, bool skewed) {
   const char* const name = skewed ? "skewed" : "uniform";
   run();
   peer(0ULL);
-  require_all(gpu, feature_bins, name,
-              [got = out.data(), want = theirs.data()] __device__(std::size_t i) {
-                const float allowed = 1e-5F * want[2 * i + 1];
-                return fabsf(got[i].x - want[2 * i]) <= allowed &&
-                       fabsf(got[i].y - want[2 * i + 1]) <= allowed;
-              });
+  const auto is_close = [got = out.data(), want = theirs.data()] __device__(std::size_t i) {
+    const float allowed = 1e-5F * want[2 * i + 1];
+    return fabsf(got[i].x - want[2 * i]) <= allowed && fabsf(got[i].y - want[2 * i + 1]) <= allowed;
+  };
+  require_all(gpu, feature_bins, name, is_close);
+  const double plain = seconds(gpu, run);
+
+  cuprim::fixed_sums<float> sums(gpu, 2 * feature_bins, samples);
+  const auto run_fixed = [&] {
+    sums.clear();
+    sums.add(bins, terms);
+    sums.round_to(out);
+  };
+  run_fixed();
+  require_all(gpu, feature_bins, name, is_close);
   const row result{name,
-                   seconds(gpu, run),
+                   plain,
                    {{"shared floats", seconds(gpu, [&] { peer(0.0F); })},
-                    {"fixed point", seconds(gpu, [&] { peer(0ULL); })}}};
+                    {"fixed point", seconds(gpu, [&] { peer(0ULL); })},
+                    {"fixed_sums", seconds(gpu, run_fixed)}}};
   results.add(result);
   results.at_most(std::string(name) + ": time over the better peer's",
                   result.seconds / result.best({"shared floats", "fixed point"}),
                   skewed ? 1 : 1.15);
+  results.at_most(std::string(name) + ": fixed_sums' time over fixed point's",
+                  result.best({"fixed_sums"}) / result.best({"fixed point"}), 1.1);
 }
 
 void boosting(report& results) {

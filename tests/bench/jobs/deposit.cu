@@ -20,15 +20,17 @@ __host__ __device__ int corner_of(float4 particle) {
   return (below(particle.z) * grid_side + below(particle.y)) * grid_side + below(particle.x);
 }
 
+__device__ float3 weights(float x) {
+  const float f = x - truncf(x - 0.5F);
+  return {0.5F * (1.5F - f) * (1.5F - f), 0.75F - (f - 1) * (f - 1),
+          0.5F * (f - 0.5F) * (f - 0.5F)};
+}
+
+__device__ float pick(float3 w, int i) { return i == 0 ? w.x : i == 1 ? w.y : w.z; }
+
 /// Calls `give(node, four floats)` with quadratic weights.
 template <class Give>
 __device__ void spread_particle(float4 particle, Give give) {
-  const auto weights = [](float x) {
-    const float f = x - truncf(x - 0.5F);
-    return float3{0.5F * (1.5F - f) * (1.5F - f), 0.75F - (f - 1) * (f - 1),
-                  0.5F * (f - 0.5F) * (f - 0.5F)};
-  };
-  const auto pick = [](float3 w, int i) { return i == 0 ? w.x : i == 1 ? w.y : w.z; };
   const int corner = corner_of(particle);
 #pragma unroll 1
   for (int z = 0; z < 3; ++z) {
@@ -80,6 +82,97 @@ __global__ void deposit_by_combiner(const float4* particles, cuprim::device_span
                     [&](int node, const float (&share)[4]) { sums.update(node, share); });
   }
   sums.flush();
+}
+
+constexpr double fixed_limit = 0x1p20;
+constexpr float fixed_scale = 0x1p26F;  // gives the step that this limit does
+
+__global__ void deposit_in_fixed_sums(const float4* particles,
+                                      cuprim::fixed_sums_view<float> grid) {
+  const float4 particle = particles[blockIdx.x * blockDim.x + threadIdx.x];
+  const cuprim::warp_group group(corner_of(particle));
+  spread_particle(particle,
+                  [&](int node, const float (&share)[4]) { group.add(grid, node, share); });
+}
+
+/// Twelve lanes take a particle, so that each atomic covers three neighbouring nodes.
+__global__ void deposit_by_twelve_lanes(const float4* particles, unsigned long long* grid) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float4 particle = particles[i / 12];
+  const int column = static_cast<int>(i % 4);
+  const float part = particle.w * pick(weights(particle.x), static_cast<int>(i % 12 / 4)) *
+                     (column == 3 ? 1 : pick({particle.x, particle.y, particle.z}, column));
+  unsigned long long* const first = grid + 4 * corner_of(particle) + i % 12;
+#pragma unroll
+  for (int k = 0; k < 9; ++k) {
+    const float share = part * pick(weights(particle.y), k % 3) * pick(weights(particle.z), k / 3);
+    atomicAdd(first + 4 * (k / 3 * grid_side + k % 3) * grid_side,
+              static_cast<unsigned long long>(__float2ll_rn(share * fixed_scale)));
+  }
+}
+
+/// Lanes are matched once, and each group's shares are summed along a chain of shuffles.
+__global__ void deposit_by_matched_lanes(const float4* particles, unsigned long long* grid) {
+  const float4 particle = particles[blockIdx.x * blockDim.x + threadIdx.x];
+  const unsigned lane = threadIdx.x % 32;
+  const unsigned peers = __match_any_sync(~0U, corner_of(particle));
+  int links[5] = {__ffs(static_cast<int>(peers & ~1U << lane)) - 1};
+  int steps = 0;
+#pragma unroll
+  for (int s = 0; s < 5; ++s) {
+    const int further = __shfl_sync(~0U, links[s], links[s]);
+    if (s < 4) links[s + 1] = links[s] < 0 ? -1 : further;
+    if (__any_sync(~0U, links[s] >= 0)) steps = s + 1;
+  }
+  spread_particle(particle, [&](int node, const float* share) {
+#pragma unroll
+    for (int j = 0; j < 4; ++j) {
+      long long sum = __float2ll_rn(share[j] * fixed_scale);
+#pragma unroll
+      for (int s = 0; s < 5; ++s) {
+        if (s >= steps) break;
+        const long long theirs = __shfl_sync(~0U, sum, links[s]);
+        if (links[s] >= 0) sum += theirs;
+      }
+      if ((peers & ((1U << lane) - 1)) == 0)
+        atomicAdd(grid + 4 * node + j, static_cast<unsigned long long>(sum));
+    }
+  });
+}
+
+void deposit_in_fixed_point(report& results, const std::string& name, const float4* particles,
+                            const float* expected) {
+  const cuprim::gpu gpu;
+  cuprim::fixed_sums<float> sums(gpu, 4 * grid_nodes, fixed_limit);
+  cuprim::device_buffer<float> rounded(gpu, sums.size());
+  cuprim::device_buffer<unsigned long long> theirs(gpu, sums.size(), 0);
+  constexpr unsigned blocks = particle_count / 256;
+  const auto ours = [&] {
+    cuprim::launch(gpu, {blocks, 256}, deposit_in_fixed_sums, particles, sums.view());
+  };
+  const auto twelve = [&] {
+    cuprim::launch(gpu, {12 * blocks, 256}, deposit_by_twelve_lanes, particles, theirs.data());
+  };
+  const auto matched = [&] {
+    cuprim::launch(gpu, {blocks, 256}, deposit_by_matched_lanes, particles, theirs.data());
+  };
+  ours();
+  twelve();
+  matched();
+  sums.round_to(rounded);
+  require_all(gpu, sums.size(), name,
+              [=, got = rounded.data(), both = theirs.data()] __device__(std::size_t i) {
+                const float allowed = 1e-4F * expected[i] + 1e-5F;
+                return fabsf(got[i] - expected[i]) <= allowed &&
+                       fabsf(static_cast<float>(both[i]) / (2 * fixed_scale) - expected[i]) <=
+                           allowed;
+              });
+  const row result{name + ", fixed_sums",
+                   seconds(gpu, ours),
+                   {{"12 lanes", seconds(gpu, twelve)}, {"matched", seconds(gpu, matched)}}};
+  results.add(result);
+  results.at_most(result.name + ": time over the better peer's",
+                  result.seconds / result.best({"12 lanes", "matched"}), 1.1);
 }
 
 enum class cloud { even, blob, shuffled };
@@ -134,6 +227,7 @@ void deposit_cloud(report& results, cloud kind, float drift, const std::string& 
                 {"warp_atomic", checked(deposit_by_warp_atomic, {all_blocks, 256})}}});
   results.at_least(name + ": warp_group's speed-up", atomics / group, least_speedup);
   results.at_most(name + ": block_combiner's time over atomics", combiner / atomics, 1.15);
+  deposit_in_fixed_point(results, name, particles.data(), expected.data());
 }
 
 void deposit(report& results) {

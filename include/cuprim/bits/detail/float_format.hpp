@@ -25,14 +25,25 @@ struct float_format {
   static constexpr bits quiet_nan = infinity | (bits{1} << (fraction_bits - 1));
 };
 
+/// The bits without the sign. They rise with the size of the number.
+template <class T>
+CUPRIM_HOST_DEVICE bits_of<T> magnitude_bits(T value) {
+  return detail::to_bits(value) & float_format<T>::magnitude;
+}
+
+template <class T>
+CUPRIM_HOST_DEVICE bool is_zero(T value) {
+  return detail::magnitude_bits(value) == 0;
+}
+
 template <class T>
 CUPRIM_HOST_DEVICE bool is_nan(T value) {
-  return (detail::to_bits(value) & float_format<T>::magnitude) > float_format<T>::infinity;
+  return detail::magnitude_bits(value) > float_format<T>::infinity;
 }
 
 template <class T>
 CUPRIM_HOST_DEVICE bool is_finite(T value) {
-  return (detail::to_bits(value) & float_format<T>::magnitude) < float_format<T>::infinity;
+  return detail::magnitude_bits(value) < float_format<T>::infinity;
 }
 
 template <class T>

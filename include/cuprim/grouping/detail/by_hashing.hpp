@@ -86,9 +86,9 @@ host_pair_sorter<Word> sorter_for(const cpu& executor, std::size_t count) {
 
 template <class Insert>
 void run_insert(const cpu& executor, const Insert& insert) {
-  const unsigned workers = workers_for(executor, insert.keys.size());
+  const unsigned workers = detail::workers_for(executor, insert.keys.size());
   detail::run_workers(workers, [&](unsigned worker) {
-    const slice mine = slice_of(insert.packs(), workers, worker);
+    const slice mine = detail::slice_of(insert.packs(), workers, worker);
     insert(mine.begin, mine.end, 1);
   });
 }
@@ -134,7 +134,8 @@ class hashed_keys {
       : plan_(plan),
         set_{nullptr, plan.bits},
         words_(executor, set_.size()),
-        slot_of_(executor, plan.stores_ranks ? round_up(keys.size(), insert_keys<Keys>::pack) : 0),
+        slot_of_(executor,
+                 plan.stores_ranks ? detail::round_up(keys.size(), insert_keys<Keys>::pack) : 0),
         census_(executor, 1) {
     set_.words = words_.data();
     cuprim::fill(executor, words_, key_set<word>::blank);

@@ -84,7 +84,7 @@ struct rank_table {
 
  private:
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t home(Word key) const {
-    return slot_for(mix_key(key, 0), bits);
+    return detail::slot_for(detail::mix_key(key, 0), bits);
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t next(std::uint32_t slot) const {
     return (slot + 1) & ((1U << bits) - 1);

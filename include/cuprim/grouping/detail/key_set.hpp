@@ -48,12 +48,12 @@ struct key_set {
 
   /// Each size has its own, so that keys which crowd one set do not crowd the next.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t mix(Word key) const {
-    return mix_key(key, bits * 0x2545f4914f6cdd1dU);
+    return detail::mix_key(key, bits * 0x2545f4914f6cdd1dU);
   }
 
   /// The first slot of a key's first bucket.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t home(Word key) const {
-    return key == blank ? last_bucket() : slot_for(mix(key), bits) & ~(width - 1);
+    return key == blank ? last_bucket() : detail::slot_for(mix(key), bits) & ~(width - 1);
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::uint32_t next(std::uint32_t slot) const {
     return (slot + width) & (last_bucket() - 1);
@@ -67,7 +67,9 @@ struct key_set {
   /// The L1 cache may answer. A slot is written only once, so a stale one can only look empty.
   [[nodiscard]] CUPRIM_HOST_DEVICE bucket peek(std::uint32_t first) const {
 #ifdef __CUDA_ARCH__
-    return cuprim::bit_cast<bucket>(__ldca(reinterpret_cast<const ulonglong2*>(words + first)));
+    ulonglong2 seen;  // in PTX, since clang lacks __ldca and __stcs
+    asm volatile("ld.ca.v2.u64 {%0, %1}, [%2];" : "=l"(seen.x), "=l"(seen.y) : "l"(words + first));
+    return cuprim::bit_cast<bucket>(seen);
 #else
     bucket seen;
     for (std::uint32_t i = 0; i < width; ++i) seen[i] = cuprim::atomic_load(words + first + i);
@@ -111,7 +113,9 @@ struct insert_keys {
   std::uint32_t* slot_of;  // for each position, or null
   key_census* census;
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t packs() const { return ceil_div(keys.size(), pack); }
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t packs() const {
+    return detail::ceil_div(keys.size(), pack);
+  }
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t first, std::size_t end, std::size_t step) const {
     if (cuprim::atomic_load(&census->keys, scope::block) > max_keys) return;
@@ -137,7 +141,8 @@ struct insert_keys {
     } else {
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < pack; ++k)
-        words[k] = detail::word_of(detail::element(keys, lesser(first + k, keys.size() - 1)));
+        words[k] =
+            detail::word_of(detail::element(keys, detail::lesser(first + k, keys.size() - 1)));
     }
     return words;
   }
@@ -183,7 +188,8 @@ struct insert_keys {
     if (slot_of == nullptr) return;
     // The array is padded to whole packs.
 #ifdef __CUDA_ARCH__
-    __stcs(reinterpret_cast<uint4*>(slot_of) + number, cuprim::bit_cast<uint4>(places));
+    asm volatile("st.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(slot_of + number * pack),
+                 "r"(places[0]), "r"(places[1]), "r"(places[2]), "r"(places[3]));
 #else
     for (int k = 0; k < pack; ++k) slot_of[number * pack + k] = places[k];
 #endif

@@ -29,7 +29,7 @@ struct bin_digit {
   int shift;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t whole(std::size_t position) const {
-    return lesser(detail::checked_bin(indices, position, bins, reporter), bins);
+    return detail::lesser(detail::checked_bin(indices, position, bins, reporter), bins);
   }
   CUPRIM_HOST_DEVICE std::uint32_t operator()(std::size_t position) const {
     return static_cast<std::uint32_t>(whole(position) >> shift);

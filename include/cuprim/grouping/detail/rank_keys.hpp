@@ -58,14 +58,14 @@ template <class Executor, class Keys>
 key_ranks<typename Keys::value_type, Executor> rank_keys(const Executor& executor,
                                                          const Keys& keys) {
   key_census expected{};
-  for (set_plan plan = plan_first_set(keys.size());; plan = plan_set(expected.keys)) {
+  for (set_plan plan = detail::plan_first_set(keys.size());; plan = plan_set(expected.keys)) {
     if (hashed_keys tried(executor, keys, plan); tried.is_whole())
       return std::move(tried).rank(executor);
     if (expected.keys == 0) expected = detail::survey_keys(executor, keys);
     expected.keys = greater(expected.keys, std::uint64_t{2} * plan.max_keys);
 #ifdef __CUDACC__
     if constexpr (std::is_same_v<Executor, gpu>) {
-      if (expected.keys > greater(keys.size() / 6, tuning::min_sorted_keys) &&
+      if (expected.keys > detail::greater(keys.size() / 6, tuning::min_sorted_keys) &&
           keys.size() <= UINT32_MAX) {
         return detail::rank_by_sorting(executor, keys, expected.differing_bits());
       }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/accumulator/choose.hpp>
+#include <cuprim/algorithm/detail/aggregate/exact_array.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/aggregate/tally.hpp>
 #include <cuprim/algorithm/detail/aggregate/totals.hpp>
@@ -45,7 +46,7 @@ class tally_in_scratch {
   static constexpr bool surveys = can_survey<Executor, Accumulator, Values>;
   using finisher = decltype(detail::with_survey<surveys>(
       std::declval<const Executor&>(), std::declval<const Accumulator&>(),
-      std::declval<const Values&>(), 0, nullptr));
+      std::declval<const Values&>(), 0, nullptr, nullptr));
 
  public:
   tally_in_scratch(const Executor& executor, const Accumulator& accumulator, const Values& values,
@@ -62,9 +63,11 @@ class tally_in_scratch {
     end_part(executor, 0);
   }
 
+  /// See `with_survey` for the gate.
   template <class Input>
-  void run_alone(const Executor& executor, const Input& input) {
-    const std::size_t width = greater(detail::width_of(values_), 1);
+  void run_alone(const Executor& executor, const Input& input, const limb_survey* gate = nullptr) {
+    gate_ = gate;
+    const std::size_t width = detail::greater(detail::width_of(values_), 1);
     for (std::size_t part = 0; part < totals_.parts(); ++part) {
       const slice cells = totals_.cells_in_part(part);
       detail::scatter_fields(executor, input, {cells.begin / width, ceil_div(cells.end, width)},
@@ -74,11 +77,17 @@ class tally_in_scratch {
   }
 
  private:
+  [[nodiscard]] auto gated(std::size_t part) const {
+    auto to = totals_.part(part);
+    if (gate_ != nullptr) to.bins.gate = &gate_->end;
+    return to;
+  }
+
   auto begin_part(const Executor& executor, std::size_t part) {
-    const auto to = totals_.part(part);
+    const auto to = gated(part);
     if (part == 0) {
       finisher_.emplace(detail::with_survey<surveys>(executor, to.accumulator, values_,
-                                                     totals_.size(), totals_.spare()));
+                                                     totals_.size(), totals_.spare(), gate_));
     }
     const bool cleared = detail::clear_surveyed(executor, *finisher_, to.bins.words, to.bins.count);
     totals_.clear(executor, part, !cleared);
@@ -86,7 +95,7 @@ class tally_in_scratch {
   }
 
   void end_part(const Executor& executor, std::size_t part) const {
-    const finish_totals<finisher, cells_in<Out>> finish{{*finisher_, totals_.part(part).bins},
+    const finish_totals<finisher, cells_in<Out>> finish{{*finisher_, gated(part).bins},
                                                         detail::cells_of(out_)};
     detail::run_for_each(executor, finish.threads(), finish);
   }
@@ -95,6 +104,7 @@ class tally_in_scratch {
   Out out_;
   scratch_totals<Executor, Accumulator> totals_;
   std::optional<finisher> finisher_;
+  const limb_survey* gate_ = nullptr;
 };
 
 template <class Executor, class Accumulator, class Values, class Out>
@@ -142,9 +152,14 @@ class tally_of_wide_rows {
 template <class Executor, class Accumulator, class Values, class Out>
 auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
-  if constexpr (may_group<Executor, Values>()) {
+  if constexpr (detail::may_group<Executor, Values>()) {
     return tally_of_wide_rows<Executor, Accumulator, Values, Out>(executor, accumulator, values,
                                                                   out);
+#ifdef __CUDACC__
+  } else if constexpr (has_exact_shortcuts<Executor, Accumulator, Values, Out>) {
+    return exact_array_tally<tally_in_scratch<gpu, Accumulator, Values, Out>, Values, Out>(
+        executor, values, out);
+#endif
   } else {
     return scattered_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
   }

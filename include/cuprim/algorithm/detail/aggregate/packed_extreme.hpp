@@ -78,7 +78,7 @@ class packed_extreme_tally {
     clear(executor);
     std::size_t first = 0;
     do {
-      const std::size_t count = lesser(values_.size() - first, packed_word::batch);
+      const std::size_t count = detail::lesser(values_.size() - first, packed_word::batch);
       detail::run_in_batches(
           executor,
           detail::make_job(detail::part_of(input.indices, first, count), input.bins, all_bins,

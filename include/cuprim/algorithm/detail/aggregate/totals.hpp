@@ -54,6 +54,7 @@ struct finish_totals {
   CUPRIM_HOST_DEVICE void operator()(std::size_t thread) const {
     const scratch_bins<word>& totals = from.bins;
     if constexpr (each == 1) {
+      if (!totals.is_open()) return;
       const std::size_t bin =
           thread < totals.count ? totals.directory.bin_at(totals.first + thread) : no_bin;
       if (bin != no_bin) from.accumulator.finish({totals.words + thread, totals.count}, out[bin]);
@@ -109,12 +110,14 @@ class scratch_totals {
 
   /// Of all the parts.
   [[nodiscard]] std::size_t size() const { return directory_.size(); }
-  [[nodiscard]] std::size_t parts() const { return size() <= each_ ? 1 : ceil_div(size(), each_); }
+  [[nodiscard]] std::size_t parts() const {
+    return size() <= each_ ? 1 : detail::ceil_div(size(), each_);
+  }
 
   [[nodiscard]] destination_type part(std::size_t number) const {
     const std::size_t first = number * each_;
     return {accumulator_,
-            {reinterpret_cast<word*>(units_ + head()), lesser(each_, size() - first), first,
+            {reinterpret_cast<word*>(units_ + head()), detail::lesser(each_, size() - first), first,
              directory_}};
   }
 
@@ -129,7 +132,7 @@ class scratch_totals {
   /// Readies a part. The directory is emptied for the first, and then kept.
   void clear(const Executor& executor, std::size_t number, bool totals_too = true) const {
     const std::size_t kept = number == 0 ? 0 : head();
-    const std::size_t end = totals_too ? memory_.size() : greater(kept, directory_units());
+    const std::size_t end = totals_too ? memory_.size() : detail::greater(kept, directory_units());
     detail::run_transform(
         executor, units_ + kept, end - kept,
         blank_unit<Accumulator>{accumulator_, number == 0 ? directory_units() : 0}, positions{});
@@ -149,9 +152,10 @@ class scratch_totals {
   [[nodiscard]] scratch<scratch_unit, Executor> take(const Executor& executor,
                                                      in_parts splitting) const {
     const bool whole = splitting == in_parts::never;
-    const std::size_t fewest = ceil_div(size(), tuning::max_totals_bytes / bytes_each);
+    const std::size_t fewest = detail::ceil_div(size(), tuning::max_totals_bytes / bytes_each);
     for (std::size_t count = whole ? 1 : greater(fewest, 1);; count *= 2) {
-      const std::size_t bytes = checked_product(ceil_div(size(), count), bytes_each);
+      const std::size_t bytes =
+          detail::checked_product(detail::ceil_div(size(), count), bytes_each);
       try {
         return {executor, head() + ceil_div(bytes, sizeof(scratch_unit))};
       } catch (const std::exception&) {  // a user's resource may fail in its own way

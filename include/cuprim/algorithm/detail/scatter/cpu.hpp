@@ -29,10 +29,9 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
   /// Combines item i of every field into a bin that no other thread is updating.
   void apply(std::size_t bin, std::size_t i) const {
     fields.for_each([&](const auto& field, int /*position*/) {
-      using accumulator = typename std::decay_t<decltype(field)>::accumulator;
       for (std::size_t j = 0; j < field.width(); ++j) {
         field.to.apply(field.total_of(bin, j),
-                       accumulator::lift(detail::element(field.values, i, j)));
+                       field.to.accumulator.lift(detail::element(field.values, i, j)));
       }
     });
   }
@@ -88,9 +87,9 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
       for (std::size_t c = mine.begin; c < mine.end; ++c) chunks[c] = survey(positions(c));
     });
 
-    const auto owners = static_cast<unsigned>(lesser(window.end - window.begin, workers));
+    const auto owners = static_cast<unsigned>(detail::lesser(window.end - window.begin, workers));
     detail::run_workers(owners, [&](unsigned owner) {
-      const slice part = slice_of(window.end - window.begin, owners, owner);
+      const slice part = detail::slice_of(window.end - window.begin, owners, owner);
       const bounds owned{static_cast<word>(window.begin + part.begin),
                          static_cast<word>(window.begin + part.end - 1)};
       for (std::size_t c = 0; c < chunks.size(); ++c) {

@@ -43,7 +43,7 @@ class host_copies {
     /// Adds item i to a bin.
     void add(std::size_t bin, std::size_t i) const {
       for (std::size_t j = 0; j < field.width(); ++j)
-        combine(bin, j, accumulator::lift(detail::element(field.values, i, j)));
+        combine(bin, j, field.to.accumulator.lift(detail::element(field.values, i, j)));
     }
 
     void combine(std::size_t bin, std::size_t column, const sum& value) const {

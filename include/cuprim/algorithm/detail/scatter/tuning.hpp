@@ -152,6 +152,23 @@ inline bool survey_pays(const device_limits& chip, std::size_t totals_bytes,
   return totals_bytes >= value_bytes + bucket_launch_cost(chip) / 6;
 }
 
+// Exact sums
+
+/// Where each block owns some bins, it reads every index, so the input must be short.
+inline constexpr std::size_t max_owned_updates = 32768;
+inline constexpr std::size_t max_owned_bytes = 48 * std::size_t{1024};
+
+/// A band takes about five more launches than limbs do. It saves a little on each update, far more
+/// if a table of limbs could not hold every bin, and the clearing and rounding of the limbs.
+inline bool band_pays(const device_limits& chip, std::size_t count, std::size_t value_bytes,
+                      std::size_t totals_bytes) {
+  const std::size_t saved_each = totals_bytes / 2 > usual_table_bytes(chip) ? 16 : value_bytes;
+  return count * saved_each + totals_bytes >= bucket_launch_cost(chip) * 2 / 3;
+}
+
+/// A sum of a whole array gets a block for each this many terms, up to one for each multiprocessor.
+inline constexpr std::size_t total_block_terms = 16384;
+
 // Scratch memory
 
 /// Longer inputs go through the buckets in batches.

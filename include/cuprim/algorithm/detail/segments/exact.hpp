@@ -4,8 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/accumulator/exact_window.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
-#include <cuprim/algorithm/detail/segments/exact_window.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
 
 namespace cuprim::detail {
@@ -31,7 +31,7 @@ struct deferred_sums {
   /// Returns the new entry's number.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t add(const cell_origin<Cell>& origin) const {
     const std::uint64_t before = cuprim::atomic_add(
-        counts, (std::uint64_t{1} << 32U) + ceil_div(origin.items.size(), piece));
+        counts, (std::uint64_t{1} << 32U) + detail::ceil_div(origin.items.size(), piece));
     entries[before >> 32U] = {origin, before & UINT32_MAX};
     return before >> 32U;
   }
@@ -60,11 +60,7 @@ struct exact_reducer : basic_reducer {
   CUPRIM_DETAIL_CALLS_USER
   template <class Value>
   CUPRIM_HOST_DEVICE void add(state& sum, const Value& value, std::size_t /*position*/) const {
-    if constexpr (is_float<Value>) {
-      sum.add(value);
-    } else {
-      sum.add(detail::convert<typename Accumulator::term>(value));
-    }
+    sum.add(detail::window_term<Accumulator>(value));
   }
 
   CUPRIM_DETAIL_CALLS_USER
@@ -82,7 +78,8 @@ struct exact_reducer : basic_reducer {
     const std::size_t owner = deferred.owner_of(number);
     const auto [origin, first_piece] = deferred.entries[owner];
     const std::size_t first = origin.items.begin + (number - first_piece) * deferred.piece;
-    total sum = total_of({first, lesser(first + deferred.piece, origin.items.end)}, origin.column);
+    total sum =
+        total_of({first, detail::lesser(first + deferred.piece, origin.items.end)}, origin.column);
     Accumulator{}.normalize({sum.items, 1});
     for (int k = 0; k < Accumulator::words; ++k) {
       if (sum[k] != 0) cuprim::atomic_add(&deferred_total(owner)[k], sum[k]);
@@ -143,7 +140,7 @@ class deferred_memory {
 
  public:
   deferred_memory(const Executor& executor, std::size_t count, std::size_t bins, std::size_t width)
-      : most_(detail::checked_product(lesser(count / (list::piece + 1), bins), width)),
+      : most_(detail::checked_product(detail::lesser(count / (list::piece + 1), bins), width)),
         pieces_(checked_pieces(detail::checked_product(count / list::piece, width))),
         counts_(executor, most_ != 0 ? 1 : 0),
         entries_(executor, most_),

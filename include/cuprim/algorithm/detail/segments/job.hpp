@@ -39,26 +39,26 @@ struct segment_path {
         end_bits(plan.end_bits),
         first_item(offsets[0]),
         items(offsets[offsets.bins()] - first_item),
-        each(ceil_div(steps(), plan.shares)) {}
+        each(detail::ceil_div(steps(), plan.shares)) {}
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t steps() const {
     return items + (offsets.bins() << end_bits);
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t start_of(std::size_t share) const {
-    return lesser(share * each, steps());
+    return detail::lesser(share * each, steps());
   }
 
   /// The bins among which the point at `step` lies, both ends included.
   [[nodiscard]] CUPRIM_HOST_DEVICE slice candidates(std::size_t step) const {
     return {(step - lesser(step, items)) >> end_bits,
-            lesser((step >> end_bits) + 1, offsets.bins())};
+            detail::lesser((step >> end_bits) + 1, offsets.bins())};
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE bool ends_before(std::size_t bin, std::size_t step) const {
     return offsets[bin + 1] - first_item + (bin << end_bits) < step;
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE path_point point(std::size_t step, std::size_t bin) const {
     // The step may be among those of the end before.
-    return {bin, greater(first_item + step - lesser(bin << end_bits, step), offsets[bin])};
+    return {bin, detail::greater(first_item + step - lesser(bin << end_bits, step), offsets[bin])};
   }
 
   /// For the share from `first` to `last`.

@@ -71,7 +71,7 @@ struct check_offsets {
       for (int k = 0; k < each; ++k) all_good &= is_good(k == 0 ? before : pack[k - 1], pack[k]);
       if (all_good) return;
     }
-    for (std::size_t i = first; i < lesser(first + each, offsets.size()); ++i) {
+    for (std::size_t i = first; i < detail::lesser(first + each, offsets.size()); ++i) {
       const offset here = detail::element(offsets, i);
       if (!is_good(before, here)) return drop_from(i, here);
       before = here;

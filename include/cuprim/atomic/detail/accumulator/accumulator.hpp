@@ -4,15 +4,23 @@
 //
 //   term                       the type that values are taken as
 //   partial                    some of a bin's values, combined
-//   lift(value)                the partial of one value; static
+//   lift(value)                the partial of one value
 //   identity(), is_identity(p) the partial of no values
 //   combine(sum, p)            combines `p` into `sum`, and says whether it could
 //
 //   word, blank()              what a total is made of, and what each word starts as
 //   commit(total, p)           combines `p` into a `total_ref`, atomically
 //   apply(total, p)            the same, for a total that no other thread is updating
+//
+// One whose totals end in the output of a call offers:
+//
 //   finish(total, out)         folds a total into an element of the output
 //   finish_partial(p, out)     the same for a bin's only partial, and says whether it could
+//
+// One whose totals are kept from call to call offers:
+//
+//   round(total, out)                          sets a float of any type to a total
+//   merged(is_last, mine, theirs, subtracts)   a word of the sum or the difference of two totals
 //
 // For kernels it also offers:
 //
@@ -44,13 +52,16 @@ struct accumulator_defaults {
   static constexpr bool screens = false;
   /// How many values a total can take. If there is a limit, `normalize(total)` makes room again.
   static constexpr std::size_t max_terms = SIZE_MAX;
+
+  /// A kernel for elements calls it first, on its own copy, and has nothing to do if it is false.
+  CUPRIM_HOST_DEVICE bool start() { return true; }
 };
 
 template <class A, class Partial = typename A::partial, class Total = total_ref<typename A::word>>
 auto use_accumulator(const A& a, Partial& sum, const Partial& p, Total total, typename A::term& out)
-    -> decltype(sum = A::lift(out), sum = a.identity(), bool{a.is_identity(p)},
+    -> decltype(sum = a.lift(out), sum = a.identity(), bool{a.is_identity(p)},
                 bool{a.combine(sum, p)}, total[0] = a.blank(), a.commit(total, p),
-                a.apply(total, p), a.finish(total, out), bool{a.finish_partial(p, out)},
+                a.apply(total, p),
 #ifdef __CUDACC__
                 sum = A::shuffle_down(p, 1U), a.make_slots(nullptr, table_shape{}).add(0U, sum),
                 A::shared_slots::sizes,

@@ -4,9 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/atomic/access.hpp>
-#include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/accumulator/exact_limbs.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_round.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_term.hpp>
 
@@ -29,13 +28,17 @@ class exact_slots {
 
   __device__ bool add(unsigned slot, const exact_term<T>& term) {
     if (!term.is_finite()) return false;
-    std::int32_t* const words = words_ + slot * stride;
-    term.for_each_digit([words](int limb, std::int32_t digit) {
+    term.for_each_digit(adder_for(slot));
+    return true;
+  }
+
+  /// For `add_digits`.
+  [[nodiscard]] __device__ auto adder_for(unsigned slot) const {
+    return [words = words_ + slot * stride](int limb, std::int32_t digit) {
       const std::int32_t old = shared_memory::add(words + limb, digit);
       const std::int32_t sum = op::add{}(old, digit);
       return ((old ^ sum) & (digit ^ sum)) >= 0 ? 0 : digit < 0 ? -1 : 1;
-    });
-    return true;
+    };
   }
 
   __device__ void settle(block_team /*team*/) {}
@@ -52,6 +55,7 @@ class exact_slots {
 /// Sums in the range and precision of `T`. Values that `T` might not hold are taken as `Term`s.
 template <class T, class Term = T>
 struct exact_accumulator : accumulator_defaults {
+  using wide = T;
   using term = Term;
   using partial = exact_term<T>;
   using word = std::int64_t;
@@ -109,6 +113,20 @@ struct exact_accumulator : accumulator_defaults {
     return true;
   }
 
+  template <class Out>
+  CUPRIM_HOST_DEVICE void round(total_ref<word> total, Out& out,
+                                word_range used = {0, words}) const {
+    detail::set_rounded<T>(total.first, total.stride, out, used);
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE word merged(bool is_last, word mine, word theirs,
+                                               bool subtracts) const {
+    if (!subtracts) return op::add{}(mine, theirs);
+    if (!is_last) return op::sub{}(mine, theirs);
+    // The two counts of infinities change places.
+    return mine + theirs / minus_infinity + theirs % minus_infinity * minus_infinity;
+  }
+
 #ifdef __CUDACC__
   using shared_slots = exact_slots<T>;
 
@@ -127,7 +145,7 @@ struct exact_accumulator : accumulator_defaults {
       if (sum == 0) continue;
       if (total.first == nullptr) total = to.bins(bin);
       if (total.first == nullptr) return;
-      add_digit<true>(total, digit, sum);
+      limb_sink<T, true>{total}(digit, sum);
     }
   }
 
@@ -139,33 +157,12 @@ struct exact_accumulator : accumulator_defaults {
 
  private:
   template <bool Atomic>
-  CUPRIM_HOST_DEVICE static void add_digit(total_ref<word> total, int limb, std::int64_t digit) {
-    if (limb == limbs) {  // a sum can outgrow the format; the top limb has room for it
-      digit *= std::int64_t{1} << 32U;
-      --limb;
-    }
-    if constexpr (Atomic) {
-      cuprim::atomic_add(&total[limb], digit);
-    } else {
-      total[limb] = op::add{}(total[limb], digit);
-    }
-  }
-
-  template <bool Atomic>
   CUPRIM_HOST_DEVICE static void deposit(total_ref<word> total, const partial& value) {
+    const limb_sink<T, Atomic> sink{total};
     if (value.is_finite()) {
-      value.for_each_digit([&](int limb, std::int32_t digit) {
-        if (digit != 0) add_digit<Atomic>(total, limb, digit);
-        return 0;
-      });
-      return;
-    }
-    word* const infinities = &total[limbs];
-    const auto seen = value.infinities();
-    if constexpr (Atomic) {
-      if ((cuprim::atomic_load(infinities) & seen) != seen) cuprim::atomic_or(infinities, seen);
+      value.for_each_digit(sink);
     } else {
-      *infinities |= seen;
+      sink.add_infinities(value.infinities());
     }
   }
 };

@@ -140,17 +140,29 @@ struct word_range {
   int end;
 };
 
-/// The leading digits of the limbs in `words` plus `extra`, which is finite.
+/// A finite term, as it adds to a limb and the next. A limb has room for the whole of it, unless it
+/// is a double.
+struct placed_term {
+  int limb;
+  std::int64_t low;
+  std::int64_t high;
+
+  template <class Wide>
+  CUPRIM_HOST_DEVICE static placed_term of(const exact_term<Wide>& term) {
+    const auto placed = detail::scaled_up(term.whole, term.shift % 32);
+    return {term.shift / 32,
+            static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed & 0xffffffff : placed),
+            static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed >> 32U : 0)};
+  }
+};
+
+/// The leading digits of the limbs in `words` plus `extra`.
 template <class T, class Wide>
 CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, std::size_t stride,
-                                                   word_range limbs,
-                                                   const exact_term<Wide>& extra) {
-  // A limb has room for the whole of `extra`, unless it is a double, which takes two.
-  const int extra_limb = extra.whole != 0 ? extra.shift / 32 : limbs.first;
-  const auto placed = detail::scaled_up(extra.whole, extra.shift % 32);
-  const auto low = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed & 0xffffffff : placed);
-  const auto high = static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed >> 32U : 0);
-
+                                                   word_range limbs, const placed_term& extra) {
+  const std::int64_t low = extra.low;
+  const std::int64_t high = extra.high;
+  const int extra_limb = (low | high) != 0 ? extra.limb : limbs.first;
   carry_chain total;
   leading_digits<T, Wide> leading;
   int k = lesser(limbs.first, extra_limb);
@@ -185,14 +197,27 @@ CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t strid
   constexpr int limbs = exact_format<Wide>::limbs;
   const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
   const auto own = exact_term<Wide>::of(out);
-  const auto sum = detail::lead_of<T>(words, stride, {used.first, lesser(used.end, limbs)},
-                                      own.is_finite() ? own : exact_term<Wide>::zero());
+  const auto sum =
+      detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
+                               placed_term::of(own.is_finite() ? own : exact_term<Wide>::zero()));
   if (infinities == 0 && own.is_finite()) {
     if (own.whole != 0 || !sum.is_zero()) detail::set_bits(out, sum.rounded());
   } else if (infinities != 0 || !sum.is_zero()) {
     const std::int64_t own_infinities = own.is_finite() ? 0 : own.infinities();
     detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own_infinities));
   }
+}
+
+/// Sets `out`, which may be any float, to the sum of `Wide`s in `words`. Zero gives +0.
+template <class Wide, class T>
+CUPRIM_HOST_DEVICE void set_rounded(const std::int64_t* words, std::size_t stride, T& out,
+                                    word_range used) {
+  constexpr int limbs = exact_format<Wide>::limbs;
+  const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
+  const word_range finite{used.first, lesser(used.end, limbs)};
+  detail::set_bits(out, infinities != 0
+                            ? detail::not_finite<T>(infinities_in(infinities))
+                            : detail::lead_of<T, Wide>(words, stride, finite, {}).rounded());
 }
 
 }  // namespace cuprim::detail

@@ -36,8 +36,9 @@ CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
 
 template <class Accumulator, class Value, int... Column>
 CUPRIM_HOST_DEVICE array<typename Accumulator::partial, sizeof...(Column)> lift_row(
-    const Value* values, std::integer_sequence<int, Column...> /*columns*/) {
-  return {{Accumulator::lift(values[Column])...}};
+    const Accumulator& accumulator, const Value* values,
+    std::integer_sequence<int, Column...> /*columns*/) {
+  return {{accumulator.lift(values[Column])...}};
 }
 
 /// Rows of `Width` totals, one after another.
@@ -104,10 +105,12 @@ struct row_accumulator : accumulator_defaults {
   Column column;
 
   template <class Value>
-  CUPRIM_HOST_DEVICE static partial lift(const Value (&values)[Width]) {
-    return detail::lift_row<Column>(values, all_columns{});
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const Value (&values)[Width]) const {
+    return detail::lift_row(column, values, all_columns{});
   }
-  CUPRIM_HOST_DEVICE static partial lift(const term& values) { return lift(values.items); }
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const term& values) const {
+    return lift(values.items);
+  }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return identities(all_columns{}); }
 

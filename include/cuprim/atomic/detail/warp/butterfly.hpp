@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cuprim/atomic/detail/accumulator/row.hpp>
+#include <cuprim/atomic/detail/warp/quads.hpp>
 #include <cuprim/bits/shuffle.hpp>
 #include <utility>
 
@@ -32,6 +33,8 @@ class butterfly {
     size_ = folds ? 0 : ring;
     rank_ = is_paired ? place / 2 : place - (count - ring);
 
+    has_many_loners_ = lanes == full_warp && __popc(__ballot_sync(lanes, count == 1)) >= 8;
+
     const unsigned members = peers & ~folding;
     sources_[0] = highest((members & lower) != 0 ? members & lower : members);
     CUPRIM_DETAIL_UNROLL
@@ -54,6 +57,12 @@ class butterfly {
         const Partial theirs = cuprim::shuffle(row[j], folded_from_, lanes_);
         if (takes_fold_ && !accumulator.combine(row[j], theirs) && wanted)
           to.template commit_one<0>(j, theirs);
+      }
+    }
+    if constexpr (Width > 1 && sizeof(Partial) == 8 && Accumulator::words == 1) {
+      if (has_many_loners_) {
+        detail::commit_by_quads(accumulator, wanted && size_ == 1 ? first.first : nullptr, row);
+        wanted = wanted && size_ != 1;
       }
     }
     from_level<0>(to, row, wanted ? size_ : 0);
@@ -156,6 +165,7 @@ class butterfly {
   array<int, levels> sources_;
   bool has_folds_;  // in any group
   bool takes_fold_;
+  bool has_many_loners_;  // which are lanes alone in their groups
   int folded_from_;
 };
 

@@ -145,7 +145,7 @@ class direct_updates {
     const auto read = [&](int i) {
       const unsigned key = key_at(i);
       return item{key, key != no_key
-                           ? accumulator::lift(detail::element(values, at_ + i * warp_lanes))
+                           ? to.accumulator.lift(detail::element(values, at_ + i * warp_lanes))
                            : to.accumulator.identity()};
     };
     return {{read(Each)...}};

@@ -12,11 +12,11 @@
 namespace cuprim::detail {
 
 /// In device memory. Both members only grow, from zero.
-template <class T>
 struct limb_survey {
   int depth;  // of the lowest word, counted from the top
   int end;
 
+  template <class T>
   [[nodiscard]] CUPRIM_HOST_DEVICE word_range words() const {
     return {exact_format<T>::words - depth, end};
   }
@@ -25,13 +25,13 @@ struct limb_survey {
 /// `threads` of these clear the words of `bins` totals.
 template <class T>
 struct clear_words {
-  const limb_survey<T>* survey;
+  const limb_survey* survey;
   std::int64_t* words;
   std::size_t bins;
   std::size_t threads;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t thread) const {
-    const word_range used = survey->words();
+    const word_range used = survey->words<T>();
     for (std::size_t i = used.first * bins + thread; i < used.end * bins; i += threads)
       words[i] = 0;
   }
@@ -40,12 +40,12 @@ struct clear_words {
 /// An exact accumulator that rounds only the words in its survey, if it has one.
 template <class T>
 struct surveyed_accumulator : exact_accumulator<T> {
-  const limb_survey<T>* survey;
+  const limb_survey* survey;
 
   template <class Out>
   CUPRIM_HOST_DEVICE void finish(total_ref<std::int64_t> total, Out& out) const {
     exact_accumulator<T>::finish(
-        total, out, survey != nullptr ? survey->words() : word_range{0, exact_format<T>::words});
+        total, out, survey != nullptr ? survey->words<T>() : word_range{0, exact_format<T>::words});
   }
 };
 
@@ -77,9 +77,10 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 #ifdef __CUDACC__
 template <class T, class Values>
 __global__ void __launch_bounds__(tuning::max_threads, 1)
-    survey_kernel(Values values, pack_layout layout, limb_survey<T>* survey) {
+    survey_kernel(Values values, pack_layout layout, const limb_survey* gate, limb_survey* survey) {
   using format = exact_format<T>;
-  __shared__ limb_survey<T> found;
+  __shared__ limb_survey found;
+  if (gate != nullptr && gate->end == 0) return;
   if (threadIdx.x == 0) found = {};
   __syncthreads();
 
@@ -108,11 +109,11 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
 #endif
 
 /// The accumulator that finishes the totals of `bins`. If a survey of `values` pays, it is made in
-/// the memory at `spare`.
+/// the memory at `spare`. A `gate` has either every word, or none if the totals are not wanted.
 template <bool CanSurvey, class Executor, class Accumulator, class Values>
 auto with_survey([[maybe_unused]] const Executor& executor, const Accumulator& accumulator,
                  [[maybe_unused]] const Values& items, [[maybe_unused]] std::size_t bins,
-                 [[maybe_unused]] void* spare) {
+                 [[maybe_unused]] void* spare, [[maybe_unused]] const limb_survey* gate) {
 #ifdef __CUDACC__
   if constexpr (CanSurvey) {
     using wide = typename Accumulator::term;
@@ -123,15 +124,15 @@ auto with_survey([[maybe_unused]] const Executor& executor, const Accumulator& a
     const bool pays =
         values.size() != 0 && values.size() <= Accumulator::max_terms &&
         tuning::survey_pays(limits, totals_bytes, values.size() * sizeof(*values.items));
-    auto* const survey = pays ? static_cast<limb_survey<wide>*>(spare) : nullptr;
+    auto* const survey = static_cast<limb_survey*>(spare);
     if (pays) {
       const device_guard guard(executor.device());
       CUPRIM_CHECK(::cudaMemsetAsync(survey, 0, sizeof(*survey), executor.stream()));
       detail::launch_own(executor, {limits.multiprocessors, tuning::max_threads},
                          survey_kernel<wide, decltype(values)>, values,
-                         detail::layout_of<pack_width>(values), survey);
+                         detail::layout_of<pack_width>(values), gate, survey);
     }
-    return surveyed_accumulator<wide>{accumulator, survey};
+    return surveyed_accumulator<wide>{accumulator, pays ? survey : gate};
   } else
 #endif
   {

@@ -84,7 +84,7 @@ __device__ unsigned key_in(Index bin, std::size_t first_bin, unsigned width) {
 template <class Plan>
 __device__ void note_strategy(const Plan& plan, strategy taken) {
   if (plan.strategies_run != nullptr && threadIdx.x == 0)
-    atomicOr(plan.strategies_run, 1U << static_cast<unsigned>(taken));
+    ::atomicOr(plan.strategies_run, 1U << static_cast<unsigned>(taken));
 }
 
 }  // namespace cuprim::detail

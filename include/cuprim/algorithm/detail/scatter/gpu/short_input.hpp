@@ -30,7 +30,7 @@ __device__ bool update_through_small_table(void* storage, const Destination& to,
     next_term = values.items[lesser(at + blockDim.x, end - 1)];
     met_invalid = met_invalid || !detail::is_below(bin, plan.bins);
     table.update({detail::key_in(bin, plan.window.begin, static_cast<unsigned>(plan.window.size())),
-                  Destination::accumulator_type::lift(term)});
+                  to.accumulator.lift(term)});
   }
   table.flush();
   return met_invalid;
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   const auto count = static_cast<unsigned>(indices.size());
   const unsigned begin = plan.share * blockIdx.x;
   const unsigned end = lesser(begin + plan.share, count);
-  if (begin >= end) return;
+  if (begin >= end || !to.start()) return;
 
   strategy chosen = plan.settled;
   bool met_invalid = false;

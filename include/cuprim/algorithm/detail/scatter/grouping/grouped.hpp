@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
+#include <cuprim/algorithm/detail/scatter/grouping/piece_sum.hpp>
 #include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
@@ -45,8 +46,8 @@ struct visit_split {
   }
 };
 
-/// Totals `Width` columns of one piece.
-template <int Width, class Accumulator, class Values, class Out>
+/// Totals `Width` columns of one piece, each in a `Sum`.
+template <int Width, class Sum, class Accumulator, class Values, class Out>
 struct total_piece {
   using word = typename Accumulator::word;
 
@@ -66,13 +67,8 @@ struct total_piece {
   CUPRIM_HOST_DEVICE void total(const row_piece piece, std::size_t column,
                                 std::integer_sequence<int, Column...> /*columns*/) const {
     const Accumulator& accumulator = totals.accumulator;
-    const destination<Accumulator> to{accumulator, {totals.partials, totals.stride}};
-    using partial = typename Accumulator::partial;
     const std::uint32_t* const order = totals.groups.order + piece.first;
-    const bool is_split = piece.split != no_number;
-    const std::size_t first_total = piece.split * values.width + column;
-    array<partial, Width> sums{{(static_cast<void>(Column), accumulator.identity())...}};
-    bool in_registers = true;
+    array<Sum, Width> sums{{(static_cast<void>(Column), Sum(accumulator))...}};
 
     // Several rows are asked for before any is used. Rows past the last repeat it, and are unused.
     constexpr unsigned ahead = 4;
@@ -85,38 +81,28 @@ struct total_piece {
       const decltype(fetch(0)) fetched[ahead] = {fetch(0), fetch(1), fetch(2), fetch(3)};
       CUPRIM_DETAIL_UNROLL
       for (unsigned j = 0; j < ahead; ++j) {
+        if (row + j >= count) break;
         CUPRIM_DETAIL_UNROLL
-        for (int c = 0; c < Width; ++c) {
-          const partial term = Accumulator::lift(fetched[j][c]);
-          if (row + j >= count || accumulator.combine(sums[c], term)) continue;
-          if (is_split) to.commit(first_total + c, sums[c]);
-          sums[c] = term;
-          in_registers = false;
-        }
+        for (int c = 0; c < Width; ++c) sums[c].add(accumulator, fetched[j][c]);
       }
     }
 
+    if (piece.split != no_number) {
+      word* const first = totals.partials + (piece.split * values.width + column);
+      CUPRIM_DETAIL_UNROLL
+      for (int c = 0; c < Width; ++c) {
+        sums[c].commit(accumulator, {first + c, totals.stride},
+                       piece_column<Values>{values, order, count, column + c});
+      }
+      return;
+    }
+    // All the cells are read before any is written, so that the reads overlap.
+    auto* const out = totals.out.elements.items + (piece.bin * totals.out.stride + column);
+    array<typename Out::value_type, Width> cells{{out[Column]...}};
     CUPRIM_DETAIL_UNROLL
-    for (int c = 0; c < Width; ++c) {
-      auto& out = totals.out.elements.items[piece.bin * totals.out.stride + column + c];
-      if (is_split) {
-        to.commit(first_total + c, sums[c]);
-      } else if (!in_registers || !accumulator.finish_partial(sums[c], out)) {
-        if constexpr (Accumulator::may_refuse) total_in_memory(order, count, column + c, out);
-      }
-    }
-  }
-
-  /// Starts again with a whole-range total, for terms too far apart in size for registers.
-  template <class T>
-  CUPRIM_HOST_DEVICE void total_in_memory(const std::uint32_t* order, unsigned count,
-                                          std::size_t column, T& out) const {
-    word words[Accumulator::words] = {};
-    const total_ref<word> total{words, 1};
-    for (unsigned row = 0; row < count; ++row) {
-      totals.accumulator.apply(total, Accumulator::lift(values.at(order[row], column)));
-    }
-    totals.accumulator.finish(total, out);
+    for (int c = 0; c < Width; ++c)
+      sums[c].finish(accumulator, cells[c], piece_column<Values>{values, order, count, column + c});
+    ((out[Column] = cells[Column]), ...);
   }
 };
 
@@ -145,18 +131,18 @@ class grouped_scatter {
     };
 
     visit_splits(split_step::clear);
-    // Exact totals take too many registers for a thread to hold several.
-    constexpr int n = Accumulator::words == 1 && sizeof(typename Values::value_type) <= 8 ? 4 : 1;
+    using sum = piece_sum<Executor, Accumulator>;
+    constexpr int n = sizeof(typename Values::value_type) <= 8 ? 4 : 1;
     const std::size_t batch = Accumulator::max_terms / piece_rows;
     for (std::size_t first = 0; first < grouping_.max_pieces(); first += batch) {
       if (first != 0) visit_splits(split_step::normalize);
       const std::size_t pieces = detail::lesser(batch, grouping_.max_pieces() - first);
       if (out_.width % n == 0) {
         detail::run_for_each(executor, pieces * (out_.width / n),
-                             total_piece<n, Accumulator, Values, Out>{totals, values, first});
+                             total_piece<n, sum, Accumulator, Values, Out>{totals, values, first});
       } else {
         detail::run_for_each(executor, pieces * out_.width,
-                             total_piece<1, Accumulator, Values, Out>{totals, values, first});
+                             total_piece<1, sum, Accumulator, Values, Out>{totals, values, first});
       }
     }
     visit_splits(split_step::finish);

@@ -165,7 +165,7 @@ class row_grouping {
     for (unsigned pass = 0; pass < passes; ++pass) {
       detail::run_for_each(
           executor, count_,
-          list_row<Indices>{all, indices, slice_of(directory_.size(), passes, pass)});
+          list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, pass)});
     }
     return all;
   }

@@ -35,8 +35,8 @@ class warp_share {
     first_item = static_cast<unsigned>(first.item - origin);
     end_item = static_cast<unsigned>(last.item - origin);
     bins = static_cast<unsigned>(last.bin - first.bin);
-    base_ = lesser(first.bin, path.offsets.last);
-    last_good_ = static_cast<unsigned>(lesser(path.offsets.last - base_, bins));
+    base_ = detail::lesser(first.bin, path.offsets.last);
+    last_good_ = static_cast<unsigned>(detail::lesser(path.offsets.last - base_, bins));
     bias_ = static_cast<unsigned>(origin);
     if (path.offsets.mask == 0) bias_ = static_cast<unsigned>(detail::element(offsets_, 0));
   }

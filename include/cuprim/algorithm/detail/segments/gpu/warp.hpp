@@ -48,7 +48,7 @@ class segment_warp {
     unsigned bin = 0;
     unsigned end = share_.end_of(lanes_.lane);
     for (unsigned tile = 0;; tile += tile_items()) {
-      const unsigned stop = lesser(tile + tile_items(), share_.end_item);
+      const unsigned stop = detail::lesser(tile + tile_items(), share_.end_item);
       items found;
       const unsigned live = read(tile, found);
       const unsigned next_bin = mark_ends(tile, stop, bin, end);
@@ -89,8 +89,9 @@ class segment_warp {
     bool is_whole = true;
     if (tile == 0 || tile + tile_items() > share_.end_item) {
       if (mine >= share_.end_item) return 0;
-      const unsigned before = share_.first_item - lesser(share_.first_item, mine);
-      wanted = all_items >> (depth - lesser(share_.end_item - mine, depth)) >> before << before;
+      const unsigned before = share_.first_item - detail::lesser(share_.first_item, mine);
+      wanted =
+          all_items >> (depth - detail::lesser(share_.end_item - mine, depth)) >> before << before;
       is_whole = position + depth <= job_.values.size();
     }
     unsigned present = 0;
@@ -101,7 +102,7 @@ class segment_warp {
       // The array's last few items move up past one copy of the code that reads them.
       CUPRIM_DETAIL_NO_UNROLL
       for (int k = depth - 1; k >= 0; --k) {
-        const std::size_t i = lesser(position + k, job_.values.size() - 1);
+        const std::size_t i = detail::lesser(position + k, job_.values.size() - 1);
         present = present << 1U | (job_.presence.holds(i) ? 1 : 0);
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c) {
@@ -144,7 +145,7 @@ class segment_warp {
     if (ended == warp_lanes) share_.prefetch(bin + warp_lanes + 8 * lanes_.lane);
     while (ended != 0) {
       if (end <= stop && end > tile)
-        atomicOr(shared_.marks + (end - tile - 1) / depth, 1U << (end - tile - 1) % depth);
+        ::atomicOr(shared_.marks + (end - tile - 1) / depth, 1U << (end - tile - 1) % depth);
       if (lanes_.group() < ended && lanes_.works())
         detail::prefetch_to_l2(
             job_.cell_at(share_.first_bin + bin + lanes_.group(), lanes_.column));

@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(threads_of<Destination>, 1)
   extern __shared__ uint4 scatter_storage[];
   const unsigned buckets = plan.buckets.count;
   const bucket_offsets* const offsets = plan.buckets.offsets;
-  if (offsets->extent == 0) return;
+  if (offsets->extent == 0 || !to.start()) return;
   const unsigned each =
       round_up(ceil_div(offsets->extent + buckets * overhead, gridDim.x), bucket_alignment);
   const unsigned begin = each * blockIdx.x;
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threads_of<Destination>, 1)
     if (threadIdx.x < (until - from) % pack_width) {
       const std::size_t last = share.first + pack_width * share.packs + threadIdx.x;
       to.commit(base + detail::element(keys, last),
-                Destination::accumulator_type::lift(detail::element(values, last)));
+                to.accumulator.lift(detail::element(values, last)));
     }
     if (share.packs != 0) block.stream(share, plan.passes, base);
   }

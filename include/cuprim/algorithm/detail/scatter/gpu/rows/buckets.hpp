@@ -70,7 +70,7 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
   auto plan = detail::plan_row_buckets(
       planning.limits, detail::request_for(detail::flattened(job, field)), width, forced);
   if (!plan) return false;
-  auto memory = take_buckets(executor, plan->buckets.scratch_bytes);
+  auto memory = detail::take_buckets(executor, plan->buckets.scratch_bytes);
   if (!memory) return false;
   plan->buckets.scratch = memory->data();
 
@@ -81,7 +81,7 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
     detail::with_widest_vectors(some, [&](const auto& vectors) {
       const auto rows_job = batch.only(vectors);
       row_plan rows =
-          plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);
+          detail::plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);
       bucket_launcher::launch_batch(
           executor, detail::with_row_shares(*plan, rows, batch.size(), width),
           detail::flattened(batch, some), [&](const scatter_plan& elements) {

@@ -134,27 +134,26 @@ class field_in_block {
 
   /// Every `step`th row of the tile from `row`.
   template <int... Each>
-  [[nodiscard]] __device__ static array<item, batch> read_whole(
+  [[nodiscard]] __device__ array<item, batch> read_whole(
       const row_tile& tile, const column_reader<values>& reader, unsigned row, unsigned step,
-      std::integer_sequence<int, Each...> /*batch*/) {
+      std::integer_sequence<int, Each...> /*batch*/) const {
     const column_reader<values> from = reader.from(row);
     const unsigned* const entries = tile.entries + row;
     const typename values::value_type found[] = {from(Each * step)...};
-    return {{item{entries[Each * step], accumulator::lift(found[Each])}...}};
+    return {{item{entries[Each * step], field_.to.accumulator.lift(found[Each])}...}};
   }
 
   /// The same, in a batch that may be cut short. Rows beyond the tile read its last row again, and
   /// take the `no_key` that follows its entries, since a condition on each read would cost far
   /// more.
   template <int... Each>
-  [[nodiscard]] __device__ static any_items read(const row_tile& tile,
-                                                 const column_reader<values>& reader, unsigned row,
-                                                 unsigned step,
-                                                 std::integer_sequence<int, Each...> /*batch*/) {
+  [[nodiscard]] __device__ any_items read(const row_tile& tile, const column_reader<values>& reader,
+                                          unsigned row, unsigned step,
+                                          std::integer_sequence<int, Each...> /*batch*/) const {
     const typename values::value_type found[] = {
         reader(lesser(row + Each * step, tile.rows - 1))...};
     return {{item{tile.entries[lesser(row + Each * step, tile.rows)],
-                  accumulator::lift(found[Each])}...}};
+                  field_.to.accumulator.lift(found[Each])}...}};
   }
 
   __device__ void take_any(const row_tile& tile, const lane_column& mine, any_items items) {

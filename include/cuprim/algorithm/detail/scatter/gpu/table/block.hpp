@@ -147,7 +147,7 @@ class scatter_block {
     const index bin = detail::element(indices_, edge_position());
     if (!plan_.covers(bin)) return;
     table_.to().commit(static_cast<std::size_t>(bin),
-                       accumulator::lift(detail::element(values_, edge_position())));
+                       table_.to().accumulator.lift(detail::element(values_, edge_position())));
   }
 
   /// Adds this block's share to the sizes of the buckets.
@@ -236,7 +236,7 @@ class scatter_block {
     auto term = detail::fetch_pack<1>(values_, share_.first);
     do {
       const choice next = take();
-      const item update{key, accumulator::lift(term[0])};
+      const item update{key, table_.to().accumulator.lift(term[0])};
       key = next.key;
       term = detail::fetch_pack<1>(values_, share_.first + next.offset);
       table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
@@ -261,7 +261,9 @@ class scatter_block {
 
   __device__ void combine(const pack& elements, const array<unsigned, n>& keys) {
     static_assert(n == 4);
-    const auto make = [&](int i) { return item{keys[i], accumulator::lift(elements.values[i])}; };
+    const auto make = [&](int i) {
+      return item{keys[i], table_.to().accumulator.lift(elements.values[i])};
+    };
     array<item, n> items{{make(0), make(1), make(2), make(3)}};
     const auto repeats = [&](int i) { return keys[i] == keys[i - 1] && keys[i] != no_key; };
 

@@ -4,13 +4,23 @@
 //
 //   zero(), add(number), merge(other)
 //   add_to(out)     as `scatter_add_exact` does; returns false, and does nothing, if it cannot
+//   send(sink)      the same, to limbs
 #pragma once
 
 #include <cstdint>
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/accumulator/strict.hpp>
+#include <cuprim/core/span.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
+
+/// `value` as a window takes it in place of an exact accumulator.
+template <class Accumulator, class Value>
+CUPRIM_HOST_DEVICE auto window_term(const Value& value) {
+  return detail::convert<std::conditional_t<is_float<Value>, Value, typename Accumulator::term>>(
+      value);
+}
 
 /// For the host, whose floating-point instructions a compiler flag may make flush subnormals.
 struct integer_window {
@@ -32,11 +42,16 @@ struct integer_window {
   CUPRIM_HOST_DEVICE bool add_to(T& out) const {
     return sum.is_finite() && exact_accumulator<double>{}.finish_partial(sum, out);
   }
+
+  template <class Sink>
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool send(const Sink& sink) const {
+    if (sum.is_finite()) detail::add_scaled(sink, sum.whole, sum.shift - term::format::point);
+    return sum.is_finite();
+  }
 };
 
 #ifdef __CUDACC__
-/// For the GPU: the sum is exactly `high + low`, and `low` is NaN once it is spoilt. The arithmetic
-/// is in PTX, which no compiler flag reorders or fuses.
+/// For the GPU: the sum is exactly `high + low`, and `low` is NaN once it is spoilt.
 struct double_window {
   double high;
   double low;
@@ -50,19 +65,9 @@ struct double_window {
       add(static_cast<double>(number - bottom));
       add(static_cast<double>(bottom));
     } else {
-      // Knuth's two-sum: `error` is what rounding took from the new `high`.
-      double error;
-      asm("{ .reg .f64 sum, part, rest;\n"
-          "add.rn.f64 sum, %0, %2;\n"
-          "sub.rn.f64 part, sum, %0;\n"
-          "sub.rn.f64 rest, sum, part;\n"
-          "sub.rn.f64 rest, %0, rest;\n"
-          "sub.rn.f64 part, %2, part;\n"
-          "add.rn.f64 %1, rest, part;\n"
-          "mov.f64 %0, sum; }"
-          : "+d"(high), "=d"(error)
-          : "d"(detail::convert<double>(number)));
-      add_low(error);
+      const double error = detail::two_sum(high, detail::convert<double>(number));
+      // A double has so many bits to spare for narrower terms that they seldom leave any.
+      if (sizeof(Number) == 8 || !detail::is_zero(error)) add_low(error);
     }
   }
 
@@ -74,11 +79,19 @@ struct double_window {
   template <class T>
   __device__ bool add_to(T& out) const {
     if (is_nan(low)) return false;
-    if (to_bits(__dadd_rn(high, low)) << 1U == 0) return true;
+    if (detail::is_zero(strict_add(high, low))) return true;
     double_window all = *this;
     all.add(out);
     if (is_nan(all.low)) return false;
     out = all.rounded<T>();
+    return true;
+  }
+
+  template <class Sink>
+  [[nodiscard]] __device__ bool send(const Sink& sink) const {
+    if (is_nan(low)) return false;
+    detail::add_float(sink, high);
+    detail::add_float(sink, low);
     return true;
   }
 
@@ -99,7 +112,7 @@ struct double_window {
   template <class T>
   [[nodiscard]] __device__ T rounded() const {
     if constexpr (std::is_same_v<T, double>) {
-      return __dadd_rn(high, low);
+      return strict_add(high, low);
     } else {
       // Rounding to an odd last bit first keeps the second rounding from meeting a false tie.
       const bool is_inexact = __dadd_ru(high, low) != __dadd_rd(high, low);
@@ -107,6 +120,8 @@ struct double_window {
       T result;
       if constexpr (std::is_same_v<T, float>) {
         asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(odd));
+      } else if constexpr (std::is_same_v<T, __half> || target_sm >= 90) {
+        result = detail::convert<T>(odd);  // one instruction
       } else {
         detail::set_bits(result, detail::nearest<T>(exact_term<double>::of(odd)));
       }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/kept_sums.hpp>
+#include <cuprim/atomic/fixed_sums_view.hpp>
+
+namespace cuprim {
+
+/// Float sums in fixed point, in 8 bytes a bin. Each term is rounded to a multiple of a step, the
+/// greatest power of two up to `limit * 2^-46`, and those add exactly, so the result depends on the
+/// terms alone. Move-only.
+///
+/// A bin rounds to NaN if it has had a term that is not finite or is beyond `limit`, or if its
+/// total is beyond `limit`, which is seen up to 2^15 times it.
+///
+/// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
+template <class T>
+class fixed_sums : public detail::kept_sums<detail::fixed_accumulator<T>> {
+ public:
+  /// All zero. Throws `argument_error` unless `limit` is positive and finite.
+  template <class Executor, class = decltype(Executor::memory_space)>
+  fixed_sums(const Executor& executor, std::size_t bins, double limit)
+      : fixed_sums::kept_sums(executor, bins, checked(limit)), limit_(limit) {}
+
+  [[nodiscard]] double limit() const noexcept { return limit_; }
+
+  /// For kernels on the executor's stream or, on `cpu`, for host threads.
+  [[nodiscard]] fixed_sums_view<T> view() noexcept { return fixed_sums_view<T>(this->totals()); }
+
+  /// Adds the sums of `other`, which has the same limit, and as many bins on the same GPU, or on
+  /// the host too. Work on its stream must be ordered before this one's.
+  template <class Compiler = detail::this_compiler>
+  void merge(const fixed_sums& other) {
+    this->template merge_with<Compiler>(alike("merge", other), false);
+  }
+
+  /// As `merge`, with each of the other's terms negated.
+  template <class Compiler = detail::this_compiler>
+  void subtract(const fixed_sums& other) {
+    this->template merge_with<Compiler>(alike("subtract", other), true);
+  }
+
+ private:
+  static detail::fixed_accumulator<T> checked(double limit) {
+    if (detail::has_sign(limit) || detail::is_zero(limit) || !detail::is_finite(limit))
+      detail::throw_argument_error({"fixed_sums: the limit must be positive and finite"});
+    return detail::fixed_accumulator<T>(limit);
+  }
+
+  const fixed_sums& alike(const char* member, const fixed_sums& other) const {
+    if (detail::to_bits(limit_) != detail::to_bits(other.limit_))
+      detail::throw_argument_error({"fixed_sums::", member, ": the limits differ"});
+    return other;
+  }
+
+  double limit_;
+};
+
+}  // namespace cuprim

@@ -1,0 +1,131 @@
+// The exact sum or dot product of whole arrays, rounded once to nearest even. It is the same on
+// every executor, and for any order of the elements. Infinities add as in IEEE 754, and zero is +0.
+//
+// The forms that return the result wait for it, and on `gpu` throw as `gpu::sync` does. Those with
+// an output set its one element, in its own type, and on `gpu` do not wait. Sizes that disagree, or
+// an output that overlaps an input, are an `argument_error`.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/source/components.hpp>
+#include <cuprim/algorithm/detail/total/run.hpp>
+#include <cuprim/core/detail/view_of.hpp>
+#include <type_traits>
+
+namespace cuprim {
+namespace detail {
+
+template <class Vector>
+struct one_component {
+  std::size_t which;
+
+  CUPRIM_HOST_DEVICE scalar_of<Vector> operator()(const Vector& vector) const {
+    return component<Vector>{}(vector, which);
+  }
+};
+
+template <class A, class B>
+using wider_float =
+    std::conditional_t<holds_float<A, B>, A, std::conditional_t<holds_float<B, A>, B, float>>;
+
+template <class Executor, class Out, class... Views>
+auto* only_element(const char* function, Out& out, const Views&... in) {
+  const auto cells = detail::output_of<Executor>(out);
+  detail::require_same_size(function, "the result", 1, "the output", cells.size());
+  (detail::require_apart(function, "an input", in, cells), ...);
+  return cells.items;
+}
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// The work for `fetch_result` and `store_result`.
+template <class Terms>
+struct sum_work {
+  Terms terms;
+
+  template <class Runner, class Out>
+  void operator()([[maybe_unused]] const Runner& runner, [[maybe_unused]] Out* out) const {
+    using value = typename Terms::value_type;
+    using scalar = scalar_of<value>;
+    constexpr bool fits =
+        is_float<scalar> && is_float<scalar_of<Out>> && scalars_in<value> == scalars_in<Out>;
+    static_assert(fits,
+                  "cuprim: sum_exact needs half, bf16, float or double, or vectors of them, in its "
+                  "values and its output alike");
+    if constexpr (fits) {
+      exact_total<Runner, scalar> total(runner, terms.size());
+      if constexpr (scalars_in<value> == 1) {
+        total.set(runner, terms, out);
+      } else {
+        for (std::size_t j = 0; j < scalars_in<value>; ++j) {
+          total.set(runner, detail::mapped<scalar>(terms, one_component<value>{j}),
+                    reinterpret_cast<scalar_of<Out>*>(out) + j);
+        }
+      }
+    }
+  }
+};
+
+template <class Left, class Right>
+struct dot_work {
+  dot_work(const Left& a, const Right& b) : left(a), right(b) {
+    detail::require_same_size("dot_exact", "the first input", a.size(), "the second", b.size());
+  }
+
+  template <class Runner, class Out>
+  void operator()([[maybe_unused]] const Runner& runner, [[maybe_unused]] Out* out) const {
+    using a = typename Left::value_type;
+    using b = typename Right::value_type;
+    constexpr bool fits = is_float<a> && is_float<b> && is_float<Out>;
+    static_assert(fits, "cuprim: dot_exact needs half, bf16, float or double");
+    if constexpr (fits) {
+      exact_total<Runner, double_product>(runner, left.size())
+          .set(runner, detail::zip<factors<a, b>>(left, right, pair_up{}), out);
+    }
+  }
+
+  Left left;
+  Right right;
+};
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace detail
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// The sum of `values`, in their type. Vectors and complex numbers take a pass for each component.
+template <class Executor, class Values>
+[[nodiscard]] auto sum_exact(const Executor& executor, const Values& values) {
+  auto terms = detail::input_of<Executor>(values);
+  return detail::fetch_result<detail::value_of<decltype(terms)>>(
+      "sum_exact", executor, detail::sum_work<decltype(terms)>{terms});
+}
+
+template <class Executor, class Values, class Out>
+void sum_exact(const Executor& executor, const Values& values, Out&& out) {
+  auto terms = detail::input_of<Executor>(values);
+  detail::store_result("sum_exact", executor,
+                       detail::only_element<Executor>("sum_exact", out, terms),
+                       detail::sum_work<decltype(terms)>{terms});
+}
+
+/// The sum of `a[i] * b[i]`, in the wider of their types. No product is rounded, and none overflows
+/// or underflows.
+template <class Executor, class A, class B>
+[[nodiscard]] auto dot_exact(const Executor& executor, const A& a, const B& b) {
+  using result = detail::wider_float<detail::value_of<const A>, detail::value_of<const B>>;
+  return detail::fetch_result<result>(
+      "dot_exact", executor,
+      detail::dot_work(detail::input_of<Executor>(a), detail::input_of<Executor>(b)));
+}
+
+template <class Executor, class A, class B, class Out>
+void dot_exact(const Executor& executor, const A& a, const B& b, Out&& out) {
+  const detail::dot_work work(detail::input_of<Executor>(a), detail::input_of<Executor>(b));
+  detail::store_result("dot_exact", executor,
+                       detail::only_element<Executor>("dot_exact", out, work.left, work.right),
+                       work);
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+}  // namespace cuprim
