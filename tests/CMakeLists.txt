@@ -10,6 +10,9 @@ endif()
 
 # The host code of tests is mostly set-up and references, and optimising it costs more than it saves.
 set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -Xcompiler=-Wno-maybe-uninitialized") # wrongly raised in CUB
+if(kernels_only_compile)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+endif()
 
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE cuprim::cuprim)

@@ -7,45 +7,63 @@
 #include <cuprim/algorithm/detail/total/terms.hpp>
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
+#include <utility>
 
 namespace cuprim::detail {
 
-/// A sum of mantissas for each sign and exponent. A term takes one add and no shift.
+/// A sum of mantissas for each head, which is a sign and an exponent. A term takes one add and no
+/// shift.
 template <class T>
 class exponent_sums {
   using format = exact_format<T>;
+  static constexpr std::uint64_t top_bit = std::uint64_t{1} << 63U;
 
  public:
-  static constexpr int size = 2 * (format::max_exponent + 1);
+  static constexpr std::size_t size = 2 * (format::max_exponent + 1);
 
-  explicit exponent_sums(const limb_sink<T, false>& sink) : sink_(sink) {}
+  explicit exponent_sums(const limb_sink<T, false>& sink) : sink_(sink) {
+    for (std::uint64_t head = 0; head < size; ++head) {
+      const std::uint64_t exponent = head & format::max_exponent;
+      flips_[head] = (head ^ (exponent != 0 ? 1 : 0)) << format::fraction_bits;
+      if (exponent == format::max_exponent) flips_[head] ^= top_bit;
+    }
+  }
 
   void add(T value) {
     const std::uint64_t bits = detail::to_bits(value);
     const std::uint64_t head = bits >> format::fraction_bits;
-    const std::uint64_t exponent = head & format::max_exponent;
-    if (exponent == format::max_exponent) return detail::add_float(sink_, value);
-    const auto leading_bit = static_cast<std::uint64_t>(exponent != 0) << format::fraction_bits;
-    const std::uint64_t sum = sums_[head] += (bits & format::fraction) | leading_bit;
-    if (sum >> 61U != 0) flush(static_cast<int>(head));
+    const std::uint64_t sum = sums_[head] + (bits ^ flips_[head]);
+    if (sum < top_bit) {
+      sums_[head] = sum;
+    } else {
+      make_room(head, value);
+    }
   }
 
   void flush_all() {
-    for (int head = 0; head < size; ++head) {
+    for (std::uint64_t head = 0; head < size; ++head) {
       if (sums_[head] != 0) flush(head);
     }
   }
 
  private:
-  CUPRIM_DETAIL_NO_INLINE void flush(int head) {
-    const auto sum = static_cast<std::int64_t>(sums_[head]);
-    sink_.add(head > format::max_exponent ? -sum : sum,
-              detail::greater((head & format::max_exponent) - 1, 0));
-    sums_[head] = 0;
+  CUPRIM_DETAIL_NO_INLINE void make_room(std::uint64_t head, T value) {
+    flush(head);
+    detail::add_float(sink_, value);
+  }
+
+  void flush(std::uint64_t head) {
+    const int128 sum = std::exchange(sums_[head], 0);
+    const auto exponent = static_cast<int>(head & format::max_exponent);
+    if (sum != 0) sink_.add(head > format::max_exponent ? -sum : sum, greater(exponent - 1, 0));
   }
 
   limb_sink<T, false> sink_;
-  std::uint64_t sums_[size] = {};
+  /// Padded, since a load that lies a multiple of 4 KiB from a recent store waits for it.
+  std::uint64_t sums_[size + 40] = {};
+  /// These turn a term's bits into its mantissa. One that is not finite gets a top bit too, so one
+  /// test catches both that and a sum that is full.
+  std::uint64_t flips_[size];
 };
 
 template <class Terms, class Sink>
@@ -69,11 +87,18 @@ void add_on_host(const Terms terms, slice part, const Sink& sink,
       }
     };
     using table = exponent_sums<typename traits::wide>;
-    if (part.size() < table::size / 16) {  // too few to repay clearing it
+    if (part.size() < table::size / 8) {  // too few to repay clearing it
       for (std::size_t i = part.begin; i < part.end; ++i) detail::add_float(sink, read(i));
     } else {
       table sums(sink);
-      for (std::size_t i = part.begin; i < part.end; ++i) sums.add(read(i));
+      std::size_t i = part.begin;
+      for (; i + 4 <= part.end; i += 4) {
+        sums.add(read(i));
+        sums.add(read(i + 1));
+        sums.add(read(i + 2));
+        sums.add(read(i + 3));
+      }
+      for (; i < part.end; ++i) sums.add(read(i));
       sums.flush_all();
     }
     if constexpr (traits::is_checked) {
