@@ -2,12 +2,27 @@
 # cuprim is installed or a subdirectory.
 cmake_policy(VERSION 3.25)
 
-function(cuprim_add_usage_requirements target)
+# Sets `result` to what the project lacks for cuprim, or to nothing.
+function(cuprim_find_missing result)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if(NOT "CXX" IN_LIST languages AND NOT "CUDA" IN_LIST languages)
-    message(FATAL_ERROR "cuprim needs CXX or CUDA among the languages of your project()")
+    set(${result} "cuprim needs CXX or CUDA among the languages of your project()" PARENT_SCOPE)
+    return()
   endif()
-  find_package(CUDAToolkit REQUIRED)
+  find_package(CUDAToolkit QUIET)
+  if(CUDAToolkit_FOUND)
+    unset(${result} PARENT_SCOPE)
+  else()
+    set(${result} "cuprim needs the CUDA Toolkit; put nvcc on PATH, or set CUDAToolkit_ROOT" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(cuprim_add_usage_requirements target)
+  cuprim_find_missing(missing)
+  if(missing)
+    message(FATAL_ERROR "${missing}")
+  endif()
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
 
   # Left out, the runtime is the static one, as in CMake. A program that makes no CUDA calls takes
   # nothing from it.
@@ -27,6 +42,13 @@ function(cuprim_add_usage_requirements target)
   endforeach()
   target_compile_options(${target} INTERFACE
     "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>>")
+  if(MSVC)
+    # cuprim's macros and CCCL's need the standard preprocessor, and its templates need two-phase
+    # name lookup.
+    target_compile_options(${target} INTERFACE
+      "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor;/permissive->>"
+      "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=/Zc:preprocessor,/permissive->>")
+  endif()
   foreach(language CXX CUDA)
     if(language IN_LIST languages)
       string(TOLOWER ${language} prefix)

@@ -12,7 +12,8 @@ ruff format --quiet --check examples tests
 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/*.py
 
 common=(-Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
-  -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""' -DFIRST_PLUGIN='""' -DSECOND_PLUGIN='""')
+  -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""' -DFIRST_PLUGIN='""' -DSECOND_PLUGIN='""'
+  -DSOURCE_FOLDER='""' -DCUDA_HEADERS='""')
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
 as_cuda=(-x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version)
 

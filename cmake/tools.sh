@@ -126,6 +126,9 @@ need_optional_tools() {
   need "have clang++-22" clang-22 "" "clang 22 is missing; install it, as with: apt install clang-22"
   need "have clang-query-22" clang-tools-22 "" \
     "clang-query 22 is missing; install it, as with: apt install clang-tools-22"
+  need "have x86_64-w64-mingw32-g++-posix" g++-mingw-w64-x86-64-posix "" \
+    "MinGW is missing; install it, as with: apt install g++-mingw-w64-x86-64-posix"
+  need "have wine" "wine wine64" "" "Wine is missing; install it, as with: apt install wine wine64"
   local version
   for version in 12.9 13.2; do
     [[ -x /usr/local/cuda-$version/bin/nvcc || -x $prefix-cuda-$version/bin/nvcc ]] ||

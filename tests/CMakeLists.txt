@@ -35,9 +35,15 @@ set(on_both
     atomic/cases.cu atomic/floats.cu atomic/integers.cu bits/bits.cu differential/differential.cpp
     faults/scarce_memory.cu faults/stress.cu grouping/distinct_keys.cu grouping/sort_indices.cu
     interop/c.cu timing/timing.cu)
+if(TARGET CUDA::nvrtc)
+  list(APPEND on_both interop/nvrtc.cu)
+else()
+  cuprim_skip_test(interop/nvrtc "NVRTC is missing")
+endif()
 set(on_cpu ${on_both}
     algorithm/accumulator/shortcuts.cpp algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
-    atomic/accumulator/exact_arithmetic.cpp core/core.cu runtime/host_threads.cpp)
+    atomic/accumulator/exact_arithmetic.cpp core/core.cu core/wide_integer.cpp
+    runtime/host_threads.cpp runtime/resource.cpp)
 set(on_gpu ${on_both}
     algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
     algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
@@ -63,7 +69,10 @@ list(REMOVE_DUPLICATES unit_sources)
 set(host_sources ${unit_sources})
 list(FILTER host_sources INCLUDE REGEX "cpp$")
 target_sources(cuprim_tests PRIVATE ${host_sources})
-target_link_libraries(cuprim_tests PRIVATE test_main)
+target_link_libraries(cuprim_tests PRIVATE test_main $<TARGET_NAME_IF_EXISTS:CUDA::nvrtc>)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+target_compile_definitions(cuprim_tests PRIVATE "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\""
+                                                "CUDA_HEADERS=\"${cuda_headers}\"")
 foreach(group "algorithm|differential|faults" "atomic|bits|core|grouping|interop|runtime|timing")
   set(members ${unit_sources})
   list(FILTER members INCLUDE REGEX "^(${group})/.*cu$")
@@ -113,6 +122,14 @@ target_link_libraries(other_machines PRIVATE host_test_main)
 set_target_properties(other_machines PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 cuprim_add_test(runtime/other_machines.cpu other_machines --test-suite=cpu --source-file=*/runtime/*)
 cuprim_add_test(compile/users_names other_machines --test-suite=cpu --source-file=*/compile/*)
+
+if(EXISTS "${cuda_headers}/nvtx3")
+  add_executable(nvtx_ranges runtime/nvtx.cpp)
+  target_link_libraries(nvtx_ranges PRIVATE host_test_main ${CMAKE_DL_LIBS})
+  cuprim_add_test(runtime/nvtx.cpu nvtx_ranges --test-suite=cpu)
+else()
+  cuprim_skip_test(runtime/nvtx.cpu "NVTX is missing")
+endif()
 
 if(CUPRIM_PYTHON)
   add_library(numpy_bridge MODULE algorithm/source/numpy_bridge.cu)

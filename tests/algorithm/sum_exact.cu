@@ -63,7 +63,29 @@ void check_totals(const Executor& ex) {
   check_total<T>(ex, {1, NAN}, {1, 1});
 }
 
+/// Great terms that cancel, and one that lies `gap` places below them: only it may be left.
+template <class T, class Executor>
+void check_gaps(const Executor& ex, int top, int widest) {
+  constexpr std::size_t count = 40'000;
+  const T great = std::ldexp(std::nextafter(T{2}, T{0}), top);
+  const std::vector<T> weights(count + 1, std::nextafter(T{1}, T{2}));
+  for (int gap = 0; gap <= widest; gap += test::is_gpu<Executor> ? 1 : 16) {
+    CAPTURE(gap);
+    auto terms = test::tabulate<T>(count, [&](auto i) { return i < count / 2 ? great : -great; });
+    const T least = std::ldexp(great, -gap);
+    terms.insert(terms.begin() + 211 * gap, least);
+    CHECK_SAME({cuprim::sum_exact(ex, test::put(ex, terms))}, std::vector<T>{least});
+    CHECK_SAME({cuprim::dot_exact(ex, test::put(ex, terms), test::put(ex, weights))},
+               std::vector<T>{least * weights[0]});
+  }
+}
+
 }  // namespace
+
+EXECUTOR_TEST("a term is kept at any distance below the others") {
+  for (const int top : {0, 126}) check_gaps<float>(ex, top, 120);
+  for (const int top : {-850, 0, 1022}) check_gaps<double>(ex, top, 170);
+}
 
 ALGORITHM_TEST("sums and dot products are those of big integers") {
   check_totals<float>(ex);

@@ -1,4 +1,4 @@
-foreach(way archive submodule fetched include_path)
+foreach(way archive submodule fetched include_path no_toolkit)
   add_test(NAME consume/${way}
            COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consume.sh" ${way} "${CMAKE_COMMAND}"
                    "${CMAKE_CUDA_COMPILER}" "${CMAKE_CXX_COMPILER}" "${CMAKE_GENERATOR}")
@@ -13,7 +13,7 @@ foreach(version 12.9 13.2)
                PATHS "${CUPRIM_TOOLS_PREFIX}-cuda-${version}/bin" /usr/local/cuda-${version}/bin)
 endforeach()
 find_program(clang clang++-22)
-foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 fast_math"
+foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 fast_math standard_cxx"
             "nvcc_13.2 17 100 fast_math" "nvcc_13.2 20 89 rdc per_thread" "clang 17 86 fast_math")
   string(REPLACE " " "." name "toolchain/${row}")
   separate_arguments(row)
@@ -26,6 +26,31 @@ foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 
     cuprim_skip_test(${name} "${compiler} is missing")
   endif()
 endforeach()
+
+set(cxx "${CMAKE_CXX_COMPILER}")
+find_program(mingw x86_64-w64-mingw32-g++-posix)
+find_program(wine wine)
+foreach(row "no_int128;cxx" "ms_intrinsics;clang" "windows;mingw;wine")
+  list(POP_FRONT row way compiler)
+  if(${compiler} AND (NOT row OR wine))
+    cuprim_add_test(toolchain/${way} bash "${CMAKE_CURRENT_SOURCE_DIR}/host_compiler.sh" ${way}
+                    "${${compiler}}" "${cuda_headers}" "${wine}")
+  else()
+    cuprim_skip_test(toolchain/${way} "${compiler} ${row} is missing")
+  endif()
+endforeach()
+
+# Resources with CCCL 3.2's signatures, which the main build's toolkit may not have.
+file(GLOB cccl_3_2 "${CUPRIM_TOOLS_PREFIX}-cuda-13.2/targets/*/include/cccl" /usr/local/cuda-13.2/include/cccl)
+find_path(CUPRIM_CCCL_DIR cuda/memory_pool HINTS "${cuda_headers}/cccl" ${cccl_3_2} NO_DEFAULT_PATH)
+if(CUPRIM_CCCL_DIR)
+  add_executable(cccl_pool cccl_pool.cu)
+  target_link_libraries(cccl_pool PRIVATE test_main)
+  target_include_directories(cccl_pool BEFORE PRIVATE "${CUPRIM_CCCL_DIR}")
+  cuprim_add_test(consume/cccl_pool.gpu cccl_pool --test-suite=gpu)
+else()
+  cuprim_skip_test(consume/cccl_pool.gpu "CCCL 3.2 is missing")
+endif()
 
 # Shared libraries that instantiate the same templates, for different chips. The last has no PTX.
 # They are unoptimised, so that inlining cannot hide a clash of symbols.

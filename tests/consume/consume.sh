@@ -37,6 +37,13 @@ case $way in
     if grep -r "$root" moved; then exit 1; fi
     source_option=-DCMAKE_PREFIX_PATH=$work/moved
     ;;
+  no_toolkit)
+    "$cmake" -S "$root" -B staging -G "$generator" -DBUILD_TESTING=OFF
+    "$cmake" --install staging --prefix installed
+    "$cmake" -S "$project/optional" -B build -G "$generator" "-DCMAKE_CXX_COMPILER=$cxx" \
+      "-DCMAKE_PREFIX_PATH=$work/installed"
+    exit
+    ;;
   submodule)
     make_repository
     cp -r "$project" parent

@@ -1,5 +1,7 @@
-// What toolchain.sh builds: results that no compiler, standard, chip or flag may change. Expected
-// values are given as bits or integers, since fast-math flags would change a reference too.
+// What toolchain.sh and host_compiler.sh build: results that no compiler, standard, chip or flag
+// may change. Expected values are given as bits or integers, since fast-math flags would change a
+// reference too.
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cuprim/cuprim.hpp>
@@ -89,6 +91,60 @@ void check_algorithms(const Executor& ex) {
   expect_same(counts, std::vector<int>{1, 1, 1, 0, 0, 1, 1, 0, 0, 1}, "NumPy's bins");
 }
 
+struct alignas(16) two_counts {
+  std::int64_t up;
+  std::int64_t down;
+};
+
+/// What needs 128-bit integers, bit counts, atomics and threads on the host.
+void check_host() {
+  const cuprim::cpu ex{4};
+  constexpr std::size_t count = 1U << 18U;
+  constexpr std::int64_t whole = count;
+  two_counts pair{};
+  std::int64_t live = 0;
+  float greatest = 0;
+  long narrow = 0;
+  cuprim::for_each_index(ex, count, [&](std::size_t i) {
+    cuprim::atomic_update(&pair,
+                          [](two_counts old) { return two_counts{old.up + 1, old.down - 1}; });
+    cuprim::atomic_dec(&live, cuprim::order::acq_rel);
+    cuprim::atomic_max(&greatest, static_cast<float>(i));
+    cuprim::atomic_or(&narrow, 1L << i % 31);
+  });
+  expect_same<std::int64_t>(
+      {pair.up, pair.down, cuprim::atomic_load(&live), std::lround(greatest), narrow},
+      {whole, -whole, -whole, whole - 1, INT32_MAX}, "the host's atomics");
+
+  std::vector<long> keys(count);
+  cuprim::generate(ex, keys, [](std::size_t i) { return i * 40503 % (count / 4); });
+  std::vector<double> sums(count / 4);
+  const auto terms = cuprim::computed<double>(count, [](std::size_t i) {
+    constexpr double each[] = {0x1p60, 0x1.0000000000001p0, -0x1p60, 0x1p-52};
+    return each[i / (count / 4)];
+  });
+  cuprim::scatter_add_exact(ex, keys, terms, sums);
+  expect_same(sums, std::vector<double>(count / 4, 0x1.0000000000002p0), "exact sums of doubles");
+
+  const std::vector<std::int64_t> large{INT64_MIN, INT64_MIN + 2, INT64_MAX, INT64_MAX - 4};
+  std::vector<std::int64_t> results(2);
+  cuprim::scatter_mean(ex, cuprim::segments(std::vector<int>{0, 2, 4}), large, results);
+  expect_same(results, {INT64_MIN + 1, INT64_MAX - 2}, "means of integers");
+  std::vector<std::uint64_t> counts(3);
+  cuprim::histogram(ex, large, INT64_MIN + 1, INT64_MAX, counts);
+  cuprim::bincount(ex, cuprim::binned(large, std::vector<std::uint64_t>{0, 1, 2, UINT64_MAX}),
+                   counts);
+  expect_same(counts, {1, 0, 4}, "bins of integers");
+
+  cuprim::fixed_sums<double> fixed(ex, 2, 1e30);
+  fixed.add(std::vector<int>{0, 0},
+            cuprim::rows(std::vector<double>{0x1p90, 0x1p60, 0x1p60, 0x1p52}, 2));
+  sums.resize(2);
+  fixed.round_to(sums);
+  expect_same(sums, {0x1.00000004p90, 0x1p60}, "fixed sums");
+}
+
+#ifdef __CUDACC__
 __global__ void update(std::uint64_t* live, float* least) {
   cuprim::atomic_dec(live);
   cuprim::warp_atomic(live + 1, 2, cuprim::op::add{});
@@ -124,17 +180,25 @@ void check_kernels() {
   expect_same(live.to_host(), std::vector<std::uint64_t>{36, 228}, "the counts");
   expect_same(bits_of(least.to_host()), words{minus | 63}, "the least subnormal");
 }
+#endif
 
 }  // namespace
 
 int main() {
-  return example::run([] {
+  const auto check_cpu = [] {
     check_algorithms(cuprim::cpu{});
-    if (cuprim::gpu_count() > 0) {
-      check_algorithms(cuprim::staged{});
-      check_kernels();
-    }
-    std::puts(cuprim::gpu_count() > 0 ? "Right on cpu and on the GPU."
-                                      : "Right on cpu; there is no GPU.");
+    check_host();
+    std::puts("Right on cpu.");
+  };
+#ifdef __CUDACC__
+  return example::run([&] {
+    check_cpu();
+    if (cuprim::gpu_count() == 0) return;
+    check_algorithms(cuprim::staged{});
+    check_kernels();
+    std::puts("Right on the GPU.");
   });
+#else
+  check_cpu();  // with no CUDA library
+#endif
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIP [rdc] [per_thread] [fast_math]
+# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIP [rdc] [per_thread] [fast_math] [standard_cxx]
 # Builds and runs portable.cu with warnings as errors. COMPILER is an nvcc, or a clang that uses
 # TOOLKIT. CHIP is a number such as 80; this machine's is built too.
 set -euo pipefail
@@ -14,14 +14,16 @@ mapfile -t chips < <(printf '%s\n' "$chip" "$own" | grep . | sort -nu)
 
 flags=("-std=c++$standard" -O1 "-I$here/../../include")
 if [[ $compiler == *clang* ]]; then
-  flags+=("--cuda-path=$toolkit" "${chips[@]/#/--cuda-gpu-arch=sm_}" -Wall -Wextra -Werror
-    -Wno-unknown-cuda-version "-L$toolkit/lib64" "-L$toolkit/lib" -lcudart_static -ldl -lrt -pthread)
+  flags+=("--cuda-path=$toolkit" "${chips[@]/#/--cuda-gpu-arch=sm_}" -Wall -Wextra -Wconversion
+    -Wsign-conversion -Wshadow -Werror -Wno-unknown-cuda-version
+    "-L$toolkit/lib64" "-L$toolkit/lib" -lcudart_static -ldl -lrt -pthread)
   declare -A option=([fast_math]=-ffast-math)
 else
-  flags+=(-ccbin "$cxx" --Werror=all-warnings "-Xcompiler=-Wall,-Wextra,-Werror")
+  flags+=(-ccbin "$cxx" --Werror=all-warnings
+    "-Xcompiler=-Wall,-Wextra,-Wconversion,-Wsign-conversion,-Wshadow,-Werror")
   for chip in "${chips[@]}"; do flags+=("-gencode=arch=compute_$chip,code=sm_$chip"); done
   declare -A option=([rdc]=-rdc=true [per_thread]=--default-stream=per-thread
-    [fast_math]="--use_fast_math -Xcompiler=-ffast-math")
+    [fast_math]="--use_fast_math -Xcompiler=-ffast-math" [standard_cxx]=-DCUPRIM_DETAIL_STANDARD_CXX)
 fi
 for name; do
   read -ra words <<<"${option[$name]}"

@@ -60,3 +60,18 @@ GPU_TEST("dispatch tells host arrays from device arrays") {
   CHECK(runs_on_stream(device.data(), nullptr, 0));
   CHECK_THROWS_AS(runs_on_stream(&host, device.data(), 1), cuprim::argument_error);
 }
+
+GPU_TEST("dispatch gives its resource to the gpu") {
+  struct exhausted {
+    static void* allocate(std::size_t /*bytes*/, cudaStream_t /*stream*/) { return nullptr; }
+    static void deallocate(void* /*memory*/, std::size_t /*bytes*/, cudaStream_t /*stream*/) {}
+  } resource;
+  cuprim::device_buffer<int> device(cuprim::gpu{}, 1);
+  const auto allocate = []([[maybe_unused]] const auto& ex, auto /*items*/) {
+    if constexpr (test::is_gpu<std::decay_t<decltype(ex)>>) cuprim::device_buffer<int>(ex, 1);
+  };
+  const auto items = cuprim::c::array(device.data(), 1);
+  CHECK_NOTHROW(cuprim::c::dispatch(cuprim::cpu{}, nullptr, allocate, items));
+  CHECK_THROWS_AS(cuprim::c::dispatch(cuprim::cpu{}, nullptr, resource, allocate, items),
+                  cuprim::out_of_memory);
+}

@@ -55,11 +55,15 @@ template <class Values, class Out>
 /// is negative.
 template <class Values, class Out, class Count = int>
 [[nodiscard]] auto variance(const Values& values, Out&& out, Count ddof = 0) {
-  static_assert(detail::is_integer<Count>, "cuprim: ddof must be an integer");
-  if (detail::is_negative(ddof))
-    detail::throw_argument_error({"variance: ddof is negative: ", ddof});
-  return detail::make_request(detail::variance_kind{{}, static_cast<std::size_t>(ddof)}, values,
-                              out);
+  if constexpr (detail::passes<detail::unless(detail::is_integer<Count>,
+                                              detail::misuse::ddof_type)>) {
+    if (detail::is_negative(ddof))
+      detail::throw_argument_error({"variance: ddof is negative: ", ddof});
+    return detail::make_request(detail::variance_kind{{}, static_cast<std::size_t>(ddof)}, values,
+                                out);
+  } else {
+    return detail::refused{};
+  }
 }
 
 /// Sets each bin to the logarithm of the sum of its values' exponentials, with no overflow. As in
@@ -92,14 +96,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Indices, class Policy, class Arguments, std::size_t... Position>
 void aggregate_some(const Executor& executor, const Indices& indices, Policy policy,
                     const Arguments& arguments, std::index_sequence<Position...> /*positions*/) {
-  constexpr bool all_known =
-      (is_request<std::decay_t<std::tuple_element_t<Position, Arguments>>> && ...);
-  constexpr bool possible =
-      all_known && sizeof...(Position) != 0 && sizeof...(Position) <= max_aggregates;
-  static_assert(possible,
-                "cuprim: aggregate takes 1 to 16 arguments from cuprim::agg, and then skip_invalid "
-                "if you want it");
-  if constexpr (possible) {
+  constexpr std::size_t count = sizeof...(Position);
+  if constexpr (passes<unless(count != 0 && count <= max_aggregates, misuse::not_an_aggregate)>) {
     detail::run_aggregates("aggregate", executor, indices, policy,
                            std::get<Position>(arguments)...);
   }

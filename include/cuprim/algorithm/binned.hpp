@@ -11,7 +11,11 @@ namespace cuprim {
 /// Even bins from `low` to `high`, with the rule and the errors of `histogram`.
 template <class Samples, class Low, class High>
 auto binned(const Samples& samples, Low low, High high, std::size_t bins) {
-  return detail::bin_evenly("binned", samples, low, high, detail::checked_product(bins, 1));
+  if constexpr (detail::passes<detail::check_even_bins<Samples, Low, High>>) {
+    return detail::bin_evenly("binned", samples, low, high, detail::checked_product(bins, 1));
+  } else {
+    return detail::refused{};
+  }
 }
 
 /// The bins between `edges`, which must rise strictly, as in `numpy.histogram`. Not on `staged`.
@@ -21,18 +25,20 @@ auto binned(const Samples& samples, Low low, High high, std::size_t bins) {
 /// even with `skip_invalid`, and no sample then has a bin.
 template <class Samples, class Edges>
 auto binned(const Samples& samples, const Edges& edges) {
-  using sample = detail::value_of<const Samples>;
-  using edge = detail::value_of<const Edges>;
-  static_assert(detail::is_number<sample> && detail::is_number<edge> && sizeof(sample) <= 8 &&
-                    sizeof(edge) <= 8,
-                "cuprim: samples and edges must be floats, or integers of up to 64 bits");
-  auto all = detail::view_of(samples);
-  auto limits = detail::view_of(edges);
-  if (limits.size() < 2 || limits.size() - 1 > UINT32_MAX) {
-    detail::throw_argument_error({"binned: too ", limits.size() < 2 ? "few" : "many", " edges: ",
-                                  limits.size(), ", where there must be from 2 to 2^32"});
+  if constexpr (detail::passes<detail::check_range<const Samples>, detail::check_range<const Edges>,
+                               detail::check_sample_types<detail::value_of<const Samples>,
+                                                          detail::value_of<const Edges>>,
+                               detail::check_one_side<Samples, Edges>>) {
+    auto all = detail::view_of(samples);
+    auto limits = detail::view_of(edges);
+    if (limits.size() < 2 || limits.size() - 1 > UINT32_MAX) {
+      detail::throw_argument_error({"binned: too ", limits.size() < 2 ? "few" : "many", " edges: ",
+                                    limits.size(), ", where there must be from 2 to 2^32"});
+    }
+    return detail::binned_by_edges<decltype(all), decltype(limits)>{{}, all, limits};
+  } else {
+    return detail::refused{};
   }
-  return detail::binned_by_edges<decltype(all), decltype(limits)>{{}, all, limits};
 }
 
 /// For two results of `binned` or `crossed`: bin `a * (the bins of inner) + b`, as
@@ -40,12 +46,18 @@ auto binned(const Samples& samples, const Edges& edges) {
 /// samples, or if the number of bins overflows.
 template <class Outer, class Inner>
 auto crossed(const Outer& outer, const Inner& inner) {
-  constexpr bool possible = detail::is_binning<Outer> && detail::is_binning<Inner>;
-  static_assert(possible, "cuprim: crossed takes two results of binned or crossed");
-  if constexpr (possible) {
+  using detail::misuse;
+  if constexpr (detail::passes<detail::unless(!detail::is_one_of<detail::refused, Outer, Inner>,
+                                              misuse::reported),
+                               detail::unless(
+                                   detail::is_binning<Outer> && detail::is_binning<Inner>,
+                                   misuse::not_a_binning),
+                               detail::check_one_side<Outer, Inner>>) {
     detail::require_same_size("crossed", "the first", outer.size(), "the second", inner.size());
     detail::checked_product(outer.bins(), inner.bins());
     return detail::crossed_bins<Outer, Inner>{{}, outer, inner};
+  } else {
+    return detail::refused{};
   }
 }
 

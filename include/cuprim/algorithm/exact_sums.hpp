@@ -11,7 +11,7 @@ namespace cuprim {
 ///
 /// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
 template <class T>
-class exact_sums : public detail::kept_sums<detail::exact_accumulator<T>> {
+class exact_sums : public detail::kept_sums<detail::exact_sums_of<T>> {
  public:
   /// All zero. Each bin takes 24 bytes for half, 80 for bf16 and float, and 536 for double.
   exact_sums(const gpu& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins, {}) {}

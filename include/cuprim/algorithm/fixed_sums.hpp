@@ -15,7 +15,7 @@ namespace cuprim {
 ///
 /// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
 template <class T>
-class fixed_sums : public detail::kept_sums<detail::fixed_accumulator<T>> {
+class fixed_sums : public detail::kept_sums<detail::fixed_sums_of<T>> {
  public:
   /// All zero. Throws `argument_error` unless `limit` is positive and finite.
   template <class Executor, class = decltype(Executor::memory_space)>
@@ -41,10 +41,10 @@ class fixed_sums : public detail::kept_sums<detail::fixed_accumulator<T>> {
   }
 
  private:
-  static detail::fixed_accumulator<T> checked(double limit) {
+  static detail::fixed_sums_of<T> checked(double limit) {
     if (detail::has_sign(limit) || detail::is_zero(limit) || !detail::is_finite(limit))
       detail::throw_argument_error({"fixed_sums: the limit must be positive and finite"});
-    return detail::fixed_accumulator<T>(limit);
+    return detail::fixed_sums_of<T>(limit);
   }
 
   const fixed_sums& alike(const char* member, const fixed_sums& other) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/algorithm/detail/where/indices.hpp>
@@ -30,7 +30,7 @@ struct gather_columns {
     const auto fetched = detail::fetch_columns<Width, reading::cached>(table, bin, column);
     CUPRIM_DETAIL_UNROLL
     for (int c = 0; c < Width; ++c) {
-      out.elements.items[row * out.stride + column + c] =
+      out.elements.items[row * out.stride + column + as_unsigned(c)] =
           detail::convert<typename Out::value_type>(fetched[c]);
     }
   }
@@ -68,19 +68,33 @@ template <class Executor, class Indices, class Table, class Out,
           class Policy = detail::report_invalid_t>
 void gather(const Executor& executor, const Indices& indices, const Table& table, Out&& out,
             Policy policy = {}) {
-  static_assert(
-      !std::is_same_v<Executor, staged>,
-      "cuprim: gather computes nothing, so staged cannot speed it up. Use the cpu executor");
-  const auto keys = detail::where_of<Executor>(indices);
-  const auto from = detail::input_items<Executor>(table);
-  const auto to = detail::output_items<Executor>(detail::items_of(out));
-  detail::require_same_width("gather", "the table", from, to);
-  if constexpr (detail::is_rows<Table>) {
-    if (to.width == 0) return;
-    if (to.width % 4 == 0) return detail::gather_rows<4>(executor, keys, from, to, policy);
-    detail::gather_rows<1>(executor, keys, from, to, policy);
-  } else {
-    detail::gather_rows<1>(executor, keys, cuprim::rows(from, 1), cuprim::rows(to, 1), policy);
+  using detail::misuse;
+  using cells = std::remove_reference_t<Out>;
+  if constexpr (detail::passes_on < Executor,
+                detail::unless(!std::is_same_v<Executor, staged>, misuse::gather_on_staged),
+                detail::check_indices<Executor, Indices>,
+                detail::is_rows<Table> ? detail::check_reach<Executor, Table>
+                                       : detail::check_input<Executor, Table>,
+                detail::check_output_items<Executor, Out>(),
+                detail::unless(
+                    detail::is_rows<Table> == detail::is_rows<std::remove_const_t<cells>>,
+                    misuse::rows_on_one_side),
+                detail::unless(detail::can_convert<detail::element_type<cells>,
+                                                   detail::element_type<const Table>>,
+                               misuse::not_convertible),
+                detail::check_policy < Policy >>) {
+    CUPRIM_DETAIL_CALL_RANGE("gather");
+    const auto keys = detail::where_of<Executor>(indices);
+    const auto from = detail::input_items<Executor>(table);
+    const auto to = detail::output_items<Executor>(detail::items_of(out));
+    detail::require_same_width("gather", "the table", from, to);
+    if constexpr (detail::is_rows<Table>) {
+      if (to.width == 0) return;
+      if (to.width % 4 == 0) return detail::gather_rows<4>(executor, keys, from, to, policy);
+      detail::gather_rows<1>(executor, keys, from, to, policy);
+    } else {
+      detail::gather_rows<1>(executor, keys, cuprim::rows(from, 1), cuprim::rows(to, 1), policy);
+    }
   }
 }
 

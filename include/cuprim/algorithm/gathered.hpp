@@ -2,6 +2,7 @@
 // and they refer to their ranges without owning them.
 #pragma once
 
+#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/source/composed.hpp>
 #include <type_traits>
 
@@ -11,12 +12,18 @@ namespace cuprim {
 /// one outside the output is, and its item is left out. Not on `staged`.
 template <class Indices, class Table>
 auto gathered(const Indices& indices, const Table& table) {
-  using keys = detail::items_in<const Indices>;
-  static_assert(detail::is_integer<typename detail::leaf_in<keys>::value_type> &&
-                    !detail::is_rows<detail::leaf_in<keys>>,
-                "cuprim: indices must be integers");
-  return detail::gathered_items<keys, detail::items_in<const Table>>{
-      {}, detail::items_of(indices), detail::items_of(table)};
+  using detail::misuse;
+  if constexpr (detail::passes<detail::check_items<const Indices>, detail::check_items<const Table>,
+                               detail::unless(
+                                   detail::is_integer<detail::element_type<const Indices>> &&
+                                       !detail::is_rows<detail::leaf_type<const Indices>>,
+                                   misuse::index_type),
+                               detail::check_one_side<Indices, Table>>) {
+    return detail::gathered_items<detail::items_in<const Indices>, detail::items_in<const Table>>{
+        {}, detail::items_of(indices), detail::items_of(table)};
+  } else {
+    return detail::refused{};
+  }
 }
 
 /// Item i is the element or row i of `items`, times `weights[i]`. Floats multiply in the widest of
@@ -25,16 +32,22 @@ auto gathered(const Indices& indices, const Table& table) {
 /// `argument_error` if the sizes disagree.
 template <class Weights, class Items>
 auto weighted(const Weights& weights, const Items& items) {
-  using factors = detail::items_in<const Weights>;
-  using weight = typename detail::leaf_in<factors>::value_type;
-  static_assert((detail::is_number<weight> || std::is_same_v<weight, bool>) &&
-                    !detail::is_rows<detail::leaf_in<factors>>,
-                "cuprim: weights must be one real number for each item");
-  const detail::weighted_items<factors, detail::items_in<const Items>> both{
-      {}, detail::items_of(weights), detail::items_of(items)};
-  if (detail::is_composite<Items> || detail::width_of(both.leaf()) != 0)
-    detail::require_same_size("weighted", "weights", both.size(), "items", both.items.size());
-  return both;
+  using detail::misuse;
+  using weight = detail::element_type<const Weights>;
+  constexpr bool is_real = detail::is_number<weight> || std::is_same_v<weight, bool>;
+  if constexpr (detail::passes<detail::check_items<const Weights>, detail::check_items<const Items>,
+                               detail::unless(
+                                   is_real && !detail::is_rows<detail::leaf_type<const Weights>>,
+                                   misuse::weight_type),
+                               detail::check_one_side<Weights, Items>>) {
+    const detail::weighted_items<detail::items_in<const Weights>, detail::items_in<const Items>>
+        both{{}, detail::items_of(weights), detail::items_of(items)};
+    if (detail::is_composite<Items> || detail::width_of(both.leaf()) != 0)
+      detail::require_same_size("weighted", "weights", both.size(), "items", both.items.size());
+    return both;
+  } else {
+    return detail::refused{};
+  }
 }
 
 }  // namespace cuprim

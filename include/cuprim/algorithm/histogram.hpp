@@ -21,9 +21,12 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Samples, class Low, class High, class Request, class Policy>
 void run_histogram(const char* function, const Executor& executor, const Samples& samples, Low low,
                    High high, const Request& aggregate, Policy policy) {
-  detail::run_aggregates(function, executor,
-                         detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
-                         policy, aggregate);
+  if constexpr (passes<check_even_bins<Samples, Low, High>,
+                       unless(is_request<Request>, misuse::reported)>) {
+    detail::run_aggregates(function, executor,
+                           detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
+                           policy, aggregate);
+  }
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -27,16 +27,20 @@ inline constexpr bool
 /// row. Only an empty range has rows of width 0, and they match any number of indices and bins.
 template <class Range>
 auto rows(Range&& range, std::size_t width, std::size_t stride) {
-  const auto elements = detail::view_of(range);
-  using result = detail::rows_view<std::decay_t<decltype(elements)>>;
-  if (width == 0 && elements.size() == 0) return result{{}, elements, 0, 0, 0};
-  const bool possible = width != 0 && width <= stride && stride <= PTRDIFF_MAX;
-  const std::size_t rest = possible ? elements.size() % stride : 0;
-  if (!possible || (rest != 0 && rest < width)) {
-    detail::throw_argument_error({"rows: ", elements.size(), " elements are not rows of width ",
-                                  width, " and stride ", stride});
+  if constexpr (detail::passes<detail::check_range<std::remove_reference_t<Range>>>) {
+    const auto elements = detail::view_of(range);
+    using result = detail::rows_view<std::decay_t<decltype(elements)>>;
+    if (width == 0 && elements.size() == 0) return result{{}, elements, 0, 0, 0};
+    const bool possible = width != 0 && width <= stride && stride <= PTRDIFF_MAX;
+    const std::size_t rest = possible ? elements.size() % stride : 0;
+    if (!possible || (rest != 0 && rest < width)) {
+      detail::throw_argument_error({"rows: ", elements.size(), " elements are not rows of width ",
+                                    width, " and stride ", stride});
+    }
+    return result{{}, elements, detail::ceil_div(elements.size(), stride), width, stride};
+  } else {
+    return detail::refused{};
   }
-  return result{{}, elements, detail::ceil_div(elements.size(), stride), width, stride};
 }
 
 template <class Range>
@@ -48,9 +52,8 @@ auto rows(Range&& range, std::size_t width) {
 /// `argument_error` if a row is not contiguous, or if rows overlap.
 template <class Matrix>
 auto rows(const Matrix& matrix) {
-  static_assert(detail::is_matrix<Matrix>,
-                "cuprim: rows needs a range and a width, or a two-dimensional mdspan");
-  if constexpr (detail::is_matrix<Matrix>) {
+  if constexpr (detail::passes<detail::unless(detail::is_matrix<Matrix>,
+                                              detail::misuse::not_a_matrix)>) {
     const auto count = static_cast<std::size_t>(matrix.extent(0));
     const auto width = static_cast<std::size_t>(matrix.extent(1));
     const auto stride =
@@ -63,6 +66,8 @@ auto rows(const Matrix& matrix) {
     }
     const std::size_t size = count == 0 ? 0 : (count - 1) * stride + width;
     return cuprim::rows(universal_span{matrix.data_handle(), size}, width, stride);
+  } else {
+    return detail::refused{};
   }
 }
 
@@ -75,9 +80,13 @@ auto computed_rows(std::size_t count, std::size_t width, Function function) {
     detail::throw_argument_error(
         {"computed_rows: ", count, " rows of width ", width, " is a negative or impossible size"});
   }
-  const auto all = detail::positions_below<detail::space::universal>(count);
-  return detail::expanded_rows<T, std::decay_t<decltype(all)>, Function>{
-      {}, all, function, width, 0};
+  if constexpr (detail::passes<detail::check_function<T, Function, std::size_t, std::size_t>()>) {
+    const auto all = detail::positions_below<detail::space::universal>(count);
+    return detail::expanded_rows<T, std::decay_t<decltype(all)>, Function>{
+        {}, all, function, width, 0};
+  } else {
+    return detail::refused{};
+  }
 }
 
 }  // namespace cuprim

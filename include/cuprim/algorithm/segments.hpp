@@ -13,12 +13,14 @@ namespace cuprim {
 /// their items, and the others have none. Throws `argument_error` if there is no offset at all.
 template <class Offsets>
 auto segments(const Offsets& offsets) {
-  static_assert(detail::is_integer<detail::value_of<const Offsets>>,
-                "cuprim: offsets must be integers");
-  auto all = detail::view_of(offsets);
-  if (all.size() == 0)
-    detail::throw_argument_error({"segments: there are no offsets; give one more than the bins"});
-  return detail::segments_of<decltype(all)>{{}, all, SIZE_MAX};
+  if constexpr (detail::passes<detail::check_integers<Offsets>>) {
+    auto all = detail::view_of(offsets);
+    if (all.size() == 0)
+      detail::throw_argument_error({"segments: there are no offsets; give one more than the bins"});
+    return detail::segments_of<decltype(all)>{{}, all, SIZE_MAX};
+  } else {
+    return detail::refused{};
+  }
 }
 
 }  // namespace cuprim

@@ -15,11 +15,13 @@ template <class Executor, class Where, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_softmax(const Executor& executor, const Where& indices, std::size_t bins,
                      const Values& values, Out&& out, Policy policy = {}) {
-  constexpr bool possible = !std::is_same_v<Executor, staged>;
-  static_assert(possible,
-                "cuprim: scatter_softmax does not run on staged. Use the gpu or cpu executor");
-  if constexpr (possible) {
+  using request = decltype(agg::logsumexp(values, out));
+  if constexpr (detail::passes_on<Executor, detail::check_staging<Executor>(false),
+                                  detail::check_indices<Executor, Where>,
+                                  detail::check_request<Executor, request>(),
+                                  detail::check_policy<Policy>>) {
     const char* const name = "scatter_softmax";
+    CUPRIM_DETAIL_CALL_RANGE(name);
     const auto where = detail::where_of<Executor>(indices);
     const auto given = agg::logsumexp(values, out);
     const std::size_t count = detail::items_placed(where, given.values.size());

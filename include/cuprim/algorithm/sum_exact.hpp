@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/source/components.hpp>
 #include <cuprim/algorithm/detail/total/run.hpp>
 #include <cuprim/core/detail/view_of.hpp>
@@ -28,6 +29,17 @@ template <class A, class B>
 using wider_float =
     std::conditional_t<holds_float<A, B>, A, std::conditional_t<holds_float<B, A>, B, float>>;
 
+template <class Executor, class Values, class Result>
+inline constexpr misuse check_sum =
+    first_of(check_input<Executor, Values>, check_exact<scalar_of<value_of<const Values>>>,
+             check_exact<scalar_of<Result>>,
+             unless(scalars_in<value_of<const Values>> == scalars_in<Result>, misuse::total_shape));
+
+template <class Executor, class A, class B>
+inline constexpr misuse check_dot =
+    first_of(check_input<Executor, A>, check_input<Executor, B>, check_exact<value_of<const A>>,
+             check_exact<value_of<const B>>);
+
 template <class Executor, class Out, class... Views>
 auto* only_element(const char* function, Out& out, const Views&... in) {
   const auto cells = detail::output_of<Executor>(out);
@@ -44,23 +56,16 @@ struct sum_work {
   Terms terms;
 
   template <class Runner, class Out>
-  void operator()([[maybe_unused]] const Runner& runner, [[maybe_unused]] Out* out) const {
+  void operator()(const Runner& runner, Out* out) const {
     using value = typename Terms::value_type;
     using scalar = scalar_of<value>;
-    constexpr bool fits =
-        is_float<scalar> && is_float<scalar_of<Out>> && scalars_in<value> == scalars_in<Out>;
-    static_assert(fits,
-                  "cuprim: sum_exact needs half, bf16, float or double, or vectors of them, in its "
-                  "values and its output alike");
-    if constexpr (fits) {
-      exact_total<Runner, scalar> total(runner, terms.size());
-      if constexpr (scalars_in<value> == 1) {
-        total.set(runner, terms, out);
-      } else {
-        for (std::size_t j = 0; j < scalars_in<value>; ++j) {
-          total.set(runner, detail::mapped<scalar>(terms, one_component<value>{j}),
-                    reinterpret_cast<scalar_of<Out>*>(out) + j);
-        }
+    exact_total<Runner, scalar> total(runner, terms.size());
+    if constexpr (scalars_in<value> == 1) {
+      total.set(runner, terms, out);
+    } else {
+      for (std::size_t j = 0; j < scalars_in<value>; ++j) {
+        total.set(runner, detail::mapped<scalar>(terms, one_component<value>{j}),
+                  reinterpret_cast<scalar_of<Out>*>(out) + j);
       }
     }
   }
@@ -73,15 +78,11 @@ struct dot_work {
   }
 
   template <class Runner, class Out>
-  void operator()([[maybe_unused]] const Runner& runner, [[maybe_unused]] Out* out) const {
+  void operator()(const Runner& runner, Out* out) const {
     using a = typename Left::value_type;
     using b = typename Right::value_type;
-    constexpr bool fits = is_float<a> && is_float<b> && is_float<Out>;
-    static_assert(fits, "cuprim: dot_exact needs half, bf16, float or double");
-    if constexpr (fits) {
-      exact_total<Runner, double_product>(runner, left.size())
-          .set(runner, detail::zip<factors<a, b>>(left, right, pair_up{}), out);
-    }
+    exact_total<Runner, double_product>(runner, left.size())
+        .set(runner, detail::zip<factors<a, b>>(left, right, pair_up{}), out);
   }
 
   Left left;
@@ -96,35 +97,55 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// The sum of `values`, in their type. Vectors and complex numbers take a pass for each component.
 template <class Executor, class Values>
 [[nodiscard]] auto sum_exact(const Executor& executor, const Values& values) {
-  auto terms = detail::input_of<Executor>(values);
-  return detail::fetch_result<detail::value_of<decltype(terms)>>(
-      "sum_exact", executor, detail::sum_work<decltype(terms)>{terms});
+  using result = detail::value_of<const Values>;
+  if constexpr (detail::passes_on<Executor, detail::check_sum<Executor, Values, result>>) {
+    CUPRIM_DETAIL_CALL_RANGE("sum_exact");
+    auto terms = detail::input_of<Executor>(values);
+    return detail::fetch_result<result>("sum_exact", executor,
+                                        detail::sum_work<decltype(terms)>{terms});
+  } else {
+    return 0.0F;
+  }
 }
 
 template <class Executor, class Values, class Out>
 void sum_exact(const Executor& executor, const Values& values, Out&& out) {
-  auto terms = detail::input_of<Executor>(values);
-  detail::store_result("sum_exact", executor,
-                       detail::only_element<Executor>("sum_exact", out, terms),
-                       detail::sum_work<decltype(terms)>{terms});
+  if constexpr (detail::passes_on<Executor, detail::check_output<Executor, Out>,
+                                  detail::check_sum<Executor, Values, detail::value_of<Out>>>) {
+    CUPRIM_DETAIL_CALL_RANGE("sum_exact");
+    auto terms = detail::input_of<Executor>(values);
+    detail::store_result("sum_exact", executor,
+                         detail::only_element<Executor>("sum_exact", out, terms),
+                         detail::sum_work<decltype(terms)>{terms});
+  }
 }
 
 /// The sum of `a[i] * b[i]`, in the wider of their types. No product is rounded, and none overflows
 /// or underflows.
 template <class Executor, class A, class B>
 [[nodiscard]] auto dot_exact(const Executor& executor, const A& a, const B& b) {
-  using result = detail::wider_float<detail::value_of<const A>, detail::value_of<const B>>;
-  return detail::fetch_result<result>(
-      "dot_exact", executor,
-      detail::dot_work(detail::input_of<Executor>(a), detail::input_of<Executor>(b)));
+  if constexpr (detail::passes_on<Executor, detail::check_dot<Executor, A, B>>) {
+    CUPRIM_DETAIL_CALL_RANGE("dot_exact");
+    using result = detail::wider_float<detail::value_of<const A>, detail::value_of<const B>>;
+    return detail::fetch_result<result>(
+        "dot_exact", executor,
+        detail::dot_work(detail::input_of<Executor>(a), detail::input_of<Executor>(b)));
+  } else {
+    return 0.0F;
+  }
 }
 
 template <class Executor, class A, class B, class Out>
 void dot_exact(const Executor& executor, const A& a, const B& b, Out&& out) {
-  const detail::dot_work work(detail::input_of<Executor>(a), detail::input_of<Executor>(b));
-  detail::store_result("dot_exact", executor,
-                       detail::only_element<Executor>("dot_exact", out, work.left, work.right),
-                       work);
+  if constexpr (detail::passes_on<Executor, detail::check_dot<Executor, A, B>,
+                                  detail::check_output<Executor, Out>,
+                                  detail::check_exact<detail::value_of<Out>>>) {
+    CUPRIM_DETAIL_CALL_RANGE("dot_exact");
+    const detail::dot_work work(detail::input_of<Executor>(a), detail::input_of<Executor>(b));
+    detail::store_result("dot_exact", executor,
+                         detail::only_element<Executor>("dot_exact", out, work.left, work.right),
+                         work);
+  }
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

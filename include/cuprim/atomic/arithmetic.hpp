@@ -6,6 +6,19 @@
 #include <cuprim/atomic/detail/dispatch.hpp>
 
 namespace cuprim {
+namespace detail {
+
+template <class... Tags, class T, class Op>
+CUPRIM_HOST_DEVICE cell_value<T> step(T* p, [[maybe_unused]] Op op) {
+  if constexpr (passes<check_writable<T>,
+                       unless(step_rule::accepts<cell_value<T>>, misuse::step_type)>) {
+    return detail::modify<Tags...>(p, cell_value<T>{1}, op);
+  } else {
+    return *detail::cell_at(p);
+  }
+}
+
+}  // namespace detail
 
 /// Integers wrap. Float add and sub may flush subnormals to zero, as the hardware does.
 template <class T, class... Tags>
@@ -63,16 +76,12 @@ CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_xor(T* p, detail::cell_value<T> 
 /// By one, modulo 2^bits.
 template <class T, class... Tags>
 CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_inc(T* p, Tags...) {
-  static_assert(detail::step_rule::accepts<detail::cell_value<T>>,
-                "cuprim: atomic_inc needs an integer");
-  return detail::modify<Tags...>(p, detail::cell_value<T>{1}, op::add{});
+  return detail::step<Tags...>(p, op::add{});
 }
 
 template <class T, class... Tags>
 CUPRIM_HOST_DEVICE detail::cell_value<T> atomic_dec(T* p, Tags...) {
-  static_assert(detail::step_rule::accepts<detail::cell_value<T>>,
-                "cuprim: atomic_dec needs an integer");
-  return detail::modify<Tags...>(p, detail::cell_value<T>{1}, op::sub{});
+  return detail::step<Tags...>(p, op::sub{});
 }
 
 /// `old >= limit ? 0 : old + 1`, compared as unsigned.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
@@ -83,7 +82,7 @@ class basic_block_combiner {
 };
 
 /// Where a `block_combiner` of `T`s, or of rows of them, sends its updates.
-template <class T, class Op>
+template <class T, class Op, bool = passes<check_reduction<Op, std::remove_extent_t<T>>>>
 struct combined_output {
   using type = destination<accumulator_for<T, Op>>;
 
@@ -93,11 +92,21 @@ struct combined_output {
 };
 
 template <class T, std::size_t Width, class Op>
-struct combined_output<T[Width], Op> {
+struct combined_output<T[Width], Op, true> {
   using type = destination<row_accumulator<accumulator_for<T, Op>, Width>, dense_rows<T, Width>>;
 
   __device__ static type of(device_span<T> out, Op op) {
     return {{{}, accumulator_for<T, Op>(op)}, {out.data(), out.size() / Width}};
+  }
+};
+
+/// Stands in once a misuse has been reported.
+template <class T, class Op>
+struct combined_output<T, Op, false> {
+  using type = destination<accumulator_for<int, op::add>>;
+
+  __device__ static type of(device_span<std::remove_extent_t<T>> /*out*/, Op /*op*/) {
+    return combined_output<int, op::add>::of({}, {});
   }
 };
 

@@ -1,10 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
 #include <cuprim/atomic/detail/sums_view.hpp>
 
 namespace cuprim {
+namespace detail {
+
+template <class T>
+using exact_sums_of = exact_accumulator<checked_float<T>>;
+
+}  // namespace detail
 
 template <class T>
 class exact_sums;
@@ -13,7 +18,7 @@ class exact_sums;
 /// is trivially copyable.
 template <class T>
 class exact_sums_view
-    : public detail::basic_sums_view<exact_sums_view<T>, detail::exact_accumulator<T>> {
+    : public detail::basic_sums_view<exact_sums_view<T>, detail::exact_sums_of<T>> {
  public:
   /// How many adds one bin holds between calls of `exact_sums::normalize`.
   static constexpr std::size_t max_adds = detail::max_exact_adds / 2;
@@ -21,7 +26,8 @@ class exact_sums_view
  private:
   friend class exact_sums<T>;
 
-  explicit exact_sums_view(const detail::destination<detail::exact_accumulator<T>>& to)
+  CUPRIM_DETAIL_HOST explicit exact_sums_view(
+      const detail::destination<detail::exact_sums_of<T>>& to)
       : exact_sums_view::basic_sums_view(to) {}
 };
 
@@ -29,10 +35,9 @@ class exact_sums_view
 /// A `block_combiner` in front of exact sums.
 template <class T, std::size_t Bytes>
 class block_combiner<exact_sums_view<T>, op::add, Bytes>
-    : public detail::sums_combiner<exact_sums_view<T>, detail::exact_accumulator<T>, Bytes> {
+    : public detail::sums_combiner<exact_sums_view<T>, detail::exact_sums_of<T>, Bytes> {
  public:
-  using detail::sums_combiner<exact_sums_view<T>, detail::exact_accumulator<T>,
-                              Bytes>::sums_combiner;
+  using detail::sums_combiner<exact_sums_view<T>, detail::exact_sums_of<T>, Bytes>::sums_combiner;
 };
 #endif
 

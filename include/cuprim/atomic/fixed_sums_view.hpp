@@ -1,10 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/detail/accumulator/fixed.hpp>
 #include <cuprim/atomic/detail/sums_view.hpp>
 
 namespace cuprim {
+namespace detail {
+
+template <class T>
+using fixed_sums_of = fixed_accumulator<checked_float<T>>;
+
+}  // namespace detail
 
 template <class T>
 class fixed_sums;
@@ -13,10 +18,11 @@ class fixed_sums;
 /// trivially copyable.
 template <class T>
 class fixed_sums_view
-    : public detail::basic_sums_view<fixed_sums_view<T>, detail::fixed_accumulator<T>> {
+    : public detail::basic_sums_view<fixed_sums_view<T>, detail::fixed_sums_of<T>> {
   friend class fixed_sums<T>;
 
-  explicit fixed_sums_view(const detail::destination<detail::fixed_accumulator<T>>& to)
+  CUPRIM_DETAIL_HOST explicit fixed_sums_view(
+      const detail::destination<detail::fixed_sums_of<T>>& to)
       : fixed_sums_view::basic_sums_view(to) {}
 };
 
@@ -24,10 +30,9 @@ class fixed_sums_view
 /// A `block_combiner` in front of fixed sums.
 template <class T, std::size_t Bytes>
 class block_combiner<fixed_sums_view<T>, op::add, Bytes>
-    : public detail::sums_combiner<fixed_sums_view<T>, detail::fixed_accumulator<T>, Bytes> {
+    : public detail::sums_combiner<fixed_sums_view<T>, detail::fixed_sums_of<T>, Bytes> {
  public:
-  using detail::sums_combiner<fixed_sums_view<T>, detail::fixed_accumulator<T>,
-                              Bytes>::sums_combiner;
+  using detail::sums_combiner<fixed_sums_view<T>, detail::fixed_sums_of<T>, Bytes>::sums_combiner;
 };
 #endif
 

@@ -1,8 +1,7 @@
 // The memory orders and scopes that may follow an atomic's operands, in either order.
 #pragma once
 
-#include <cuprim/core/config.hpp>
-#include <type_traits>
+#include <cuprim/core/detail/misuse.hpp>
 
 namespace cuprim {
 namespace detail {
@@ -18,14 +17,14 @@ struct scope_tag {};
 /// The order and scope that a list of tags asks for.
 template <class... Tags>
 struct semantics {
-  static_assert(sizeof...(Tags) == 0,
-                "cuprim: only one order:: tag and one scope:: tag may follow an atomic's operands");
+  static constexpr misuse check = unless(sizeof...(Tags) == 0, misuse::not_tags);
   static constexpr ordering order = ordering::relaxed;
   static constexpr reach scope = reach::device;
 };
 
 template <ordering Order, reach Scope>
 struct semantics<order_tag<Order>, scope_tag<Scope>> {
+  static constexpr misuse check = misuse::none;
   static constexpr ordering order = Order;
   static constexpr reach scope = Scope;
 };

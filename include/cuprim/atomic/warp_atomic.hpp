@@ -1,28 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/detail/dispatch.hpp>
 #include <cuprim/bits/shuffle.hpp>
-#include <type_traits>
 
 #ifdef __CUDACC__
 namespace cuprim {
+namespace detail {
 
-/// Does `*p = op(*p, value)` atomically, with one atomic for all the lanes that pass the same
-/// address together. Each lane gets the old value it would have seen had the lanes gone one by
-/// one; for floats, up to reassociation. Any set of lanes may call, from any branch.
-///
-/// `op` is a reduction from `cuprim::op`, `op::sub`, or your own associative, commutative function.
-/// The order is relaxed; a `scope::` tag may follow.
-template <class Cell, class Op, class... Tags>
-__device__ detail::cell_value<Cell> warp_atomic(Cell* p, detail::cell_value<Cell> value, Op op,
-                                                Tags...) {
-  using T = detail::cell_value<Cell>;
-  static_assert(detail::semantics<Tags...>::order == detail::ordering::relaxed,
-                "cuprim: warp_atomic is relaxed, because one lane acts for the others");
-  static_assert(
-      detail::is_user_op<Op> || detail::has_typed_identity<Op, T> || std::is_same_v<Op, op::sub>,
-      "cuprim: warp_atomic needs an associative, commutative operation");
+template <class... Tags, class Cell, class T, class Op>
+__device__ T modify_by_warp(Cell* p, T value, Op op) {
   const auto join = [&](T a, T b) {
     if constexpr (std::is_same_v<Op, op::sub>) {
       return op::add{}(a, b);
@@ -50,6 +36,31 @@ __device__ detail::cell_value<Cell> warp_atomic(Cell* p, detail::cell_value<Cell
   const T before = cuprim::shuffle(value, previous >= 0 ? previous : last, active);
   old = cuprim::shuffle(old, last, active);
   return previous >= 0 ? detail::convert<T>(op(old, before)) : old;
+}
+
+}  // namespace detail
+
+/// Does `*p = op(*p, value)` atomically, with one atomic for all the lanes that pass the same
+/// address together. Each lane gets the old value it would have seen had the lanes gone one by
+/// one; for floats, up to reassociation. Any set of lanes may call, from any branch.
+///
+/// `op` is a reduction from `cuprim::op`, `op::sub`, or your own associative, commutative function.
+/// The order is relaxed; a `scope::` tag may follow.
+template <class Cell, class Op, class... Tags>
+__device__ detail::cell_value<Cell> warp_atomic(Cell* p, detail::cell_value<Cell> value, Op op,
+                                                Tags...) {
+  using detail::misuse;
+  using T = detail::cell_value<Cell>;
+  using asked = detail::semantics<Tags...>;
+  if constexpr (detail::passes < detail::check_writable<Cell>, detail::check_atomic<Op, T>,
+                std::is_same_v<Op, op::sub> ? misuse::none : detail::check_lanes<Op, T>,
+                asked::check,
+                detail::unless(asked::order == detail::ordering::relaxed,
+                               misuse::ordered_warp_atomic) >) {
+    return detail::modify_by_warp<Tags...>(p, value, op);
+  } else {
+    return value;
+  }
 }
 
 }  // namespace cuprim

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/warp/butterfly.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>
 #include <cuprim/atomic/fixed_sums_view.hpp>
 #include <cuprim/atomic/op.hpp>
-#include <type_traits>
-#include <utility>
 
 #ifdef __CUDACC__
 namespace cuprim {
@@ -54,20 +50,24 @@ class warp_group {
  private:
   template <class Key>
   __device__ static detail::butterfly match(Key key) {
-    static_assert(detail::is_integer<Key> && sizeof(Key) <= 8,
-                  "cuprim: a warp_group needs an integer key of up to 64 bits");
     const unsigned lanes = __activemask();
-    return {lanes, __match_any_sync(
-                       lanes, static_cast<detail::builtin_word<detail::index_word<Key>>>(key))};
+    if constexpr (detail::passes<detail::check_key<Key>>) {
+      return {lanes, __match_any_sync(
+                         lanes, static_cast<detail::builtin_word<detail::index_word<Key>>>(key))};
+    } else {
+      return {lanes, lanes};
+    }
   }
 
   template <int Width, class T, class Value, class Op>
   __device__ void update_row(T* p, const Value* values, Op op) const {
-    static_assert(detail::is_user_op<Op> || detail::has_typed_identity<Op, T>,
-                  "cuprim: warp_group needs an associative, commutative operation");
-    const detail::reduce_accumulator<T, Op> accumulator(op);
-    lanes_.commit(accumulator, {p, 1},
-                  detail::lift_row(accumulator, values, std::make_integer_sequence<int, Width>{}));
+    if constexpr (detail::passes<detail::check_writable<T>, detail::check_atomic<Op, T>,
+                                 detail::check_lanes<Op, T>>) {
+      const detail::reduce_accumulator<T, Op> accumulator(op);
+      lanes_.commit(
+          accumulator, {p, 1},
+          detail::lift_row(accumulator, values, std::make_integer_sequence<int, Width>{}));
+    }
   }
 
   template <int Width, class View, class Index, class T>

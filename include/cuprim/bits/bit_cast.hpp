@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/detail/number.hpp>
 
@@ -20,11 +19,14 @@ union uninitialized {
 CUPRIM_DETAIL_CALLS_USER
 template <class To, class From>
 CUPRIM_HOST_DEVICE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From), "cuprim: bit_cast needs types of the same size");
-  static_assert(detail::is_plain_data<To> && detail::is_plain_data<From>,
-                "cuprim: bit_cast needs trivially copyable types");
+  using detail::misuse;
   detail::uninitialized<To> to;
-  memcpy(static_cast<void*>(&to.value), static_cast<const void*>(&from), sizeof(To));
+  if constexpr (detail::passes<detail::unless(sizeof(To) == sizeof(From), misuse::bit_cast_size),
+                               detail::unless(
+                                   detail::is_plain_data<To> && detail::is_plain_data<From>,
+                                   misuse::not_plain_data)>) {
+    ::memcpy(static_cast<void*>(&to.value), static_cast<const void*>(&from), sizeof(To));
+  }
   return to.value;
 }
 

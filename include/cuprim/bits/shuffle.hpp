@@ -1,7 +1,6 @@
 // Warp shuffles of any trivially copyable type. As with CUDA's own, every lane in `mask` must call.
 #pragma once
 
-#include <cstring>
 #include <cuprim/bits/bit_cast.hpp>
 
 #ifdef __CUDACC__
@@ -17,16 +16,26 @@ __device__ inline unsigned lane_id() {
   return lane;
 }
 
+__device__ inline unsigned count_bits(unsigned lanes) { return as_unsigned(__popc(lanes)); }
+
+/// A barrier that returns the number of the block's threads for which `holds` is true.
+__device__ inline unsigned count_in_block(bool holds) {
+  return as_unsigned(__syncthreads_count(holds));
+}
+
 template <class T, class Move>
 __device__ T move_words(const T& value, Move move) {
-  static_assert(is_plain_data<T>, "cuprim: shuffles need a trivially copyable type");
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  ::memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  CUPRIM_DETAIL_UNROLL
-  for (unsigned& word : words) word = move(word);
-  uninitialized<T> moved;
-  ::memcpy(static_cast<void*>(&moved.value), words, sizeof(T));
-  return moved.value;
+  if constexpr (passes<unless(is_plain_data<T>, misuse::not_plain_data)>) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    ::memcpy(words, static_cast<const void*>(&value), sizeof(T));
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned& word : words) word = move(word);
+    uninitialized<T> moved;
+    ::memcpy(static_cast<void*>(&moved.value), words, sizeof(T));
+    return moved.value;
+  } else {
+    return value;
+  }
 }
 
 }  // namespace detail

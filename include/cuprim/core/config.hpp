@@ -1,8 +1,11 @@
 // The version, and the macros that let one header serve CUDA and host compilers.
 #pragma once
 
+#include <cuprim/core/detail/compiler/attributes.hpp>
+#include <cuprim/core/detail/compiler/standard.hpp>
+
 #define CUPRIM_VERSION_MAJOR 0
-#define CUPRIM_VERSION_MINOR 1
+#define CUPRIM_VERSION_MINOR 2
 #define CUPRIM_VERSION_PATCH 0
 
 /// Marks a function or lambda as callable on the host and, in a .cu file, in kernels.
@@ -11,33 +14,6 @@
 #else
 #define CUPRIM_HOST_DEVICE
 #endif
-
-// Precedes a host-device template that calls a user's function, which may exist on one side only.
-#if defined(__CUDACC__) && defined(__NVCC__)
-#define CUPRIM_DETAIL_CALLS_USER _Pragma("nv_exec_check_disable")
-#else
-#define CUPRIM_DETAIL_CALLS_USER
-#endif
-
-// Host compilers warn about these pragmas, and nvcc passes them on to them.
-#ifdef __CUDA_ARCH__
-#define CUPRIM_DETAIL_UNROLL _Pragma("unroll")
-#define CUPRIM_DETAIL_NO_UNROLL _Pragma("unroll 1")
-#else
-#define CUPRIM_DETAIL_UNROLL
-#define CUPRIM_DETAIL_NO_UNROLL
-#endif
-
-#if defined(__CUDACC__) && defined(__NVCC__)
-#define CUPRIM_DETAIL_NO_INLINE __noinline__
-#else
-#define CUPRIM_DETAIL_NO_INLINE [[gnu::cold]]
-#endif
-
-// Keeps a function and its statics inside the program or shared library that compiled it. Each of
-// those may have its own copy of the CUDA runtime, which knows only that library's kernels and
-// errors. Types are never marked, so users' classes can hold them, and exceptions can cross.
-#define CUPRIM_DETAIL_LOCAL __attribute__((visibility("hidden")))
 
 // The inline namespace of everything that launches a kernel. It is named for the compiler and the
 // target chips, so that the linker never swaps one build's kernels for another's.
@@ -73,6 +49,9 @@ CUPRIM_HOST_DEVICE constexpr T widen(U value) {
   static_assert(sizeof(U) <= sizeof(T), "this would drop bits: put the wider argument first");
   return static_cast<T>(value);
 }
+
+/// For a count or a position that is not negative.
+CUPRIM_HOST_DEVICE constexpr unsigned as_unsigned(int x) { return static_cast<unsigned>(x); }
 
 // std::min and std::max cannot be called in kernels without a compiler flag.
 template <class T, class U>

@@ -62,12 +62,12 @@ class index_error : public error {
 
 namespace detail {
 
-[[noreturn, gnu::cold]] inline void throw_argument_error(
+[[noreturn]] CUPRIM_DETAIL_COLD inline void throw_argument_error(
     std::initializer_list<message_part> cause) {
   throw argument_error(message(cause));
 }
 
-[[noreturn, gnu::cold]] CUPRIM_DETAIL_LOCAL inline void throw_cuda_error(
+[[noreturn]] CUPRIM_DETAIL_COLD CUPRIM_DETAIL_LOCAL inline void throw_cuda_error(
     cudaError_t code, std::initializer_list<message_part> context) {
   static_cast<void>(cudaGetLastError());  // or the user's next launch check would see it again
   const std::string text = message(

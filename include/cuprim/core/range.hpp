@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/core/config.hpp>
-#include <cuprim/core/detail/number.hpp>
+#include <cuprim/core/detail/callable.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>
 #include <type_traits>
@@ -24,6 +24,34 @@ struct view {
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return count; }
 };
+
+/// What a function returns once it has reported a misuse. Whatever takes it says nothing more.
+struct refused {
+  static constexpr misuse as_range = misuse::reported;
+
+  refused() = default;
+  template <class T>
+  refused(const T& /*anything*/) {}
+
+  [[nodiscard]] std::size_t size() const { return 0; }
+  [[nodiscard]] refused keys() const { return {}; }
+  [[nodiscard]] refused indices() const { return {}; }
+  [[nodiscard]] refused order() const { return {}; }
+  [[nodiscard]] refused offsets() const { return {}; }
+  [[nodiscard]] refused segments() const { return {}; }
+};
+
+template <class Items, class = void>
+struct find_subscript : type_is<std::size_t> {};
+template <class Iterator>
+struct find_subscript<Iterator, std::void_t<typename Iterator::difference_type>>
+    : type_is<typename Iterator::difference_type> {};
+
+/// `i` as `Items` take it: an iterator's positions are signed.
+template <class Items>
+CUPRIM_HOST_DEVICE auto subscript(std::size_t i) {
+  return static_cast<typename find_subscript<Items>::type>(i);
+}
 
 template <class T, class Function>
 struct computed_items {
@@ -53,8 +81,12 @@ struct iterator_view : view<typename std::iterator_traits<Iterator>::value_type,
 /// pure: an algorithm may call it more than once for an element.
 template <class T, class Function>
 auto computed(std::size_t size, Function function) {
-  using items = detail::computed_items<T, Function>;
-  return detail::view<T, items, detail::space::universal>{items{function}, size};
+  if constexpr (detail::passes<detail::check_function<T, Function, std::size_t>()>) {
+    using items = detail::computed_items<T, Function>;
+    return detail::view<T, items, detail::space::universal>{items{function}, size};
+  } else {
+    return detail::refused{};
+  }
 }
 
 /// A random-access iterator that kernels can read, with a size or an end.

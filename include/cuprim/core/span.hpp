@@ -1,10 +1,14 @@
 // Non-owning views of contiguous memory, typed by where the memory can be read.
 #pragma once
 
-#include <cstddef>
 #include <cuprim/core/config.hpp>
+
+#ifdef CUPRIM_DETAIL_EXCEPTIONS
 #include <cuprim/core/error.hpp>
-#include <type_traits>
+#elif !defined(__CUDACC_RTC__)
+#include <cstdio>
+#include <cstdlib>
+#endif
 
 namespace cuprim {
 namespace detail {
@@ -15,14 +19,20 @@ CUPRIM_HOST_DEVICE constexpr bool readable_from(space memory, space reader) {
   return memory == reader || memory == space::universal;
 }
 
-/// Kernels cannot throw, so they do not check.
+/// Kernels cannot throw, so they do not check. A host without exceptions aborts.
 CUPRIM_HOST_DEVICE inline void check_subspan([[maybe_unused]] std::size_t offset,
                                              [[maybe_unused]] std::size_t count,
                                              [[maybe_unused]] std::size_t size) {
 #ifndef __CUDA_ARCH__
   if (offset <= size && count <= size - offset) return;
+#ifdef CUPRIM_DETAIL_EXCEPTIONS
   throw_argument_error(
       {"subspan: ", count, " elements at offset ", offset, " do not fit in ", size});
+#else
+  std::fprintf(stderr, "subspan: %zu elements at offset %zu do not fit in %zu\n", count, offset,
+               size);
+  std::abort();
+#endif
 #endif
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/grouping/detail/rank_keys.hpp>
 #include <type_traits>
@@ -44,18 +45,17 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// `out_of_memory`. Not on `staged`.
 template <class Executor, class Keys>
 auto distinct_keys(const Executor& executor, const Keys& keys) {
-  using key = detail::value_of<const Keys>;
-  constexpr bool has_integers = detail::is_integer<key> && sizeof(key) <= 8;
-  constexpr bool can_run = !std::is_same_v<Executor, staged>;
-  static_assert(has_integers, "cuprim: distinct_keys needs integers of up to 64 bits");
-  static_assert(can_run,
-                "cuprim: distinct_keys does not run on staged. Use the gpu or cpu executor");
-  if constexpr (has_integers && can_run) {
+  if constexpr (detail::passes_on<Executor, detail::check_staging<Executor>(false),
+                                  detail::check_input<Executor, Keys>,
+                                  detail::check_key<detail::value_of<const Keys>>>) {
+    CUPRIM_DETAIL_CALL_RANGE("distinct_keys");
     auto all = detail::input_of<Executor>(keys);
     if (detail::is_capturing(executor))
       detail::throw_argument_error(
           {"distinct_keys: it waits, so it cannot be captured in a graph"});
     return detail::key_groups<Executor, decltype(all)>(all, detail::rank_keys(executor, all));
+  } else {
+    return detail::refused{};
   }
 }
 

@@ -60,11 +60,13 @@ template <class Position = std::int64_t, class Executor, class Indices,
 auto sort_indices(const Executor& executor, const Indices& indices, std::size_t bins,
                   Policy policy = {}) {
   constexpr bool has_words = detail::is_integer<Position> && detail::is_word_sized<Position>;
-  constexpr bool can_run = !std::is_same_v<Executor, staged>;
-  static_assert(has_words, "cuprim: sort_indices needs positions of 32 or 64 bits");
-  static_assert(can_run,
-                "cuprim: sort_indices does not run on staged. Use the gpu or cpu executor");
-  if constexpr (has_words && can_run) {
+  if constexpr (detail::passes_on<Executor, detail::check_staging<Executor>(false),
+                                  detail::check_indices<Executor, Indices>,
+                                  detail::unless(!detail::is_segments<Indices>,
+                                                 detail::misuse::index_type),
+                                  detail::unless(has_words, detail::misuse::position_type),
+                                  detail::check_policy<Policy>>) {
+    CUPRIM_DETAIL_CALL_RANGE("sort_indices");
     const auto where = detail::where_of<Executor>(indices);
     const std::size_t count = where.size();
     detail::check_where("sort_indices", where, detail::checked_product(bins, 1), {});
@@ -82,6 +84,8 @@ auto sort_indices(const Executor& executor, const Indices& indices, std::size_t 
       });
     });
     return detail::sorted_indices<Position, Executor>(std::move(*sorted));
+  } else {
+    return detail::refused{};
   }
 }
 

@@ -41,6 +41,28 @@ inline int device_of(const void* address) {
                                                                                    : no_device;
 }
 
+template <class Host, class MakeGpu, class Work, class... T>
+void dispatch_to(const Host& host, const MakeGpu& make_gpu, Work& work,
+                 foreign_array<T>... arrays) {
+  int place = no_device;
+  bool known = false;
+  const auto locate = [&](const void* data, std::size_t size) {
+    if (size == 0) return;
+    const int here = detail::device_of(data);
+    if (std::exchange(known, true) && here != place) {
+      throw argument_error("the arrays must be all on the host, or all on one GPU");
+    }
+    place = here;
+  };
+  (locate(arrays.data, arrays.size), ...);
+  if (place == no_device) {
+    work(host, host_span<T>{arrays.data, arrays.size}...);
+  } else {
+    const device_guard current(place);
+    work(make_gpu(), device_span<T>{arrays.data, arrays.size}...);
+  }
+}
+
 }  // namespace cuprim::detail
 
 namespace cuprim::c {
@@ -102,23 +124,16 @@ detail::foreign_array<T> array(T* data, Size size) {
 /// and `cuda_error` if CUDA cannot tell where they are.
 template <class Host, class Work, class... T>
 void dispatch(const Host& host, void* stream, Work&& work, detail::foreign_array<T>... arrays) {
-  int place = detail::no_device;
-  bool known = false;
-  const auto locate = [&](const void* data, std::size_t size) {
-    if (size == 0) return;
-    const int here = detail::device_of(data);
-    if (std::exchange(known, true) && here != place) {
-      throw argument_error("the arrays must be all on the host, or all on one GPU");
-    }
-    place = here;
-  };
-  (locate(arrays.data, arrays.size), ...);
-  if (place == detail::no_device) {
-    work(host, host_span<T>{arrays.data, arrays.size}...);
-  } else {
-    const detail::device_guard current(place);
-    work(gpu{static_cast<cudaStream_t>(stream)}, device_span<T>{arrays.data, arrays.size}...);
-  }
+  detail::dispatch_to(
+      host, [&] { return gpu{static_cast<cudaStream_t>(stream)}; }, work, arrays...);
+}
+
+/// The same with `gpu{stream, resource}`. `host` has its own resource, if it needs one.
+template <class Host, class Work, class... T>
+void dispatch(const Host& host, void* stream, resource_ref resource, Work&& work,
+              detail::foreign_array<T>... arrays) {
+  detail::dispatch_to(
+      host, [&] { return gpu{static_cast<cudaStream_t>(stream), resource}; }, work, arrays...);
 }
 
 }  // namespace cuprim::c

@@ -73,6 +73,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// ranks' types, sizes or limits differ, all of them throw `argument_error`.
 template <class T>
 void all_reduce(exact_sums<T>& sums, MPI_Comm ranks) {
+  CUPRIM_DETAIL_CALL_RANGE("mpi::all_reduce");
   detail::require_same_sums(sums.size(), detail::exact_format<T>::precision, 0, ranks);
   detail::reduce_on_host(sums, [&](std::int64_t* words, std::size_t count) {
     detail::mpi_reduce(words, count, MPI_SUM, ranks);
@@ -81,6 +82,7 @@ void all_reduce(exact_sums<T>& sums, MPI_Comm ranks) {
 
 template <class T>
 void all_reduce(fixed_sums<T>& sums, MPI_Comm ranks) {
+  CUPRIM_DETAIL_CALL_RANGE("mpi::all_reduce");
   detail::require_same_sums(sums.size(), detail::exact_format<T>::precision, sums.limit(), ranks);
   detail::reduce_on_host(sums, [&](std::int64_t* words, std::size_t count) {
     std::vector<std::uint8_t> marks(detail::mark_mover::bytes_for(count));

@@ -47,6 +47,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class T>
 void all_reduce(exact_sums<T>& sums, ncclComm_t ranks) {
   detail::require_cuda_compiler<T>();
+  CUPRIM_DETAIL_CALL_RANGE("nccl::all_reduce");
   const gpu& executor = detail::gpu_for_nccl(sums);
   const auto words = detail::sums_internals::words(sums);
   sums.normalize();
@@ -58,6 +59,7 @@ void all_reduce(exact_sums<T>& sums, ncclComm_t ranks) {
 template <class T>
 void all_reduce(fixed_sums<T>& sums, ncclComm_t ranks) {
   detail::require_cuda_compiler<T>();
+  CUPRIM_DETAIL_CALL_RANGE("nccl::all_reduce");
   const gpu& executor = detail::gpu_for_nccl(sums);
   const auto words = detail::sums_internals::words(sums);
   device_buffer<std::uint8_t> marks(executor, detail::mark_mover::bytes_for(words.size()));

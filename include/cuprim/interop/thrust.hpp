@@ -67,7 +67,7 @@ auto thrust_begin(Range&& range) {
 
 template <class Range>
 auto thrust_end(Range&& range) {
-  return cuprim::thrust_begin(range) + std::size(range);
+  return cuprim::thrust_begin(range) + static_cast<std::ptrdiff_t>(std::size(range));
 }
 
 }  // namespace cuprim

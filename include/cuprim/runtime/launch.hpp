@@ -6,7 +6,9 @@
 #include <climits>
 #include <cstddef>
 #include <cuprim/core/config.hpp>
+#include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>
+#include <cuprim/runtime/detail/call_range.hpp>
 #include <cuprim/runtime/gpu.hpp>
 #include <type_traits>
 #include <utility>
@@ -49,8 +51,9 @@ struct launch_config {
 
 namespace detail {
 
-[[noreturn, gnu::cold]] inline void throw_launch_error(cudaError_t code, const gpu& executor,
-                                                       const launch_config& config) {
+[[noreturn]] CUPRIM_DETAIL_COLD inline void throw_launch_error(cudaError_t code,
+                                                               const gpu& executor,
+                                                               const launch_config& config) {
   cudaDeviceProp card{};
   if (code == cudaErrorNoKernelImageForDevice &&
       cudaGetDeviceProperties(&card, executor.device()) == cudaSuccess) {
@@ -108,13 +111,29 @@ void launch_own(const gpu& executor, const launch_config& config, void (*kernel)
   detail::launch_converted(executor, config, 48 * 1024, kernel, arguments...);
 }
 
+/// An integer is widened here, since a literal that would convert quietly in a direct call is no
+/// longer a constant. Anything else converts in the call, with whatever warning that deserves.
+template <class Param, class Arg>
+decltype(auto) passed_as(Arg&& argument) {
+  if constexpr (is_integer<Param> && is_integer<std::decay_t<Arg>> &&
+                sizeof(Param) >= sizeof(Arg)) {
+    return static_cast<Param>(argument);
+  } else {
+    return std::forward<Arg>(argument);
+  }
+}
+
+template <class... Dependent>
+inline constexpr misuse check_cuda_compiler =
+#ifdef __CUDACC__
+    misuse::none;
+#else
+    unless(always_false<Dependent...>, misuse::no_cuda_compiler);
+#endif
+
 template <class... Dependent>
 constexpr void require_cuda_compiler() {
-#ifndef __CUDACC__
-  static_assert(always_false<Dependent...>,
-                "cuprim: launching kernels needs a CUDA compiler. Move this call to a .cu file, or "
-                "use the cpu executor");
-#endif
+  static_cast<void>(passes<check_cuda_compiler<Dependent...>>);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER
@@ -127,10 +146,16 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class... Params, class... Args>
 void launch(const gpu& executor, const launch_config& config, void (*kernel)(Params...),
             Args&&... arguments) {
-  detail::require_cuda_compiler<Params...>();
-  static_assert(sizeof...(Params) == sizeof...(Args),
-                "cuprim: the kernel takes a different number of arguments");
-  detail::launch_converted(executor, config, 0, kernel, std::forward<Args>(arguments)...);
+  using detail::misuse;
+  if constexpr (detail::passes<detail::check_cuda_compiler<Params...>,
+                               detail::unless(sizeof...(Params) == sizeof...(Args),
+                                              misuse::kernel_arguments),
+                               detail::unless(std::is_invocable_v<void (*)(Params...), Args...>,
+                                              misuse::kernel_argument_type)>) {
+    CUPRIM_DETAIL_CALL_RANGE("launch");
+    detail::launch_converted(executor, config, 0, kernel,
+                             detail::passed_as<Params>(std::forward<Args>(arguments))...);
+  }
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

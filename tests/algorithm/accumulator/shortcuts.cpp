@@ -84,8 +84,9 @@ int check_ladder(const std::vector<Term>& terms) {
   test::big_product_sum rest;
   int calls = 0;
   detail::ladder<Term, big_sink<typename traits::wide>> sum({&rest, &calls});
+  for (std::size_t i = 0; i < terms.size(); i += 2)
+    sum.add(detail::array<Term, 2>{{terms[i], i + 1 < terms.size() ? terms[i + 1] : Term{}}});
   for (const Term& term : terms) {
-    sum.add(term);
     if constexpr (traits::is_product) {
       take_away(rest, term.a, term.b);
     } else {

@@ -43,7 +43,6 @@ auto input_items(const expanded_rows<T, View, Map, Width>& rows) {
 template <class Executor, class Items>
 auto output_items(const Items& items) {
   if constexpr (is_rows<Items>) {
-    static_assert(is_stored_rows<Items>, "cuprim: an output must be contiguous and not const");
     return items.over(detail::output_of<Executor>(items.elements));
   } else {
     return detail::output_of<Executor>(items);
@@ -60,9 +59,11 @@ auto leaf_of(const Items& items) {
   }
 }
 
+template <class Items>
+using leaf_in = decltype(detail::leaf_of(std::declval<const Items&>()));
+
 template <class In, class Out>
 void require_same_width(const char* function, const char* in_name, const In& in, const Out& out) {
-  static_assert(is_rows<In> == is_rows<Out>, "cuprim: give both ranges as rows(...), or neither");
   if (detail::width_of(in) == detail::width_of(out)) return;
   detail::throw_argument_error({function, ": sizes disagree: a row of ", in_name, " has ",
                                 detail::width_of(in), " elements, a row of the output has ",

@@ -6,22 +6,33 @@
 //   for_each_part(visit)   visits its views, rows and composites
 #pragma once
 
+#include <cuprim/core/detail/misuse.hpp>
 #include <cuprim/core/span.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
 
-/// Parts on both sides count as device data, and the executor then refuses one of them.
+/// For parts that are not on both sides.
 template <class... Parts>
 inline constexpr space space_of_all =
     ((Parts::memory_space == space::device) || ...) ? space::device
     : ((Parts::memory_space == space::host) || ...) ? space::host
                                                     : space::universal;
 
-struct composite {};
+struct composite {
+  static constexpr misuse as_range = misuse::composite_as_range;
+};
+
+/// A composite that says where items go; see where/kinds.hpp.
+struct placement : composite {
+  static constexpr misuse as_range = misuse::placement_as_range;
+};
 
 template <class T>
 inline constexpr bool is_composite = std::is_base_of_v<composite, T>;
+
+template <class T>
+inline constexpr bool is_placement = std::is_base_of_v<placement, T>;
 
 template <class T, class = void>
 inline constexpr bool can_stage = true;

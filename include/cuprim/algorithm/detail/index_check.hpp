@@ -26,8 +26,6 @@ struct report_invalid_t {};
 
 template <class Policy>
 constexpr bool reports_invalid() {
-  static_assert(is_one_of<Policy, report_invalid_t, skip_invalid_t>,
-                "cuprim: the last argument can only be cuprim::skip_invalid");
   return std::is_same_v<Policy, report_invalid_t>;
 }
 
@@ -69,7 +67,7 @@ template <class Policy, class Work>
 void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {
   host_reporter::first_fault record;
   // GCC 12 can lose track of a pointer in a copied reporter, and conclude that nothing is reported.
-  asm volatile("" : : "r"(&record) : "memory");
+  CUPRIM_DETAIL_ESCAPE(&record);
   work(host_reporter{detail::reports_invalid<Policy>() ? &record : nullptr});
   if (record.fault) record.fault->raise();
 }

@@ -26,6 +26,10 @@ struct this_compiler {
 };
 }  // namespace CUPRIM_DETAIL_COMPILER
 
+/// Sums learn their executor at run time. The compiler checks a call as if it were this one.
+template <class... Ranges>
+using likely_executor = std::conditional_t<((space_of<Ranges> == space::device) || ...), gpu, cpu>;
+
 template <class Accumulator, class Out>
 struct round_bin {
   destination<Accumulator> from;
@@ -78,16 +82,24 @@ class kept_sums {
   template <class Indices, class Values, class Policy = report_invalid_t,
             class Compiler = this_compiler>
   void add(const Indices& indices, const Values& values, Policy policy = {}) {
-    with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
-      using executor_type = std::decay_t<decltype(executor)>;
-      if constexpr (std::is_same_v<executor_type, fed_gpu> &&
-                    !(can_stage<Indices> && can_stage<Values>)) {
-        detail::throw_argument_error(
-            {name, "::add: segments, gathered and binned with edges do not run on staged"});
-      } else {
-        add_on<Compiler>(executor, indices, detail::items_of(values), policy);
-      }
-    });
+    using reader = likely_executor<Indices, Values>;
+    using value = element_type<const Values>;
+    if constexpr (passes_on<reader, check_one_side<Indices, Values>, check_indices<reader, Indices>,
+                            check_values<reader, Values>,
+                            unless(can_convert<term, scalar_of<value>>, misuse::not_convertible),
+                            check_policy<Policy>>) {
+      CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::add" : "fixed_sums::add");
+      with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {
+        using executor_type = std::decay_t<decltype(executor)>;
+        if constexpr (std::is_same_v<executor_type, fed_gpu> &&
+                      !(can_stage<Indices> && can_stage<Values>)) {
+          detail::throw_argument_error(
+              {name, "::add: segments, gathered and binned with edges do not run on staged"});
+        } else {
+          add_on<Compiler>(executor, indices, detail::items_of(values), policy);
+        }
+      });
+    }
   }
 
   /// Sets `out[b]` to the sum of bin b, rounded to nearest even; zero is +0. `out` has any type of
@@ -95,9 +107,9 @@ class kept_sums {
   template <class Out, class Compiler = this_compiler>
   void round_to(Out&& out) const {
     using real = scalar_of<value_of<Out>>;
-    static_assert(is_float<real>,
-                  "cuprim: round_to needs an output of half, bf16, float or double");
-    if constexpr (is_float<real>) {
+    using writer = likely_executor<std::remove_reference_t<Out>>;
+    if constexpr (passes_on<writer, check_output<writer, Out>, check_exact<real>>) {
+      CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::round_to" : "fixed_sums::round_to");
       with_executor<Compiler, std::remove_reference_t<Out>>(
           [&](const auto& executor) { round_on<Compiler, real>(executor, out); });
     }
@@ -106,6 +118,7 @@ class kept_sums {
   /// Sets every sum to zero.
   template <class Compiler = this_compiler>
   void clear() {
+    CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::clear" : "fixed_sums::clear");
     with_executor<Compiler>([&](const auto& executor) {
       detail::run_transform(executor, words_.get(), word_count(), constant<std::int64_t>{0},
                             positions{});
@@ -116,6 +129,7 @@ class kept_sums {
   /// do not change. `add` makes its own room, but none for views. Fixed sums never need it.
   template <class Compiler = this_compiler>
   void normalize() {
+    CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::normalize" : "fixed_sums::normalize");
     with_executor<Compiler>([&](const auto& executor) {
       detail::normalize_totals(executor, totals());
       if (!detail::is_capturing(executor)) unnormalized_ = 0;  // a graph might never run
@@ -154,6 +168,7 @@ class kept_sums {
   template <class Compiler>
   void merge_with(const kept_sums& other, bool subtracts) {
     const std::string member = detail::message({name, subtracts ? "::subtract" : "::merge"});
+    CUPRIM_DETAIL_CALL_RANGE(member.c_str());
     detail::require_same_size(member.c_str(), "this", bins_, "the other", other.bins_);
     if ((gpu_ == nullptr) != (other.gpu_ == nullptr))
       detail::throw_argument_error({member, ": one is on the gpu and the other on the cpu"});
@@ -259,8 +274,7 @@ class kept_sums {
         return runner.sync();
       }
     }
-    // Device data in a .cpp file, or a mixture, goes on to the usual compile error.
-    if constexpr (!on_host || (on_device && Compiler::launches)) {
+    if constexpr (on_device && Compiler::launches) {
       if (gpu_ != nullptr && !is_staged_) return work(*gpu_);
     }
     const char* const home = is_staged_ ? "staged" : gpu_ == nullptr ? "the cpu" : "the gpu";

@@ -47,7 +47,7 @@ struct exchange_rule : transfer_rule {
   static constexpr bool on_host = is_atomic_unit<T>;
 
   template <ordering Order, class T>
-  static T host(T* p, T value) {
+  CUPRIM_DETAIL_HOST static T host(T* p, T value) {
     return host_memory<Order>::exchange(p, value);
   }
 

@@ -5,7 +5,6 @@
 #include <cuprim/atomic/detail/device_memory.hpp>
 #include <cuprim/atomic/detail/host_memory.hpp>
 #include <cuprim/atomic/detail/rule.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -60,7 +59,7 @@ struct add_rule : rule {
   static constexpr bool on_host = is_integer<T> && sizeof(T) <= 8;
 
   template <ordering Order, class T>
-  static T host(T* p, T value) {
+  CUPRIM_DETAIL_HOST static T host(T* p, T value) {
     return host_memory<Order>::add(p, value);
   }
 
@@ -90,7 +89,7 @@ struct sub_rule : add_rule {
   }
 
   template <ordering Order, class T>
-  static T host(T* p, T value) {
+  CUPRIM_DETAIL_HOST static T host(T* p, T value) {
     return add_rule::host<Order>(p, detail::negated(value));
   }
 

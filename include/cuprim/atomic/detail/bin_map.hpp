@@ -6,10 +6,7 @@
 //   map(bin)        the `total_ref` of a valid bin; safe from any thread
 #pragma once
 
-#include <cstddef>
 #include <cuprim/core/config.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace cuprim::detail {
 
@@ -20,7 +17,7 @@ struct total_ref {
   Word* first;  // null for a bin that is dropped
   std::size_t stride;
 
-  CUPRIM_HOST_DEVICE Word& operator[](int k) const { return first[k * stride]; }
+  CUPRIM_HOST_DEVICE Word& operator[](int k) const { return first[as_unsigned(k) * stride]; }
 };
 
 template <class Map, class = void>

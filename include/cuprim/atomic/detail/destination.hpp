@@ -1,11 +1,9 @@
 // An accumulator and a bin map together: all that a strategy knows of where its updates go.
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/bin_map.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 

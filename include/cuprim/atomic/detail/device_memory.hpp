@@ -1,11 +1,9 @@
 // The GPU's atomic instructions. All are relaxed; stronger orders put fences around them.
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/tags.hpp>
 #include <cuprim/bits/bit_cast.hpp>
 #include <cuprim/bits/detail/float_format.hpp>
-#include <type_traits>
 
 #ifdef __CUDACC__
 
@@ -117,7 +115,7 @@ struct device_memory {
                         "h"(detail::to_bits(desired)))
       return detail::from_bits<T>(e);
     } else {
-#ifdef __NVCC__
+#ifdef CUPRIM_DETAIL_NVIDIA
       return from_bits<T>(CUPRIM_DETAIL_BUILTIN(atomicCAS, word(p), bits(expected), bits(desired)));
 #else
       // Clang's built-in is sequentially consistent, at system scope.
@@ -190,7 +188,7 @@ struct device_memory {
   __device__ static T keep(T* p, T value) {
     auto* const cell = reinterpret_cast<builtin_word<T, Signed>*>(p);
     auto v = cuprim::bit_cast<builtin_word<T, Signed>>(value);
-#ifndef __NVCC__
+#ifndef CUPRIM_DETAIL_NVIDIA
     // At block and system scope, clang's built-ins compare unsigned integers as signed ones.
     if constexpr (!Signed && Scope != reach::device) {
       if constexpr (Larger && sizeof(T) == 4) {

@@ -1,7 +1,6 @@
 // The compare-and-swap loop behind every operation that has no instruction.
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/detail/device_memory.hpp>
 #include <cuprim/bits/shuffle.hpp>
 

@@ -5,7 +5,6 @@
 #include <cuprim/atomic/detail/host_memory.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/atomic/tags.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -19,12 +18,21 @@ CUPRIM_HOST_DEVICE cell_value<T>* cell_at(T* p) {
   return const_cast<cell_value<T>*>(p);
 }
 
+template <class Cell>
+inline constexpr misuse check_writable = unless(!std::is_const_v<Cell>, misuse::const_cell);
+
 template <class T>
-CUPRIM_HOST_DEVICE constexpr void require_atomic_unit() {
-  static_assert(is_atomic_unit<T>,
-                "cuprim: this atomic needs a trivially copyable type of 1, 2, 4, 8 or 16 bytes, "
-                "aligned to its size (use alignas)");
-}
+inline constexpr misuse check_unit = unless(is_atomic_unit<T>, misuse::not_atomic_unit);
+
+/// For a load, a store or an exchange.
+template <class T>
+inline constexpr misuse check_transfer = is_vector<T> ? misuse::none : check_unit<T>;
+
+template <class Op, class T>
+inline constexpr misuse check_atomic =
+    is_user_op<Op>                     ? first_of(check_unit<T>, check_operation<Op, T>)
+    : std::is_same_v<Op, op::exchange> ? check_transfer<T>
+                                       : check_operation<Op, T>;
 
 /// Brackets an access with the fences that its order needs on the device. The host's instructions
 /// carry their order themselves.
@@ -42,7 +50,6 @@ struct fenced {
 CUPRIM_DETAIL_CALLS_USER
 template <class Semantics, bool WriteAlways, class T, class Function>
 CUPRIM_HOST_DEVICE T retry(T* p, Function function) {
-  detail::require_atomic_unit<T>();
 #ifdef __CUDA_ARCH__
   return detail::device_retry<Semantics::order, Semantics::scope, WriteAlways>(p, function);
 #else
@@ -95,12 +102,12 @@ CUPRIM_HOST_DEVICE T modify_unfenced(T* p, T operand, Op op) {
 /// Atomically replaces `*p` with `op(*p, operand)`, and returns the old value.
 template <class... Tags, class Cell, class T, class Op>
 CUPRIM_HOST_DEVICE T modify(Cell* p, T operand, Op op) {
-  static_assert(!std::is_const_v<Cell>, "cuprim: an atomic cannot change what is const");
-  if constexpr (std::is_same_v<Op, op::exchange> && !is_vector<T>) detail::require_atomic_unit<T>();
-  static_assert(rule_of<Op>::template accepts<T>,
-                "cuprim: this operation does not apply to this type");
-  [[maybe_unused]] const fenced<semantics<Tags...>> fences{};
-  return detail::modify_unfenced<semantics<Tags...>>(const_cast<T*>(p), operand, op);
+  if constexpr (passes<check_writable<Cell>, check_atomic<Op, T>, semantics<Tags...>::check>) {
+    [[maybe_unused]] const fenced<semantics<Tags...>> fences{};
+    return detail::modify_unfenced<semantics<Tags...>>(const_cast<T*>(p), operand, op);
+  } else {
+    return operand;
+  }
 }
 
 }  // namespace cuprim::detail

@@ -1,31 +1,26 @@
-// The host's atomic instructions, through the built-ins of GCC and Clang.
+// The host's atomics, for any type that the instructions fit.
 #pragma once
 
 #include <cuprim/atomic/tags.hpp>
 #include <cuprim/bits/bit_cast.hpp>
+#include <cuprim/core/detail/compiler/host_word.hpp>
 
 namespace cuprim::detail {
 
-#ifdef __SIZEOF_INT128__
-/// The __atomic built-ins would need libatomic at this width; this one is an instruction.
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-[[gnu::target("cx16"), gnu::noinline]]  // clang would inline it into code without the instruction
-#endif
-inline uint128 host_cas_16(void* p, uint128 expected, uint128 desired) {
-  return __sync_val_compare_and_swap(static_cast<uint128*>(p), expected, desired);
-}
-#endif
+template <ordering Order>
+struct host_memory;
 
+#ifndef __CUDACC_RTC__
 template <ordering Order>
 struct host_memory {
-  static constexpr int order = Order == ordering::relaxed   ? __ATOMIC_RELAXED
-                               : Order == ordering::acquire ? __ATOMIC_ACQUIRE
-                               : Order == ordering::release ? __ATOMIC_RELEASE
-                               : Order == ordering::acq_rel ? __ATOMIC_ACQ_REL
-                                                            : __ATOMIC_SEQ_CST;
-  static constexpr int read_order = Order == ordering::release   ? __ATOMIC_RELAXED
-                                    : Order == ordering::acq_rel ? __ATOMIC_ACQUIRE
-                                                                 : order;
+  static constexpr auto order = Order == ordering::relaxed   ? host_order::relaxed
+                                : Order == ordering::acquire ? host_order::acquire
+                                : Order == ordering::release ? host_order::release
+                                : Order == ordering::acq_rel ? host_order::acq_rel
+                                                             : host_order::seq_cst;
+  static constexpr auto read_order = Order == ordering::release   ? host_order::relaxed
+                                     : Order == ordering::acq_rel ? host_order::acquire
+                                                                  : order;
 
   template <class T>
   static T load(const T* p) {
@@ -37,7 +32,7 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       exchange(p, value);
     } else {
-      __atomic_store_n(word(p), detail::to_bits(value), order);
+      word(p)->store(detail::to_bits(value), order);
     }
   }
 
@@ -51,28 +46,28 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       return retry<true>(p, [&](const T&) { return value; });
     } else {
-      return detail::from_bits<T>(__atomic_exchange_n(word(p), detail::to_bits(value), order));
+      return detail::from_bits<T>(word(p)->exchange(detail::to_bits(value), order));
     }
   }
 
   template <class T>
   static T add(T* p, T value) {
-    return detail::from_bits<T>(__atomic_fetch_add(word(p), detail::to_bits(value), order));
+    return detail::from_bits<T>(word(p)->fetch_add(detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_and(T* p, T value) {
-    return detail::from_bits<T>(__atomic_fetch_and(word(p), detail::to_bits(value), order));
+    return detail::from_bits<T>(word(p)->fetch_and(detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_or(T* p, T value) {
-    return detail::from_bits<T>(__atomic_fetch_or(word(p), detail::to_bits(value), order));
+    return detail::from_bits<T>(word(p)->fetch_or(detail::to_bits(value), order));
   }
 
   template <class T>
   static T bit_xor(T* p, T value) {
-    return detail::from_bits<T>(__atomic_fetch_xor(word(p), detail::to_bits(value), order));
+    return detail::from_bits<T>(word(p)->fetch_xor(detail::to_bits(value), order));
   }
 
   /// Replaces `*p` with `function(*p)` and returns the old value.
@@ -95,7 +90,7 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       return cas_bits(p, 0, 0);
     } else {
-      return __atomic_load_n(word(p), read_order);
+      return word(p)->load(read_order);
     }
   }
 
@@ -105,17 +100,16 @@ struct host_memory {
     if constexpr (sizeof(T) == 16) {
       return detail::host_cas_16(p, expected, desired);
     } else {
-      __atomic_compare_exchange_n(word(p), &expected, desired, false, order, read_order);
+      word(p)->compare_exchange_strong(expected, desired, order, read_order);
       return expected;
     }
   }
 
   template <class T>
-  static auto* word(T* p) {
-    // NOLINTNEXTLINE(modernize-use-using): nvcc drops the attribute from an alias declaration
-    typedef bits_of<T> __attribute__((may_alias)) aliasing;
-    return reinterpret_cast<aliasing*>(p);
+  static host_word<bits_of<T>> word(T* p) {
+    return host_word<bits_of<T>>(p);
   }
 };
+#endif
 
 }  // namespace cuprim::detail

@@ -6,7 +6,6 @@
 #include <cuprim/atomic/detail/host_memory.hpp>
 #include <cuprim/atomic/detail/rule.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -33,7 +32,7 @@ struct bitwise_rule : rule {
   static constexpr bool on_host = sizeof(T) <= 8;
 
   template <ordering Order, class T>
-  static T host(T* p, T value) {
+  CUPRIM_DETAIL_HOST static T host(T* p, T value) {
     using memory = host_memory<Order>;
     return Gate == gate::bit_and  ? memory::bit_and(p, value)
            : Gate == gate::bit_or ? memory::bit_or(p, value)

@@ -10,8 +10,7 @@
 #pragma once
 
 #include <cuprim/bits/bit_cast.hpp>
-#include <type_traits>
-#include <utility>
+#include <cuprim/core/detail/callable.hpp>
 
 namespace cuprim::detail {
 
@@ -40,8 +39,9 @@ template <class Rule>
 struct operation : named<Rule> {
   template <class T>
   CUPRIM_HOST_DEVICE T operator()(T old, non_deduced<T> operand) const {
-    static_assert(Rule::template accepts<T>, "cuprim: this operation does not apply to this type");
-    if constexpr (Rule::template per_component<T>) {
+    if constexpr (!passes<unless(Rule::template accepts<T>, misuse::operation_type)>) {
+      return old;
+    } else if constexpr (Rule::template per_component<T>) {
       auto result = detail::split(old);
       const auto other = detail::split(operand);
       CUPRIM_DETAIL_UNROLL
@@ -98,14 +98,29 @@ template <class Op>
 inline constexpr bool
     has_plain_identity<Op, std::void_t<decltype(std::declval<const Op&>().identity())>> = true;
 
+template <class Op, class T>
+inline constexpr misuse check_operation =
+    unless(rule_of<Op>::template accepts<T> && (!is_user_op<Op> || is_callable<Op, T, T>),
+           misuse::operation_type);
+
+/// Lanes of a warp are combined with no identity, so a user's operation needs none.
+template <class Op, class T>
+inline constexpr misuse check_lanes =
+    unless(is_user_op<Op> || has_typed_identity<Op, T>, misuse::not_a_reduction);
+
+/// Whether `T`s can be combined by `Op` in any order, from an identity.
+template <class Op, class T>
+inline constexpr misuse check_reduction =
+    first_of(check_operation<Op, T>,
+             unless(has_typed_identity<Op, T> || has_plain_identity<Op>, misuse::no_identity),
+             unless(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>), misuse::bin_type));
+
 CUPRIM_DETAIL_CALLS_USER
 template <class T, class Op>
 CUPRIM_HOST_DEVICE T identity_of(const Op& op) {
   if constexpr (has_typed_identity<Op, T>) {
     return op.template identity<T>();
   } else {
-    static_assert(has_plain_identity<Op>,
-                  "cuprim: the operation must be associative and commutative, and have identity()");
     return detail::convert<T>(op.identity());
   }
 }

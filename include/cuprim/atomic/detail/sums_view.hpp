@@ -1,11 +1,9 @@
 // What the views of exact and fixed sums share.
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/block_combiner.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/span.hpp>
-#include <utility>
 
 namespace cuprim::detail {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuprim/bits/bit_cast.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 

@@ -1,8 +1,6 @@
 // Indices of any integer type, checked against a size.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/core/config.hpp>
 #include <cuprim/core/detail/number.hpp>
 
@@ -19,11 +17,18 @@ struct slice {
 };
 
 template <class Index>
-CUPRIM_HOST_DEVICE constexpr bool is_below(Index index, std::size_t size) {
-  static_assert(is_integer<Index>, "cuprim: indices must be integers");
-  // A negative index wraps to more than any size.
-  return static_cast<unsigned_of_size<(sizeof(Index) > 8 ? 16 : 8)>>(index) < size;
+CUPRIM_HOST_DEVICE constexpr bool is_below([[maybe_unused]] Index index,
+                                           [[maybe_unused]] std::size_t size) {
+  if constexpr (passes<unless(is_integer<Index>, misuse::index_type)>) {
+    // A negative index wraps to more than any size.
+    return static_cast<unsigned_of_size<(sizeof(Index) > 8 ? 16 : 8)>>(index) < size;
+  } else {
+    return false;
+  }
 }
+
+template <class Key>
+inline constexpr misuse check_key = unless(is_integer<Key> && sizeof(Key) <= 8, misuse::key_type);
 
 /// An unsigned type for arithmetic on indices. A negative index wraps to beyond the reachable bins.
 template <class Index>

@@ -1,6 +1,7 @@
 // Builds the text of errors in one function, so that a check costs its caller little code.
 #pragma once
 
+#include <cuprim/core/config.hpp>
 #include <initializer_list>
 #include <string>
 #include <type_traits>
@@ -21,7 +22,7 @@ struct message_part {
   bool negative = false;
 };
 
-[[gnu::cold]] inline std::string message(std::initializer_list<message_part> parts) {
+CUPRIM_DETAIL_COLD inline std::string message(std::initializer_list<message_part> parts) {
   std::string whole;
   for (const message_part& part : parts) {
     if (part.text != nullptr) {

@@ -5,25 +5,13 @@
 #include <cuda_fp16.h>
 #include <vector_types.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <cuprim/core/config.hpp>
-#include <type_traits>
-#include <utility>
+#include <cuprim/core/detail/compiler/integers.hpp>
+#include <cuprim/core/detail/misuse.hpp>
 
 namespace cuprim::detail {
 
 template <class T, class... Candidates>
 inline constexpr bool is_one_of = (std::is_same_v<T, Candidates> || ...);
-
-#ifdef __SIZEOF_INT128__
-using int128 = __int128_t;
-using uint128 = __uint128_t;
-#else
-struct int128;
-struct uint128;
-#endif
 
 // The standard traits leave out 128-bit integers unless GNU extensions are on.
 template <class T>
@@ -55,7 +43,7 @@ inline constexpr bool
         sizeof(T) == 2 * sizeof(typename T::value_type);
 
 template <class T>
-auto find_component() {
+CUPRIM_HOST_DEVICE auto find_component() {
   if constexpr (is_complex<T>) {
     return type_is<typename T::value_type>{};
   } else if constexpr (is_one_of<T, float2, float4>) {
@@ -80,10 +68,16 @@ inline constexpr int component_count = static_cast<int>(sizeof(T) / sizeof(compo
 /// An array that can be passed and returned.
 template <class T, int Count>
 struct array {
-  T items[Count];
+  T items[as_unsigned(Count)];
 
-  CUPRIM_HOST_DEVICE constexpr T& operator[](int i) { return items[i]; }
-  CUPRIM_HOST_DEVICE constexpr const T& operator[](int i) const { return items[i]; }
+  template <class Position>
+  CUPRIM_HOST_DEVICE constexpr T& operator[](Position i) {
+    return items[i];
+  }
+  template <class Position>
+  CUPRIM_HOST_DEVICE constexpr const T& operator[](Position i) const {
+    return items[i];
+  }
 };
 
 template <class T>
@@ -105,7 +99,7 @@ CUPRIM_HOST_DEVICE inline double widened(float x) {
   double wide = x;
 #if defined(__CUDA_ARCH__)
   asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
-#elif defined(__FAST_MATH__)
+#elif defined(CUPRIM_DETAIL_FAST_MATH)
   std::int32_t bits = 0;
   std::memcpy(&bits, &x, sizeof(x));
   const std::int32_t size = bits & INT32_MAX;
@@ -142,6 +136,21 @@ CUPRIM_HOST_DEVICE To convert(const From& from) {
     return static_cast<To>(from);
   }
 }
+
+template <class To, class From, class = void>
+inline constexpr bool can_cast = false;
+template <class To, class From>
+inline constexpr bool
+    can_cast<To, From, decltype(static_cast<void>(static_cast<To>(std::declval<const From&>())))> =
+        true;
+
+/// Whether `convert` compiles, as far as can be seen.
+template <class To, class From>
+inline constexpr bool can_convert = std::is_same_v<To, From> || !CUPRIM_DETAIL_SEES_BOTH_SIDES ||
+                                    can_cast<std::conditional_t<is_half<To>, double, To>,
+                                             std::conditional_t<is_half<From>, float, From>> ||
+                                    (is_half_pair<From> && std::is_same_v<To, float2>) ||
+                                    (is_half_pair<To> && std::is_same_v<From, float2>);
 
 template <class Integer>
 CUPRIM_HOST_DEVICE constexpr bool is_negative([[maybe_unused]] Integer x) {

@@ -52,14 +52,22 @@ template <class Range>
 inline constexpr bool
     is_view<Range, std::void_t<decltype(detail::as_view(std::declval<Range&>()))>> = true;
 
+/// A type that might be mistaken for a range has its own message, as `as_range`.
+template <class Range, class = void>
+inline constexpr misuse check_range =
+    unless(is_view<Range> || is_contiguous<Range>, misuse::not_a_range);
 template <class Range>
-auto view_of(Range& range) {
-  if constexpr (is_view<Range>) {
+inline constexpr misuse check_range<Range, std::void_t<decltype(Range::as_range)>> =
+    Range::as_range;
+
+/// It reports nothing: what fails `check_range` gives a view of `refused`.
+template <class Range>
+auto view_of([[maybe_unused]] Range& range) {
+  if constexpr (check_range<Range> != misuse::none) {
+    return view<refused, refused*, space::universal>{};
+  } else if constexpr (is_view<Range>) {
     return detail::as_view(range);
   } else {
-    static_assert(is_contiguous<Range>,
-                  "cuprim: not a range. Pass a buffer, a span, a contiguous container, "
-                  "computed<T>(n, f), device_range or host_range");
     using pointer = data_of<Range>;
     using value = std::remove_cv_t<std::remove_pointer_t<pointer>>;
     return view<value, pointer, space_of<std::remove_cv_t<Range>>>{adapter_of<Range>::data(range),
@@ -68,19 +76,37 @@ auto view_of(Range& range) {
 }
 
 template <class Range>
-using value_of = typename decltype(detail::view_of(std::declval<Range&>()))::value_type;
+using view_in = decltype(detail::view_of(std::declval<Range&>()));
+template <class Range>
+using value_of = typename view_in<Range>::value_type;
+
+template <class Executor>
+constexpr misuse check_space(space memory) {
+  constexpr space reader = space_of<Executor>;
+  return unless(readable_from(memory, reader),
+                reader == space::device ? misuse::host_data_on_gpu : misuse::device_data_on_host);
+}
+
+template <class Range>
+inline constexpr misuse check_writable_range =
+    first_of(check_range<std::remove_reference_t<Range>>,
+             unless(std::is_same_v<decltype(view_in<Range>::items), value_of<Range>*>,
+                    misuse::output_not_writable));
+
+template <class Executor, class Range>
+inline constexpr misuse check_input =
+    first_of(check_range<const Range>, check_space<Executor>(view_in<const Range>::memory_space));
+
+template <class Executor, class Range>
+inline constexpr misuse check_output =
+    first_of(check_writable_range<Range>, check_space<Executor>(view_in<Range>::memory_space));
 
 template <space Reader, class Range>
 auto readable_view(Range& range) {
   auto all = detail::view_of(range);
+  static_assert(check_range<Range> == misuse::none &&
+                readable_from(decltype(all)::memory_space, Reader));
   if (all.count > PTRDIFF_MAX) throw_argument_error({"a range has a negative or impossible size"});
-  constexpr bool readable = detail::readable_from(decltype(all)::memory_space, Reader);
-  static_assert(readable || Reader != space::device,
-                "cuprim: host data was given to the gpu executor. Copy it into a device_buffer, "
-                "or use the cpu or staged executor");
-  static_assert(readable || Reader != space::host,
-                "cuprim: device data was given to the cpu executor, or to staged. Fetch it with "
-                "to_host(), or use the gpu executor");
   return all;
 }
 
@@ -99,8 +125,6 @@ template <class Executor, class Range>
 auto output_of(Range& range) {
   auto all = detail::readable_view<Executor::memory_space>(range);
   using value = typename decltype(all)::value_type;
-  static_assert(std::is_same_v<decltype(all.items), value*>,
-                "cuprim: an output must be contiguous and not const");
   return view<value, value*, Executor::memory_space>{all.items, all.count};
 }
 

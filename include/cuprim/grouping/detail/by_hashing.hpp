@@ -104,12 +104,13 @@ pair_sorter<Word, std::uint32_t> sorter_for(const gpu& executor, std::size_t cou
 template <class Insert>
 void run_insert(const gpu& executor, const Insert& insert) {
   const std::size_t packs = insert.packs();
-  for (const std::size_t samples : {2048, 32768}) {
+  for (const std::size_t samples : {2048U, 32768U}) {
     if (packs > 4 * samples)
       detail::run_for_each(executor, samples,
                            insert_strided<Insert>{insert, packs / samples, packs});
   }
-  const std::size_t threads = lesser(packs, std::size_t{16384} * executor.multiprocessors());
+  const std::size_t threads =
+      lesser(packs, std::size_t{16384} * as_unsigned(executor.multiprocessors()));
   detail::run_for_each(executor, threads, insert_strided<Insert>{insert, 1, threads});
 }
 #endif

@@ -141,8 +141,8 @@ struct insert_keys {
     } else {
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < pack; ++k)
-        words[k] =
-            detail::word_of(detail::element(keys, detail::lesser(first + k, keys.size() - 1)));
+        words[k] = detail::word_of(
+            detail::element(keys, detail::lesser(first + as_unsigned(k), keys.size() - 1)));
     }
     return words;
   }
@@ -191,7 +191,7 @@ struct insert_keys {
     asm volatile("st.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(slot_of + number * pack),
                  "r"(places[0]), "r"(places[1]), "r"(places[2]), "r"(places[3]));
 #else
-    for (int k = 0; k < pack; ++k) slot_of[number * pack + k] = places[k];
+    for (int k = 0; k < pack; ++k) slot_of[number * pack + as_unsigned(k)] = places[k];
 #endif
   }
 

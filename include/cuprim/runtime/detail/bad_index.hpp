@@ -31,7 +31,7 @@ struct bad_index {
     return {position, bins, static_cast<std::int64_t>(index), is_signed_integer<Index>, why};
   }
 
-  [[nodiscard, gnu::cold]] std::string text() const {
+  [[nodiscard]] CUPRIM_DETAIL_COLD std::string text() const {
     const auto value = is_signed ? message_part(index) : static_cast<std::uint64_t>(index);
     const std::string which = message({value, " at position ", position});
     switch (why) {
@@ -51,7 +51,7 @@ struct bad_index {
     }
   }
 
-  [[noreturn, gnu::cold]] void raise() const { throw index_error(position, index, text()); }
+  [[noreturn]] CUPRIM_DETAIL_COLD void raise() const { throw index_error(position, index, text()); }
 };
 
 }  // namespace cuprim::detail

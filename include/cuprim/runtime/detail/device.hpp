@@ -80,7 +80,7 @@ class device_state {
     device_state* first = nullptr;
   };
 
-  [[gnu::cold]] device_state(int device, device_state* next)
+  CUPRIM_DETAIL_COLD device_state(int device, device_state* next)
       : ordinal(device),
         limits{detail::device_attribute(device, cudaDevAttrMultiProcessorCount),
                detail::device_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin),

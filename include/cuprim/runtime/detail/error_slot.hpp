@@ -99,7 +99,7 @@ class record_pool {
 
   record_pool() { grow(); }
 
-  [[gnu::cold]] void grow() {
+  CUPRIM_DETAIL_COLD void grow() {
     const outside_capture relaxed;
     void* page = nullptr;
     CUPRIM_CHECK(cudaHostAlloc(&page, page_records * sizeof(error_record),

@@ -55,7 +55,7 @@ class memory_pool {
     return pool;
   }
 
-  [[gnu::cold]] cudaMemPool_t create() const {
+  CUPRIM_DETAIL_COLD cudaMemPool_t create() const {
     const outside_capture relaxed;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;

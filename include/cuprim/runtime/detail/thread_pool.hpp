@@ -1,6 +1,9 @@
 // The host threads behind the cpu executor. Starting threads for each call would cost as much as a
 // million elements of work, so they are kept, asleep, until the program ends or the shared library
 // that holds their code is unloaded.
+//
+// Windows is the exception. A DLL that waits for a thread while it is being unloaded waits for
+// ever, so there each call has threads of its own.
 #pragma once
 
 #include <atomic>
@@ -14,14 +17,14 @@
 #include <thread>
 #include <vector>
 
-#if __has_include(<unistd.h>)
+#ifndef _WIN32
 #include <unistd.h>
 #endif
 
 namespace cuprim::detail {
 
 inline long process_id() {
-#if __has_include(<unistd.h>)
+#ifndef _WIN32
   return getpid();
 #else
   return 0;
@@ -39,10 +42,16 @@ class CUPRIM_DETAIL_LOCAL thread_pool {
   static void run(unsigned parts, const void* context, task function) {
     job mine{function, context, parts};
     std::fegetenv(&mine.float_mode);
+#ifdef _WIN32
+    thread_pool own;
+    own.share(mine);
+    own.join_threads();
+#else
     ++state.callers;
     thread_pool* const pool = state.current_pool();
     if (pool != nullptr) pool->share(mine);
     --state.callers;
+#endif
     for (unsigned part = mine.started; part < parts; ++part) function(context, part);
     if (mine.failure) std::rethrow_exception(mine.failure);
   }
@@ -116,6 +125,7 @@ class CUPRIM_DETAIL_LOCAL thread_pool {
   void join_threads() noexcept {
     std::unique_lock<std::mutex> lock(mutex_);
     std::vector<std::thread> threads = std::move(threads_);
+    dismissed_ = true;
     work_arrived_.notify_all();
     lock.unlock();
     for (std::thread& each : threads) {
@@ -127,8 +137,8 @@ class CUPRIM_DETAIL_LOCAL thread_pool {
   void serve() {
     std::unique_lock<std::mutex> lock(mutex_);
     while (true) {
-      work_arrived_.wait(lock, [&] { return open_jobs_ != nullptr || state.closed; });
-      if (state.closed) return;
+      work_arrived_.wait(lock, [&] { return open_jobs_ != nullptr || dismissed_; });
+      if (dismissed_) return;
       std::fesetenv(&open_jobs_->float_mode);
       run_part(*open_jobs_, lock);
     }
@@ -155,6 +165,7 @@ class CUPRIM_DETAIL_LOCAL thread_pool {
   std::condition_variable job_ended_;
   job* open_jobs_ = nullptr;  // those with parts not yet started, oldest first
   std::vector<std::thread> threads_;
+  bool dismissed_ = false;
 };
 
 }  // namespace cuprim::detail

@@ -26,7 +26,7 @@ class block_limbs {
 
     template <class Integer>
     __device__ void add(Integer whole, int shift) const {
-      detail::add_digits(whole, static_cast<unsigned>(shift), digits.adder_for(slot));
+      detail::add_digits(whole, shift, digits.adder_for(slot));
     }
     __device__ void add_infinities(std::int64_t seen) const {
       if ((detail::peek(infinities) & seen) != seen)

@@ -15,7 +15,6 @@ struct exact_add {};
 /// The narrowest exact sums that lose nothing of a `Value` or a `T`.
 template <class T, class Value>
 auto choose_exact() {
-  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
   if constexpr (is_integer<Value> && sizeof(Value) <= 8) {
     return exact_accumulator<
         std::conditional_t<sizeof(Value) == 8 || sizeof(T) == 8, double, float>, Value>{};

@@ -127,14 +127,14 @@ template <class Op>
 struct extreme_kind : basic_kind {
   static constexpr bool sets_empty_bins = true;
 
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      first_of(unless(is_number<Value>, misuse::extreme_type),
+               unless(is_signed_integer<Out>&& is_word_sized<Out>, misuse::position_type));
+
   template <class Values, class Out>
   static void check(const Values& values, const Out& /*out*/) {
-    using value = typename Values::value_type;
-    using position = typename Out::value_type;
-    static_assert(is_number<value>, "cuprim: argmin and argmax need integers or floats");
-    static_assert(is_signed_integer<position> && is_word_sized<position>,
-                  "cuprim: positions must be std::int64_t or std::int32_t");
-    if (detail::reachable<position>(values.size()) < values.size()) {
+    if (detail::reachable<typename Out::value_type>(values.size()) < values.size()) {
       detail::throw_argument_error(
           {"the positions of ", values.size(), " items do not fit std::int32_t; use std::int64_t"});
     }

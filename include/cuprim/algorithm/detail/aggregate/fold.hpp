@@ -172,8 +172,10 @@ struct fold_kind : basic_kind {
 
   Op op;
 
-  template <class Values, class Out>
-  static void check(const Values& /*values*/, const Out& /*out*/) {}
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      first_of(std::is_same_v<Op, exact_add> ? check_exact<Out> : check_reduction<Op, Out>,
+               unless(can_convert<Out, Value>, misuse::not_convertible));
 
   template <float_totals Floats, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
@@ -188,13 +190,9 @@ struct fold_kind : basic_kind {
 };
 
 struct count_kind : basic_kind {
-  template <class Ones, class Out>
-  static void check(const Ones& /*ones*/, const Out& /*out*/) {
-    using count = typename Out::value_type;
-    static_assert(!is_rows<Out>, "cuprim: counts have one element for each bin, and are not rows");
-    static_assert(is_integer<count> || is_one_of<count, float, double>,
-                  "cuprim: counts must be integers, floats or doubles");
-  }
+  template <class Out, class Count = typename Out::value_type>
+  static constexpr misuse check_output = unless(
+      !is_rows<Out> && (is_integer<Count> || is_one_of<Count, float, double>), misuse::count_type);
 
   template <float_totals, class Executor, class Ones, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Ones& ones, const Out& out) const {

@@ -107,11 +107,9 @@ class logsumexp_passes {
 };
 
 struct logsumexp_kind : basic_kind {
-  template <class Values, class Out>
-  static void check(const Values& /*values*/, const Out& /*out*/) {
-    static_assert(is_number<typename Values::value_type> && is_float<typename Out::value_type>,
-                  "cuprim: logsumexp and softmax need integers or floats, and an output of floats");
-  }
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      unless(is_number<Value> && is_float<Out>, misuse::statistic_type);
 
   template <float_totals, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {

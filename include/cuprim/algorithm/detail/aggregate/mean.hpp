@@ -79,11 +79,9 @@ class mean_tally {
 struct mean_kind : basic_kind {
   static constexpr bool adds = true;
 
-  template <class Values, class Out>
-  static void check(const Values& /*values*/, const Out& /*out*/) {
-    static_assert(is_number<typename Out::value_type>,
-                  "cuprim: a mean needs integers, floats or vectors of floats");
-  }
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      unless(is_number<Out> && can_convert<double, Value>, misuse::mean_type);
 
   template <float_totals, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {

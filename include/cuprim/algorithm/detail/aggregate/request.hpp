@@ -16,8 +16,6 @@ struct no_values {};
 /// The output is a view or rows. So are the values, or until they are checked, a composite.
 template <class Kind, class Values, class Out, class Presence = all_present>
 struct request {
-  using values_type = Values;
-
   Kind kind;
   Values values;
   Out out;
@@ -32,10 +30,43 @@ inline constexpr bool is_request = is_a<T, request>;
 
 template <class Kind, class Values, class Out>
 auto make_request(const Kind& kind, const Values& values, Out& out) {
-  if constexpr (std::is_same_v<Values, no_values>) {
+  constexpr bool has_values = !std::is_same_v<Values, no_values>;
+  if constexpr (!passes < has_values ? check_items<const Values> : misuse::none,
+                is_rows<std::remove_const_t<Out>> ? misuse::none : check_range < Out >>) {
+    return refused{};
+  } else if constexpr (!has_values) {
     return request{kind, values, detail::items_of(out), all_present{}};
   } else {
     return request{kind, detail::items_of(values), detail::items_of(out), all_present{}};
+  }
+}
+
+/// Whether `Executor` can run a request. Its kind has the last word, on the types of the elements.
+template <class Executor, class Request>
+constexpr misuse check_request() {
+  if constexpr (is_request<Request>) {
+    using kind = decltype(Request::kind);
+    using values = decltype(Request::values);
+    using out = decltype(Request::out);
+    using cell = typename out::value_type;
+    if constexpr (std::is_same_v<values, no_values>) {
+      return first_of(check_output_items<Executor, out>(), kind::template check_output<out>);
+    } else {
+      using value = element_type<values>;
+      constexpr bool takes_components = kind::adds && scalars_in<cell> > 1;
+      return first_of(check_values<Executor, values>, check_output_items<Executor, out>(),
+                      unless(is_rows<leaf_type<values>> == is_rows<out>, misuse::rows_on_one_side),
+                      unless(!has_weights<values> || is_number<value> || takes_components,
+                             misuse::weighted_type),
+                      unless(!takes_components || scalars_in<value> == scalars_in<cell> ||
+                                 can_convert<cell, value>,
+                             misuse::not_convertible),
+                      kind::template check_elements<
+                          std::conditional_t<takes_components, scalar_of<cell>, value>,
+                          std::conditional_t<takes_components, scalar_of<cell>, cell>>);
+    }
+  } else {
+    return std::is_same_v<Request, refused> ? misuse::reported : misuse::not_an_aggregate;
   }
 }
 

@@ -12,17 +12,6 @@
 #include <type_traits>
 
 namespace cuprim::detail {
-
-/// Whether `Executor` can take all of `Arguments`. It is a compile error if not.
-template <class Executor, class... Arguments>
-constexpr bool can_run() {
-  constexpr bool can = !std::is_same_v<Executor, staged> || (can_stage<Arguments> && ...);
-  static_assert(can,
-                "cuprim: segments, gathered and binned with edges do not run on staged. Use the "
-                "gpu or cpu executor");
-  return can;
-}
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Tally, class Presence>
@@ -123,7 +112,9 @@ void run_checked(const Executor& executor, const Where& where, std::size_t count
 template <class Executor, class Where, class Policy, class... Requests>
 void run_aggregates(const char* function, const Executor& executor, const Where& given,
                     Policy policy, const Requests&... requests) {
-  if constexpr (detail::can_run<Executor, Where, typename Requests::values_type...>()) {
+  if constexpr (passes_on<Executor, check_indices<Executor, Where>,
+                          check_request<Executor, Requests>()..., check_policy<Policy>>) {
+    CUPRIM_DETAIL_CALL_RANGE(function);
     const auto where = detail::where_of<Executor>(given);
     std::size_t count = any_count;
     ((count = count == any_count ? detail::count_of(requests.values) : count), ...);

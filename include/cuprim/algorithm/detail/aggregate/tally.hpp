@@ -31,6 +31,10 @@ enum class float_totals { floats, doubles };
 struct basic_kind {
   static constexpr bool adds = false;
   static constexpr bool sets_empty_bins = false;
+
+  /// What can be checked only at run time. `check_elements<Value, Out>` is for the compiler.
+  template <class Values, class Out>
+  static void check(const Values& /*values*/, const Out& /*out*/) {}
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {

@@ -64,7 +64,7 @@ struct finish_totals {
       array<uninitialized<std::decay_t<decltype(out[0])>>, each> cells;
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < each; ++k) {
-        const std::size_t i = (thread / lanes * each + k) * lanes + thread % lanes;
+        const std::size_t i = (thread / lanes * each + as_unsigned(k)) * lanes + thread % lanes;
         bins[k] = i < totals.count ? totals.directory.bin_at(totals.first + i) : no_bin;
         sums[k].value = totals.words[detail::lesser(i, totals.count - 1)];
       }

@@ -84,11 +84,9 @@ class variance_passes {
 struct variance_kind : basic_kind {
   std::size_t ddof;
 
-  template <class Values, class Out>
-  static void check(const Values& /*values*/, const Out& /*out*/) {
-    static_assert(is_number<typename Values::value_type> && is_float<typename Out::value_type>,
-                  "cuprim: a variance needs integers or floats, and an output of floats");
-  }
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      unless(is_number<Value> && is_float<Out>, misuse::statistic_type);
 
   template <float_totals, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
   CUPRIM_DETAIL_UNROLL
   for (int k = 0; k < tuning::samples; ++k) {
     // Eight lanes share a sector. The hash keeps the sample out of step with periodic data.
-    const unsigned stretch = (threadIdx.x + k * tuning::max_threads) / 8;
+    const unsigned stretch = (threadIdx.x + as_unsigned(k) * tuning::max_threads) / 8;
     const std::size_t offset = count * stretch + (count * (stretch * 0x9e3779b9U) >> 32U);
     sample[k] = values[lesser(offset / (all_samples / 8) + threadIdx.x % 8, count - 1)];
   }

@@ -51,8 +51,9 @@ class bin_directory {
     for (std::uint64_t probe = (bin >> bits_) * golden;; probe += 0xd1342543de82ef95U) {
       const std::size_t slot =
           (bin + ((probe ^ probe >> 32U) * golden >> (64 - bits_))) & (size_ - 1);
-      const std::size_t owner = has_wide_owners_ ? claim<LikelyNew, std::int64_t>(slot, bin)
-                                                 : claim<LikelyNew, std::int32_t>(slot, bin);
+      const std::size_t owner =
+          static_cast<std::size_t>(has_wide_owners_ ? claim<LikelyNew, std::int64_t>(slot, bin)
+                                                    : claim<LikelyNew, std::int32_t>(slot, bin));
       if (owner == no_bin || owner == bin) return slot;
     }
   }
@@ -60,8 +61,8 @@ class bin_directory {
   /// The bin that has `slot`, or `no_bin`.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t bin_at(std::size_t slot) const {
     if (!is_hashed()) return slot;
-    return has_wide_owners_ ? static_cast<std::int64_t*>(owners_)[slot]
-                            : static_cast<std::int32_t*>(owners_)[slot];
+    return static_cast<std::size_t>(has_wide_owners_ ? static_cast<std::int64_t*>(owners_)[slot]
+                                                     : static_cast<std::int32_t*>(owners_)[slot]);
   }
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/core/detail/number.hpp>
+#include <cuprim/core/range.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
 
 namespace cuprim::detail {
@@ -10,7 +10,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class T, class Function, class... Items>
 void run_transform(const cpu& executor, T* out, std::size_t count, Function function, Items... in) {
   detail::parallel_for(executor, count, [=](std::size_t i) mutable {
-    out[i] = detail::convert<T>(function(in[i]...));
+    out[i] = detail::convert<T>(function(in[detail::subscript<Items>(i)]...));
   });
 }
 

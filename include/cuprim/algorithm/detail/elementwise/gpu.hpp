@@ -37,11 +37,14 @@ __global__ void __launch_bounds__(elementwise_threads)
       std::size_t{blockIdx.x} * Packs * elementwise_threads + threadIdx.x;
   if (first_pack < layout.packs) {
     // Packs beyond the end are loaded as the first one again, and not used.
-    const auto exists = [&](int p) { return first_pack + p * elementwise_threads < layout.packs; };
+    const auto exists = [&](int p) {
+      return first_pack + as_unsigned(p) * elementwise_threads < layout.packs;
+    };
     array<std::size_t, Packs> firsts;
     CUPRIM_DETAIL_UNROLL
     for (int p = 0; p < Packs; ++p) {
-      firsts[p] = layout.head + Width * (first_pack + (exists(p) ? p * elementwise_threads : 0));
+      firsts[p] = layout.head +
+                  Width * (first_pack + (exists(p) ? as_unsigned(p) * elementwise_threads : 0));
     }
     [&](const auto&... loaded) {
       CUPRIM_DETAIL_UNROLL
@@ -55,7 +58,7 @@ __global__ void __launch_bounds__(elementwise_threads)
   }
   if (blockIdx.x == 0 && threadIdx.x < layout.edge) {
     const std::size_t i = layout.edge_position(threadIdx.x);
-    out[i] = detail::convert<T>(function(in[i]...));
+    out[i] = detail::convert<T>(function(in[detail::subscript<Items>(i)]...));
   }
 }
 
@@ -102,7 +105,7 @@ void run_for_each([[maybe_unused]] const gpu& executor, [[maybe_unused]] std::si
   detail::require_cuda_compiler<Function>();
 #ifdef __CUDACC__
   // Long-lived blocks save the cost of starting them; many of them even out the load.
-  const std::size_t most = std::size_t{256} * executor.multiprocessors();
+  const std::size_t most = std::size_t{256} * as_unsigned(executor.multiprocessors());
   detail::launch_own(executor,
                      {lesser(ceil_div(count, elementwise_threads), most), elementwise_threads},
                      for_each_kernel<Function>, count, function);

@@ -142,7 +142,7 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
       if (mask == UINT64_MAX) {
         for (std::size_t i = 0; i < batch; ++i) take(start + i);
       } else {
-        for (; mask != 0; mask &= mask - 1) take(start + __builtin_ctzll(mask));
+        for (; mask != 0; mask &= mask - 1) take(start + detail::lowest_bit(mask));
       }
     }
     for (; start < part.end; ++start) {

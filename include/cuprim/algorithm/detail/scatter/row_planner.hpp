@@ -111,7 +111,7 @@ inline unsigned reserve_spills(row_plan& plan, const row_request& request, unsig
   const unsigned count = each == 0 ? 0 : greater(bytes / 8 / each / 32, 1) * 32;
   for (int i = 0; i < request.field_count; ++i)
     plan.fields[i].spill_slots = request.fields[i].slot.spill_bytes != 0 ? count : 0;
-  return bytes - lesser(bytes, count * each + 16 * request.field_count);
+  return bytes - lesser(bytes, count * each + 16 * as_unsigned(request.field_count));
 }
 
 inline void place_slots(row_plan& plan, const row_request& request, unsigned rows) {

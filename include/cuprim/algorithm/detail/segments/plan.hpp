@@ -37,7 +37,7 @@ inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t ite
                                       bool is_stored) {
   segment_plan plan{0, is_stored ? 2U : 0U, 0, 0, columns};
   const std::size_t steps = items + (bins << plan.end_bits);
-  const std::size_t packs = width / columns;
+  const std::size_t packs = width / as_unsigned(columns);
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
   plan.strips = ceil_div(packs, 32);
   const std::size_t fewest_steps =

@@ -43,7 +43,9 @@ struct zipped_columns {
   const Map* map;
   std::size_t first;
 
-  CUPRIM_HOST_DEVICE auto operator[](int c) const { return (*map)(inner[c], item, first + c); }
+  CUPRIM_HOST_DEVICE auto operator[](int c) const {
+    return (*map)(inner[c], item, first + as_unsigned(c));
+  }
 };
 
 template <class Rows, class Pack, class Item>

@@ -12,9 +12,6 @@
 
 namespace cuprim::detail {
 
-template <class Items>
-using leaf_in = decltype(detail::leaf_of(std::declval<const Items&>()));
-
 /// A view or rows, and which of its items are present.
 template <class Values, class Presence>
 struct readable {
@@ -92,11 +89,17 @@ struct weighted_items : composite {
     const auto terms = detail::make_readable<Executor, Out, Vector>(items);
     using weight = typename decltype(factors.values)::value_type;
     using term = typename decltype(terms.values)::value_type;
-    static_assert(is_number<term>, "cuprim: weighted needs numbers, or vectors in a sum or a mean");
     using result = typename decltype(detail::find_product_type<weight, term, Out>())::type;
     return readable{detail::zip_items<result>(terms.values, factors.values, product<result>{}),
                     detail::in_both(factors.presence, terms.presence)};
   }
 };
+
+template <class Items>
+inline constexpr bool has_weights = false;
+template <class Indices, class Table>
+inline constexpr bool has_weights<gathered_items<Indices, Table>> = has_weights<Table>;
+template <class Weights, class Items>
+inline constexpr bool has_weights<weighted_items<Weights, Items>> = true;
 
 }  // namespace cuprim::detail

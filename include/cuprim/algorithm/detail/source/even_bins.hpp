@@ -127,8 +127,6 @@ struct integer_bins {
 /// Maps a sample to its bin, or to an index outside the histogram.
 template <class Sample>
 class even_bins {
-  static_assert(is_number<Sample> && sizeof(Sample) <= 8,
-                "cuprim: samples must be floats, or integers of up to 64 bits");
   static constexpr bool exceeds_double = is_integer<Sample> && sizeof(Sample) == 8;
 
  public:

@@ -14,15 +14,14 @@ namespace cuprim::detail {
 /// Whether `Items` come from a function that only kernels can call.
 template <class Items>
 inline constexpr bool is_device_lambda = false;
-#ifdef __CUDACC_EXTENDED_LAMBDA__
 template <class T, class Function, space Space>
 inline constexpr bool is_device_lambda<view<T, computed_items<T, Function>, Space>> =
-    __nv_is_extended_device_lambda_closure_type(Function);
+    is_kernel_lambda<Function>;
 template <class View, std::size_t Width>
 inline constexpr bool is_device_lambda<rows_view<View, Width>> = is_device_lambda<View>;
 template <class T, class View, class Map, std::size_t Width>
 inline constexpr bool is_device_lambda<expanded_rows<T, View, Map, Width>> =
-    __nv_is_extended_device_lambda_closure_type(Map) || is_device_lambda<View>;
+    is_kernel_lambda<Map> || is_device_lambda<View>;
 template <class T, class Inner, class Map, space Space>
 inline constexpr bool is_device_lambda<view<T, mapped_items<Inner, Map>, Space>> =
     is_device_lambda<Inner>;
@@ -32,7 +31,6 @@ inline constexpr bool is_device_lambda<view<T, zipped_items<Left, Right, Map>, S
 template <class T, class Rows, class View, class Map>
 inline constexpr bool is_device_lambda<zipped_rows<T, Rows, View, Map>> =
     is_device_lambda<Rows> || is_device_lambda<View>;
-#endif
 
 /// The elements of a view or of rows, one after another, as `T`s.
 template <class T, class Items>

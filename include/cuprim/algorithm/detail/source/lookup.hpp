@@ -74,7 +74,7 @@ CUPRIM_HOST_DEVICE T rounded_product(T a, T b) {
     asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   }
   return a;
-#elif defined(__x86_64__) && !defined(__FMA__) && !defined(__FAST_MATH__)
+#elif defined(__x86_64__) && !defined(__FMA__) && !defined(CUPRIM_DETAIL_FAST_MATH)
   return a * b;  // with no fused instruction to fear, loops may as well vectorise
 #else
   const volatile T rounded = a * b;

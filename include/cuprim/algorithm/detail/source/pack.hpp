@@ -98,7 +98,7 @@ struct loaded_pack {
   array<word, Width / per_word> words;
 
   __device__ T operator[](int i) const {
-    return detail::from_bits<T>(words[i / per_word] >> (i % per_word * 8 * sizeof(T)));
+    return detail::from_bits<T>(words[i / per_word] >> (as_unsigned(i % per_word) * 8 * sizeof(T)));
   }
 };
 
@@ -108,7 +108,9 @@ struct deferred_pack {
   const Items& items;
   std::size_t first;
 
-  __device__ decltype(auto) operator[](int i) const { return items[first + i]; }
+  __device__ decltype(auto) operator[](int i) const {
+    return items[detail::subscript<Items>(first + as_unsigned(i))];
+  }
 };
 
 /// `Width` elements that are aligned to their size together, or to 16 bytes.

@@ -28,6 +28,7 @@ struct basic_rows {
   using value_type = T;
   static constexpr space memory_space = Space;
   static constexpr std::size_t fixed_width = Width;
+  static constexpr misuse as_range = misuse::rows_as_range;
 };
 
 template <class Items, class = void>

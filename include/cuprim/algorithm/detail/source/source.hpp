@@ -31,7 +31,7 @@ namespace cuprim::detail {
 CUPRIM_DETAIL_CALLS_USER
 template <class View>
 CUPRIM_HOST_DEVICE typename View::value_type element(const View& range, std::size_t i) {
-  return range.items[i];
+  return range.items[detail::subscript<decltype(range.items)>(i)];
 }
 
 /// The items of a view from `first` on.

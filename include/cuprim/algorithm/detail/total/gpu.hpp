@@ -20,6 +20,10 @@ inline constexpr int total_pack = alignof(Term) >= 8   ? 2
                                   : alignof(Term) == 4 ? 4
                                                        : 8;
 
+/// Packs that a thread fetches before it adds any: 64 bytes of one array, or of two.
+template <class Term>
+inline constexpr int total_depth = sizeof(Term) == alignof(Term) ? 4 : 2;
+
 /// A replica for each lane keeps the lanes in different banks.
 template <class Wide>
 __device__ block_limbs<Wide> limbs_of_block() {
@@ -58,24 +62,37 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
 
   ladder<term, block_sink<wide>> sum({});
   [[maybe_unused]] std::size_t invalid = layout.count;
-  const auto take = [&](const term& item, [[maybe_unused]] std::size_t position) {
-    sum.add(item);
+  const auto check = [&]([[maybe_unused]] const term& item, [[maybe_unused]] std::size_t position) {
     if constexpr (term_traits<term>::is_checked) invalid = item.is_valid ? invalid : position;
+    return item;
   };
   const std::size_t first = std::size_t{blockIdx.x} * tuning::max_threads + threadIdx.x;
-  if (first < layout.packs) {
-    const auto fetch = [&](std::size_t pack) {
-      return detail::fetch_pack<n>(terms, layout.head + n * lesser(pack, layout.packs - 1));
-    };
-    detail::read_ahead(first, std::size_t{gridDim.x} * tuning::max_threads, layout.packs, fetch,
-                       [&](const auto& items, std::size_t pack) {
-                         CUPRIM_DETAIL_UNROLL
-                         for (int i = 0; i < n; ++i) take(items[i], layout.head + n * pack + i);
-                       });
+  const std::size_t step = std::size_t{gridDim.x} * tuning::max_threads;
+  std::size_t pack = first;
+  const auto start_of = [&](int k) { return layout.head + n * (pack + as_unsigned(k) * step); };
+  const auto take_packs = [&](auto... ahead) {
+    using fetched_pack = decltype(detail::fetch_pack<n>(terms, 0));
+    const fetched_pack fetched[] = {detail::fetch_pack<n>(terms, start_of(ahead))...};
+    array<term, n * sizeof...(ahead)> read;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < n * int{sizeof...(ahead)}; ++i)
+      read[i] = check(fetched[i / n][i % n], start_of(i / n) + as_unsigned(i % n));
+    sum.add(read);
+  };
+  constexpr int depth = total_depth<term>;
+  for (; (pack | (warp_lanes - 1)) + (depth - 1) * step < layout.packs; pack += depth * step) {
+    if constexpr (depth == 4) {
+      take_packs(0, 1, 2, 3);
+    } else {
+      take_packs(0, 1);
+    }
+    // A lane that has been to the sink might otherwise run apart from the rest from then on.
+    __syncwarp();
   }
+  for (; pack < layout.packs; pack += step) take_packs(0);
   if (first < layout.edge) {
     const std::size_t position = layout.edge_position(threadIdx.x);
-    take(detail::element(terms, position), position);
+    detail::add_term(block_sink<wide>{}, check(detail::element(terms, position), position));
   }
   sum.flush();
 

@@ -10,12 +10,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/source/even_bins.hpp>
 
 namespace cuprim::detail {
 
-struct placement : composite {};
 struct binning : placement {
   static constexpr const char* name = "the samples";
 };
@@ -125,8 +124,6 @@ struct crossed_bins : binning {
 };
 
 template <class Where>
-inline constexpr bool is_placement = std::is_base_of_v<placement, Where>;
-template <class Where>
 inline constexpr bool is_binning = std::is_base_of_v<binning, Where>;
 
 template <class T, template <class...> class Template>
@@ -143,7 +140,6 @@ auto where_of(const Where& where) {
   if constexpr (is_placement<Where>) {
     return where.template on<Executor>();
   } else {
-    static_assert(is_integer<value_of<const Where>>, "cuprim: indices must be integers");
     return detail::input_of<Executor>(where);
   }
 }

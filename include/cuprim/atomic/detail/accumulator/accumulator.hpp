@@ -31,12 +31,8 @@
 // The rest has defaults, in `accumulator_defaults`.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/bin_map.hpp>
 #include <cuprim/atomic/detail/table/shared_slots.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace cuprim::detail {
 
@@ -58,7 +54,8 @@ struct accumulator_defaults {
 };
 
 template <class A, class Partial = typename A::partial, class Total = total_ref<typename A::word>>
-auto use_accumulator(const A& a, Partial& sum, const Partial& p, Total total, typename A::term& out)
+CUPRIM_DETAIL_HOST auto use_accumulator(const A& a, Partial& sum, const Partial& p, Total total,
+                                        typename A::term& out)
     -> decltype(sum = a.lift(out), sum = a.identity(), bool{a.is_identity(p)},
                 bool{a.combine(sum, p)}, total[0] = a.blank(), a.commit(total, p),
                 a.apply(total, p),
@@ -82,8 +79,6 @@ inline constexpr bool
 template <class Partial, class Op>
 struct combined_by : accumulator_defaults {
   using partial = Partial;
-  static_assert(is_plain_data<Partial> && sizeof(Partial) == sizeof(bits_of<Partial>),
-                "cuprim: a scatter needs a trivially copyable type of 1, 2, 4, 8 or 16 bytes");
 
   Op op;
 

@@ -2,8 +2,6 @@
 // rounding.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_limbs.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_round.hpp>
@@ -43,7 +41,7 @@ class exact_slots {
 
   __device__ void settle(block_team /*team*/) {}
   [[nodiscard]] __device__ std::int32_t read(unsigned slot, int digit) const {
-    return words_[slot * stride + digit];
+    return words_[slot * stride + as_unsigned(digit)];
   }
 
  private:

@@ -5,7 +5,6 @@
 //   add_infinities(word)        notes what `exact_term::infinities` gives
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_term.hpp>
@@ -33,7 +32,7 @@ struct limb_sink {
 
   template <class Integer>
   CUPRIM_HOST_DEVICE void add(Integer whole, int shift) const {
-    detail::add_digits(whole, static_cast<unsigned>(shift), *this);
+    detail::add_digits(whole, shift, *this);
   }
 
   /// For `add_digits`. A limb has room for its own carries.
@@ -74,7 +73,7 @@ CUPRIM_HOST_DEVICE void add_scaled(const Sink& sink, Integer whole, int exponent
 CUPRIM_DETAIL_CALLS_USER
 template <class Sink, class T>
 CUPRIM_HOST_DEVICE void add_float(const Sink& sink, T value) {
-  const auto term = exact_term<T, std::int64_t>::of(value);
+  const auto term = exact_term<T, typename exact_term<T>::mantissa>::of(value);
   if (term.is_finite()) {
     detail::add_scaled(sink, term.whole, term.shift - exact_format<T>::point);
   } else {

@@ -2,26 +2,9 @@
 // under -ffast-math clang assumes that no function returns an infinity or a NaN.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/exact_term.hpp>
 
 namespace cuprim::detail {
-
-/// The number of bits in `x`, which is not zero.
-template <class Unsigned>
-CUPRIM_HOST_DEVICE int bit_length(Unsigned x) {
-  if constexpr (sizeof(x) == 16) {
-    const auto high = static_cast<std::uint64_t>(x >> 64U);
-    return high != 0 ? 64 + bit_length(high) : bit_length(static_cast<std::uint64_t>(x));
-  } else {
-#ifdef __CUDA_ARCH__
-    return 64 - __clzll(static_cast<long long>(x));
-#else
-    return 64 - __builtin_clzll(x);
-#endif
-  }
-}
 
 template <class T>
 CUPRIM_HOST_DEVICE void set_bits(T& out, std::uint64_t word) {
@@ -174,7 +157,7 @@ CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, st
   while (k < limbs.first) take(0);
 
   constexpr int group = sizeof(Wide) == 8 ? 6 : 5;  // of limbs that are read at once
-  std::size_t at = limbs.first * stride;
+  std::size_t at = as_unsigned(limbs.first) * stride;
   CUPRIM_DETAIL_NO_UNROLL
   for (int left = limbs.end - limbs.first; left > 0; left -= group) {
     array<std::int64_t, group> read;

@@ -3,9 +3,7 @@
 // so no compiler flag can change a result.
 #pragma once
 
-#include <cstdint>
 #include <cuprim/bits/detail/float_format.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -14,7 +12,6 @@ namespace cuprim::detail {
 /// One more word counts infinities.
 template <class T>
 struct exact_format : float_format<T> {
-  static_assert(is_float<T>, "cuprim: exact sums need half, bf16, float or double");
   static constexpr int precision = float_format<T>::fraction_bits + 1;
   static constexpr int max_exponent = float_format<T>::infinity >> (precision - 1);
   static constexpr int limbs = (max_exponent - 2 + precision + 31) / 32;
@@ -22,6 +19,13 @@ struct exact_format : float_format<T> {
   /// The number 1 is 2^`point` subnormals.
   static constexpr int point = max_exponent / 2 + precision - 2;
 };
+
+template <class T>
+inline constexpr misuse check_exact = unless(is_float<T>, misuse::exact_type);
+
+/// `T`, for a class that cannot be left uncompiled. Once a misuse has been reported, it is float.
+template <class T>
+using checked_float = std::conditional_t<passes<check_exact<T>>, T, float>;
 
 /// Whether `Narrow` is a float, and each of its values is also a `Wide`.
 template <class Wide, class Narrow>
@@ -49,9 +53,9 @@ CUPRIM_HOST_DEVICE bool has_room(Integer x, int bits) {
 /// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first; it returns a
 /// carry into the next. Digits are signed so that a sum that changes sign borrows nothing.
 template <class Integer, class Add>
-CUPRIM_HOST_DEVICE void add_digits(Integer whole, unsigned shift, Add add) {
-  unsigned limb = shift / 32;
-  const unsigned offset = shift % 32;
+CUPRIM_HOST_DEVICE void add_digits(Integer whole, int shift, Add add) {
+  auto limb = static_cast<int>(as_unsigned(shift) / 32);
+  const unsigned offset = as_unsigned(shift) % 32;
   auto digit = static_cast<std::int32_t>(static_cast<std::uint32_t>(whole) << offset);
   Integer rest = ((whole - (digit >> offset)) >> (31 - offset) >> 1U) + add(limb, digit);
   const auto step = [&] {
@@ -111,7 +115,7 @@ struct exact_term {
 
   /// For a term that is not finite.
   [[nodiscard]] CUPRIM_HOST_DEVICE std::int64_t infinities() const {
-    if ((whole & format::fraction) != 0) return plus_infinity + minus_infinity;
+    if ((detail::to_bits(whole) & format::fraction) != 0) return plus_infinity + minus_infinity;
     return whole < 0 ? minus_infinity : plus_infinity;
   }
 

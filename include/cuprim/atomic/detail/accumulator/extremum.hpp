@@ -3,7 +3,6 @@
 // which shared memory has an instruction.
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/dispatch.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
@@ -18,8 +17,6 @@ using rank_of = unsigned_of_size<greater(sizeof(T), 4)>;
 
 template <class T, class Op>
 struct extremum_accumulator : combined_by<rank_of<T>, op::max> {
-  static_assert(rule_of<Op>::template accepts<T>,
-                "cuprim: this operation does not apply to the output's type");
   using term = T;
   using partial = rank_of<T>;
   using word = T;

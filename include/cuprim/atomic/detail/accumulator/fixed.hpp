@@ -2,7 +2,6 @@
 // once it has had a term that is out of range.
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_round.hpp>
 #include <cuprim/atomic/detail/accumulator/marked.hpp>

@@ -2,8 +2,6 @@
 // partial or a total free to mark it, and no add can disturb the mark.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 
 namespace cuprim::detail {
@@ -28,12 +26,12 @@ class marked_slots {
   __device__ bool add(unsigned slot, const marked_words<Words>& value) {
     if (detail::is_marked(value[0])) return false;
     CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k < Words; ++k) words_.add(k * plane_ + slot, value[k]);
+    for (int k = 0; k < Words; ++k) words_.add(as_unsigned(k) * plane_ + slot, value[k]);
     return true;
   }
   __device__ void settle(block_team /*team*/) {}
   [[nodiscard]] __device__ std::int64_t read(unsigned slot, int k) const {
-    return words_.read(k * plane_ + slot);
+    return words_.read(as_unsigned(k) * plane_ + slot);
   }
 
  private:

@@ -1,12 +1,9 @@
 // The accumulator for any associative, commutative operation.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/accumulator/extremum.hpp>
 #include <cuprim/atomic/detail/dispatch.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -52,8 +49,6 @@ using term_for = std::conditional_t<is_half<component_of<T>> && is_one_of<Op, op
 /// Values are combined by `Op` as `T`s, and totalled in a `Word`.
 template <class T, class Op, class Word = T>
 struct reduce_accumulator : combined_by<partial_for<T, Op>, Op> {
-  static_assert(rule_of<Op>::template accepts<T>,
-                "cuprim: this operation does not apply to the output's type");
   using term = term_for<T, Op>;
   using partial = partial_for<T, Op>;
   using word = Word;
@@ -120,7 +115,7 @@ inline constexpr bool sums_in_floats =
 /// The accumulator for totals that take very many partial sums, whose errors would mount up in a
 /// float.
 template <class Accumulator>
-auto for_long_sums(const Accumulator& accumulator) {
+CUPRIM_DETAIL_HOST auto for_long_sums(const Accumulator& accumulator) {
   if constexpr (sums_in_floats<Accumulator>) {
     return reduce_accumulator<float, op::add, double>{};
   } else {

@@ -2,12 +2,8 @@
 // Column j of bin b has total `b * Width + j` of the accumulator for one column.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/bin_map.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace cuprim::detail {
 
@@ -74,7 +70,7 @@ class row_slots {
     bool done = true;
     CUPRIM_DETAIL_UNROLL
     for (int j = 0; j < Width; ++j) {
-      if (inner_.add(j * plane_ + slot, row[j])) {
+      if (inner_.add(as_unsigned(j) * plane_ + slot, row[j])) {
         row[j] = identity_;
       } else {
         done = false;
@@ -84,7 +80,7 @@ class row_slots {
   }
   __device__ void settle(block_team team) { inner_.settle(team); }
   [[nodiscard]] __device__ Partial read(unsigned slot, int column) const {
-    return inner_.read(column * plane_ + slot);
+    return inner_.read(as_unsigned(column) * plane_ + slot);
   }
 
  private:
@@ -105,7 +101,7 @@ struct row_accumulator : accumulator_defaults {
   Column column;
 
   template <class Value>
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const Value (&values)[Width]) const {
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const Value (&values)[as_unsigned(Width)]) const {
     return detail::lift_row(column, values, all_columns{});
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const term& values) const {

@@ -3,8 +3,6 @@
 // there.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
 #include <cuprim/bits/detail/float_format.hpp>
 
 namespace cuprim::detail {
@@ -53,6 +51,33 @@ CUPRIM_HOST_DEVICE inline double two_sum(double& sum, double term) {
   const double taken = strict_sub(sum, before);
   return strict_add(strict_sub(before, strict_sub(sum, taken)), strict_sub(term, taken));
 }
+
+/// A sum that knows whether it was ever rounded. Kernels keep it twice, rounded down and rounded
+/// up: the two part at the first add that is not exact, and never meet again.
+class bracketed_sum {
+ public:
+  CUPRIM_HOST_DEVICE explicit bracketed_sum(double start) : low_(start), high_(start) {}
+
+  CUPRIM_HOST_DEVICE void add(double term) {
+#ifdef __CUDA_ARCH__
+    asm("add.rm.f64 %0, %0, %1;" : "+d"(low_) : "d"(term));
+    asm("add.rp.f64 %0, %0, %1;" : "+d"(high_) : "d"(term));
+#else
+    const bool was_exact = is_exact();
+    high_ = detail::is_zero(two_sum(low_, term)) && was_exact ? low_ : HUGE_VAL;
+#endif
+  }
+
+  /// Also false if the sum is not finite.
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_exact() const {
+    return detail::is_zero(strict_sub(high_, low_));
+  }
+  [[nodiscard]] CUPRIM_HOST_DEVICE double value() const { return high_; }
+
+ private:
+  double low_;
+  double high_;
+};
 
 /// For an exponent from -1074 to 1023.
 CUPRIM_HOST_DEVICE inline double power_of_two(int exponent) {

@@ -7,7 +7,6 @@
 //   4. the output itself.
 #pragma once
 
-#include <cstddef>
 #include <cuprim/atomic/detail/destination.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
 #include <cuprim/atomic/detail/table/shared_slots.hpp>
@@ -81,7 +80,7 @@ class combiner {
     const unsigned followers = __ballot_sync(full_warp, follows);
     if (__popc(followers) < 8) return update;  // cheaper to let them collide
 
-    const unsigned ahead = __ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1;
+    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1);
     partial sum = update.value;
     bool combined = true;
     CUPRIM_DETAIL_UNROLL

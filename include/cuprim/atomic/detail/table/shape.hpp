@@ -1,7 +1,6 @@
 // How a combiner divides its shared memory.
 #pragma once
 
-#include <cstddef>
 #include <cuprim/core/config.hpp>
 
 namespace cuprim::detail {

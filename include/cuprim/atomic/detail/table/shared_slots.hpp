@@ -7,10 +7,8 @@
 //   read(slot)
 #pragma once
 
-#include <cstdint>
 #include <cuprim/atomic/detail/dispatch.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
-#include <type_traits>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
@@ -113,7 +111,7 @@ class retried_slots {
       bool done = true;
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < parts; ++i) {
-        if (add_part(i * slots_ + slot, left[i])) {
+        if (add_part(as_unsigned(i) * slots_ + slot, left[i])) {
           left[i] = detail::identity_of<part>(op_);
         } else {
           done = false;
@@ -136,7 +134,7 @@ class retried_slots {
     array<bits_of<part>, parts> values;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < parts; ++i)
-      values[i] = static_cast<bits_of<part>>(cells_[i * slots_ + slot]);
+      values[i] = static_cast<bits_of<part>>(cells_[as_unsigned(i) * slots_ + slot]);
     return cuprim::bit_cast<T>(values);
   }
 

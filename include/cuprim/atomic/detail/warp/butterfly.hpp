@@ -8,7 +8,6 @@
 #include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/atomic/detail/warp/quads.hpp>
 #include <cuprim/bits/shuffle.hpp>
-#include <utility>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
@@ -21,8 +20,8 @@ class butterfly {
   /// All of `lanes` call it, each with the mask of its own group.
   __device__ butterfly(unsigned lanes, unsigned peers) : lanes_(lanes) {
     const unsigned lower = (1U << lane_id()) - 1;
-    const unsigned count = __popc(peers);
-    const unsigned place = __popc(peers & lower);
+    const unsigned count = count_bits(peers);
+    const unsigned place = count_bits(peers & lower);
     const unsigned ring = 1U << highest(count);
     const bool is_paired = place < 2 * (count - ring);
     const bool folds = is_paired && place % 2 == 0;
@@ -93,9 +92,9 @@ class butterfly {
         unsigned start = 0;
         CUPRIM_DETAIL_UNROLL
         for (int s = 0; s < Level; ++s) start += (rank >> s & 1U) * (Width >> (s + 1));
-        return start + j;
+        return start + as_unsigned(j);
       } else {
-        return rank % (1U << Level) + (j << Level);
+        return rank % (1U << Level) + (as_unsigned(j) << Level);
       }
     }
 

@@ -13,7 +13,7 @@ template <class T>
 __device__ void transpose_quad(array<T, 4>& items) {
   CUPRIM_DETAIL_UNROLL
   for (int flip = 1; flip <= 2; ++flip) {
-    const bool is_upper = (lane_id() & flip) != 0;
+    const bool is_upper = (lane_id() & as_unsigned(flip)) != 0;
     CUPRIM_DETAIL_UNROLL
     for (int j = 0; j < 4; ++j) {
       if ((j & flip) != 0) continue;

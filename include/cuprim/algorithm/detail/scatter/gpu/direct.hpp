@@ -126,15 +126,16 @@ class direct_updates {
     reach_ = at_ < end_ ? static_cast<unsigned>(lesser(end_ - at_, stretches_ * warp_lanes)) : 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < batch; ++i) {
-      bins_[i] =
-          i * warp_lanes < reach_ ? detail::element(indices_, at_ + i * warp_lanes) : index{0};
+      bins_[i] = as_unsigned(i) * warp_lanes < reach_
+                     ? detail::element(indices_, at_ + as_unsigned(i) * warp_lanes)
+                     : index{0};
     }
   }
 
   [[nodiscard]] __device__ unsigned key_at(int i) const {
     const unsigned key =
         detail::key_in(bins_[i], plan_.window.begin, static_cast<unsigned>(plan_.window.size()));
-    return i * warp_lanes < reach_ ? key : no_key;
+    return as_unsigned(i) * warp_lanes < reach_ ? key : no_key;
   }
 
   /// A value is read only if it is needed, since most indices may be ones to skip.
@@ -144,9 +145,9 @@ class direct_updates {
       std::integer_sequence<int, Each...> /*batch*/) const {
     const auto read = [&](int i) {
       const unsigned key = key_at(i);
-      return item{key, key != no_key
-                           ? to.accumulator.lift(detail::element(values, at_ + i * warp_lanes))
-                           : to.accumulator.identity()};
+      return item{key, key != no_key ? to.accumulator.lift(detail::element(
+                                           values, at_ + as_unsigned(i) * warp_lanes))
+                                     : to.accumulator.identity()};
     };
     return {{read(Each)...}};
   }

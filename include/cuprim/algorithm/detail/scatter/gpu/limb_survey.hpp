@@ -32,7 +32,8 @@ struct clear_words {
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t thread) const {
     const word_range used = survey->words<T>();
-    for (std::size_t i = used.first * bins + thread; i < used.end * bins; i += threads)
+    for (std::size_t i = as_unsigned(used.first) * bins + thread; i < as_unsigned(used.end) * bins;
+         i += threads)
       words[i] = 0;
   }
 };
@@ -152,7 +153,8 @@ bool clear_surveyed(const gpu& executor, const surveyed_accumulator<T>& accumula
                     std::int64_t* words, std::size_t bins) {
   if (accumulator.survey == nullptr) return false;
   // The words are adjacent, and memory is fastest when the threads go through them side by side.
-  const std::size_t threads = std::size_t{2} * tuning::max_threads * executor.multiprocessors();
+  const std::size_t threads =
+      std::size_t{2} * tuning::max_threads * as_unsigned(executor.multiprocessors());
   detail::run_for_each(executor, threads, clear_words<T>{accumulator.survey, words, bins, threads});
   return true;
 }

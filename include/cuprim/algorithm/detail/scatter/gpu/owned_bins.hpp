@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     array<T, batch> terms;
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < batch; ++k) {
-      const unsigned i = start + k * tuning::max_threads;
+      const unsigned i = start + as_unsigned(k) * tuning::max_threads;
       const auto bin = detail::element(indices, lesser(i, count - 1));
       const bool is_valid = detail::is_below(bin, plan.bins);
       if (!is_valid) invalid = lesser(invalid, i);
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     }
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < batch; ++k)
-      terms[k] = keys[k] < owned ? values[start + k * tuning::max_threads] : T{};
+      terms[k] = keys[k] < owned ? values[start + as_unsigned(k) * tuning::max_threads] : T{};
     CUPRIM_DETAIL_UNROLL
     for (int k = 0; k < batch; ++k) {
       if (keys[k] < owned) detail::add_float(sums.sink_of(keys[k]), terms[k]);

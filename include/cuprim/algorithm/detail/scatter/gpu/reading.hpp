@@ -65,7 +65,8 @@ __device__ void stream_elements(const View& range, const pack_layout& layout, Vi
   };
   detail::read_ahead(first, step, layout.packs, fetch, [&](const auto& items, std::size_t pack) {
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < pack_width; ++i) visit(items[i], layout.head + pack_width * pack + i);
+    for (int i = 0; i < pack_width; ++i)
+      visit(items[i], layout.head + pack_width * pack + as_unsigned(i));
   });
   if (first >= layout.edge) return;
   const std::size_t position = layout.edge_position(threadIdx.x);

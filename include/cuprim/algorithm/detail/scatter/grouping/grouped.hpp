@@ -35,7 +35,8 @@ struct visit_split {
     const auto& [accumulator, groups, out, partials, stride] = totals;
     if (i >= groups.used->splits * out.width) return;
     if (step == split_step::clear) {
-      for (int k = 0; k < Accumulator::words; ++k) partials[k * stride + i] = accumulator.blank();
+      for (int k = 0; k < Accumulator::words; ++k)
+        partials[as_unsigned(k) * stride + i] = accumulator.blank();
     } else if (step == split_step::finish) {
       const std::size_t bin = groups.split_bins[i / out.width];
       accumulator.finish({partials + i, stride},
@@ -92,7 +93,7 @@ struct total_piece {
       CUPRIM_DETAIL_UNROLL
       for (int c = 0; c < Width; ++c) {
         sums[c].commit(accumulator, {first + c, totals.stride},
-                       piece_column<Values>{values, order, count, column + c});
+                       piece_column<Values>{values, order, count, column + as_unsigned(c)});
       }
       return;
     }
@@ -101,7 +102,8 @@ struct total_piece {
     array<typename Out::value_type, Width> cells{{out[Column]...}};
     CUPRIM_DETAIL_UNROLL
     for (int c = 0; c < Width; ++c)
-      sums[c].finish(accumulator, cells[c], piece_column<Values>{values, order, count, column + c});
+      sums[c].finish(accumulator, cells[c],
+                     piece_column<Values>{values, order, count, column + as_unsigned(c)});
     ((out[Column] = cells[Column]), ...);
   }
 };

@@ -66,7 +66,8 @@ struct segment_lanes {
     auto cells = *reinterpret_cast<lane_pack<cell, Columns>*>(home);
     CUPRIM_DETAIL_UNROLL
     for (int c = 0; c < Columns; ++c)
-      job.reducer.finish(sums[c], cells[c], cell_origin<cell>{items, column + c, home + c});
+      job.reducer.finish(sums[c], cells[c],
+                         cell_origin<cell>{items, column + as_unsigned(c), home + c});
     *reinterpret_cast<lane_pack<cell, Columns>*>(home) = cells;
   }
 

@@ -69,7 +69,7 @@ class warp_share {
       const std::size_t gap = greater(ceil_div(among.size(), ways), 1);
       const std::size_t probe = among.begin + (lane_id() % ways + 1) * gap - 1;
       const bool has_ended = probe < among.end && path.ends_before(probe, step);
-      among.begin += gap * __popc(__ballot_sync(full_warp, has_ended) >> half * ways & 0xffffU);
+      among.begin += gap * count_bits(__ballot_sync(full_warp, has_ended) >> half * ways & 0xffffU);
       among.end = lesser(among.begin + gap - 1, among.end);
     }
     return path.point(step, among.begin);

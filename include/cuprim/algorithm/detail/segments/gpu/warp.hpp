@@ -102,17 +102,18 @@ class segment_warp {
       // The array's last few items move up past one copy of the code that reads them.
       CUPRIM_DETAIL_NO_UNROLL
       for (int k = depth - 1; k >= 0; --k) {
-        const std::size_t i = detail::lesser(position + k, job_.values.size() - 1);
+        const std::size_t i = detail::lesser(position + as_unsigned(k), job_.values.size() - 1);
         present = present << 1U | (job_.presence.holds(i) ? 1 : 0);
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c) {
           CUPRIM_DETAIL_UNROLL
           for (int j = depth - 1; j > 0; --j) found[j].value[c] = found[j - 1].value[c];
-          found[0].value[c] = detail::element(job_.values, i, lanes_.column + c);
+          found[0].value[c] = detail::element(job_.values, i, lanes_.column + as_unsigned(c));
         }
       }
     }
-    if ((wanted & ~present) != 0) absent_ = mine + __ffs(static_cast<int>(wanted & ~present)) - 1;
+    if ((wanted & ~present) != 0)
+      absent_ = mine + as_unsigned(__ffs(static_cast<int>(wanted & ~present))) - 1;
     return wanted & present;
   }
 
@@ -137,7 +138,7 @@ class segment_warp {
   /// Marks the last items of the segments from `bin` that end by `stop`, and returns the first that
   /// does not. `end` is kept as the end of the bin that is as far beyond that as the lane's number.
   __device__ unsigned mark_ends(unsigned tile, unsigned stop, unsigned bin, unsigned& end) {
-    unsigned ended = __popc(__ballot_sync(full_warp, end <= stop));
+    unsigned ended = count_bits(__ballot_sync(full_warp, end <= stop));
     if (ended == 0) return bin;
     shared_.marks[lanes_.lane] = 0;
     __syncwarp();
@@ -151,7 +152,7 @@ class segment_warp {
             job_.cell_at(share_.first_bin + bin + lanes_.group(), lanes_.column));
       bin += ended;
       end = share_.end_of(bin + lanes_.lane);
-      ended = ended < warp_lanes ? 0 : __popc(__ballot_sync(full_warp, end <= stop));
+      ended = ended < warp_lanes ? 0 : count_bits(__ballot_sync(full_warp, end <= stop));
     }
     __syncwarp();
     return bin;
@@ -170,10 +171,10 @@ class segment_warp {
       if ((live >> k & 1U) != 0) {
         CUPRIM_DETAIL_UNROLL
         for (int c = 0; c < Columns; ++c)
-          job_.reducer.add(sums[c], found[k].value[c], position + k);
+          job_.reducer.add(sums[c], found[k].value[c], position + as_unsigned(k));
       }
       if ((marks >> k & 1U) != 0) {
-        total(k, lanes_.lane) = sums;
+        total(as_unsigned(k), lanes_.lane) = sums;
         sums = lanes_.identity();
       }
     }
@@ -184,7 +185,7 @@ class segment_warp {
   __device__ void scan(states& sums, unsigned marks) const {
     const unsigned marked = __ballot_sync(full_warp, marks != 0) & ((2U << lanes_.lane) - 1);
     const unsigned reach =
-        lanes_.group() - ((31 - __clz(static_cast<int>(marked | 1U))) >> lanes_.bits);
+        lanes_.group() - (as_unsigned(31 - __clz(static_cast<int>(marked | 1U))) >> lanes_.bits);
     const auto add_from = [&](unsigned step) {
       const states others = cuprim::shuffle_up(sums, step << lanes_.bits);
       if (step <= reach) lanes_.merge(sums, others);
@@ -202,7 +203,8 @@ class segment_warp {
           cuprim::shuffle(sums, static_cast<int>((lanes_.lane - (1U << lanes_.bits)) % warp_lanes));
     }
     if (lanes_.group() != 0) {
-      if (marks != 0) lanes_.merge(total(__ffs(static_cast<int>(marks)) - 1, lanes_.lane), sums);
+      if (marks != 0)
+        lanes_.merge(total(as_unsigned(__ffs(static_cast<int>(marks)) - 1), lanes_.lane), sums);
       sums = lanes_.identity();
     }
     __syncwarp();

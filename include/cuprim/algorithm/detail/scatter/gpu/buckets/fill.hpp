@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(max_buckets, 1)
   array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;
   array<uninitialized<decltype(detail::fetch_pack<n>(values, 0))>, packs> terms;
   const auto position_of = [&](unsigned first, int p) {
-    return share.position_of(first + lesser(p * max_buckets + mine, tile_packs - 1));
+    return share.position_of(first + lesser(as_unsigned(p) * max_buckets + mine, tile_packs - 1));
   };
   const auto fetch = [&](unsigned first) {
     CUPRIM_DETAIL_UNROLL
@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(max_buckets, 1)
     array<unsigned, packs * n> keys;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < packs * n; ++i) {
-      const bool exists = i / n * max_buckets + mine < lesser(share.packs - first, tile_packs);
+      const bool exists =
+          as_unsigned(i / n) * max_buckets + mine < lesser(share.packs - first, tile_packs);
       keys[i] = detail::key_in(bins[i / n].value[i % n], plan.window.begin, exists ? width : 0);
       if (keys[i] != no_key) ::atomicAdd(tile.cursors + (keys[i] >> shift), 1U);
     }

@@ -113,7 +113,7 @@ class row_block {
     if (lane == 0) entries[rows] = no_key;
     __syncwarp();
     const bool repeats = entries[lesser(lane, rows)] == entries[lesser(lane + 1, rows)];
-    const unsigned repeated = __popc(__ballot_sync(full_warp, repeats && lane < rows));
+    const unsigned repeated = count_bits(__ballot_sync(full_warp, repeats && lane < rows));
     const bool has_runs = 16 * repeated >= 9 * lesser(rows, warp_lanes);
     const bool has_one_key =
         has_runs && __all_sync(full_warp, bits.in_any == bits.in_all && bits.in_all == entries[0]);
@@ -149,14 +149,16 @@ class row_block {
     const unsigned lane = lane_id();
     array<index, Count> bins;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) bins[i] = reader(lesser(lane + i * warp_lanes, rows - 1));
+    for (int i = 0; i < Count; ++i)
+      bins[i] = reader(lesser(lane + as_unsigned(i) * warp_lanes, rows - 1));
     key_bits bits{0, no_key};
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) {
       const unsigned key = key_of(bins[i]);
       bits = {bits.in_any | key, bits.in_all & key};
       highest_ = detail::greater(highest_, static_cast<index_word<index>>(bins[i]));
-      if (lane + i * warp_lanes < rows) entries[lane + i * warp_lanes] = key;
+      if (lane + as_unsigned(i) * warp_lanes < rows)
+        entries[lane + as_unsigned(i) * warp_lanes] = key;
     }
     return bits;
   }
@@ -167,7 +169,7 @@ class row_block {
     constexpr int count = 4;
     const unsigned interval = ceil_div(rows_, count * blockDim.x);
     const auto sampled = [&](int i, unsigned further) {
-      const unsigned number = count * threadIdx.x + i;
+      const unsigned number = count * threadIdx.x + as_unsigned(i);
       const unsigned row = number * interval + hash_below(number * number, interval) + further;
       const unsigned key = key_of(index_of(lesser(row, rows_ - 1)));
       return row < rows_ ? key : no_key;
@@ -187,8 +189,8 @@ class row_block {
     if (plan_.buckets.offsets == nullptr) return strategy::direct;
 
     const unsigned later = sampled(0, tuning::local_lag);
-    const unsigned scattered = __syncthreads_count(
-        keys[0] != no_key && later != no_key && __usad(keys[0], later, 0) > tuning::local_distance);
+    const unsigned scattered = count_in_block(keys[0] != no_key && later != no_key &&
+                                              __usad(keys[0], later, 0) > tuning::local_distance);
     return scattered >= blockDim.x / 2 ? strategy::buckets : strategy::direct;
   }
 

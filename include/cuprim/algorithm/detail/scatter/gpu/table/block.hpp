@@ -201,8 +201,10 @@ class scatter_block {
       CUPRIM_DETAIL_UNROLL
       for (int i = 0; i < n; ++i) {
         const unsigned chosen = __ballot_sync(full_warp, keys[i] != no_key);
-        if (keys[i] != no_key) list[listed + __popc(chosen & ((1U << lane) - 1))] = n * lane + i;
-        listed += __popc(chosen);
+        if (keys[i] != no_key)
+          list[listed + count_bits(chosen & ((1U << lane) - 1))] =
+              static_cast<std::uint8_t>(n * lane + as_unsigned(i));
+        listed += count_bits(chosen);
       }
       __syncwarp();
     };

@@ -119,7 +119,7 @@ class share_sample {
   /// constant.
   [[nodiscard]] __device__ unsigned sampled(std::size_t first, std::size_t length, int i) const {
     const auto interval = static_cast<unsigned>(length / (tuning::samples * threads));
-    const unsigned number = threadIdx.x / warp_lanes * tuning::samples + i;
+    const unsigned number = threadIdx.x / warp_lanes * tuning::samples + as_unsigned(i);
     const std::size_t stretch =
         std::size_t{number} * interval + hash_below(number * number, interval);
     return detail::key_in(detail::element(indices_, first + stretch * warp_lanes + lane_id()),

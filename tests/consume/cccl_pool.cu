@@ -1,0 +1,21 @@
+// CCCL's own memory pool is a resource, with no adapter.
+#include <cuda/memory_pool>
+
+#include "support/test.hpp"
+
+GPU_TEST("buffers and scratch memory come from a pool of CCCL's") {
+  const cuprim::stream stream;
+  cuda::device_memory_pool pool(cuda::device_ref{0});
+  const cuprim::gpu gpu{stream, pool};
+  const auto in_use = [&] {
+    gpu.sync();
+    return pool.attribute(cuda::memory_pool_attributes::used_mem_current);
+  };
+  {
+    const cuprim::device_buffer<float> ones(gpu, 1U << 20U, 1);
+    CHECK(cuprim::sum_exact(gpu, ones) == 1U << 20U);
+    CHECK(in_use() == ones.size() * sizeof(float));
+  }
+  CHECK(in_use() == 0);
+  CHECK_THROWS_AS(cuprim::device_buffer<char>(gpu, std::size_t{1} << 50U), cuprim::out_of_memory);
+}
