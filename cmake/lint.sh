@@ -38,7 +38,7 @@ with_headers PyTorch torch_ torch/library.h "$prefix-torch/include"
 common+=(-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE)
 
 # Most of the time goes on headers, so files that make one program are checked as one.
-mapfile -t kernels < <(printf '%s\n' "${sources[@]}" | grep '\.cu$')
+mapfile -t kernels < <(printf '%s\n' "${sources[@]}" | grep '\.cu$' | grep -v cccl_pool)
 mkdir -p "$build/lint"
 for marker in '_TEST(' '^const registration'; do
   unit=$build/lint/${marker//[^a-zA-Z]/}.cu
@@ -54,6 +54,11 @@ done
     for side in host device; do
       echo "${file@Q} -- ${common[*]@Q} -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
     done
+  done
+  for cccl in "$prefix"-cuda-13.2/targets/*/include/cccl /usr/local/cuda-13.2/include/cccl; do
+    [[ -d $cccl ]] || continue
+    echo "tests/consume/cccl_pool.cu -- -isystem ${cccl@Q} ${common[*]@Q} -std=c++17 ${as_cuda[*]@Q} --cuda-host-only"
+    break
   done
   for file in "${sources[@]}"; do
     if [[ $file == *.cpp ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c++17"; fi

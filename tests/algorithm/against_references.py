@@ -81,7 +81,7 @@ for as_segments, count, bins, where, members in cases():
         values = (5 * random.standard_normal((count, width)) + offset).astype(np.float32)
         if bins > 1:
             lists = list(members.values())
-            for positions, special_value in zip(lists, [np.inf, -np.inf, np.nan]):
+            for positions, special_value in zip(lists, [np.inf, -np.inf, np.nan], strict=False):
                 values[positions[0], 0] = special_value
             values[lists[3], 0] = -np.inf
             values[lists[4][[0, -1]], 0] = [-np.inf, np.inf]
@@ -93,13 +93,17 @@ for as_segments, count, bins, where, members in cases():
             expected = np.full((bins, width), UNTOUCHED, np.float64)
             expected_shares = np.empty_like(values)
             for b, positions in members.items():
-                total, expected_shares[positions] = reference(values[positions].astype(float) - shift)
+                total, expected_shares[positions] = reference(
+                    values[positions].astype(float) - shift
+                )
                 expected[b] = total + shift
             np.testing.assert_allclose(got, expected, rtol=1e-6, atol=1e-4)
             np.testing.assert_allclose(shares, expected_shares, rtol=1e-4, atol=1e-35)
 
 for case in range(30):
-    edges = np.unique(random.standard_normal(random.choice([2, 5, 300, 20_000])) ** (1 + case % 3 * 4))
+    edges = np.unique(
+        random.standard_normal(random.choice([2, 5, 300, 20_000])) ** (1 + case % 3 * 4)
+    )
     if case % 2:
         edges = np.unique(np.append(edges.astype(np.float32), 0)).astype(np.float64)
     if case % 5 == 0:

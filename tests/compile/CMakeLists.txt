@@ -29,11 +29,14 @@ if(clang_query)
     string(APPEND more_headers " interop/nccl.hpp")
   endif()
   list(TRANSFORM folders PREPEND -isystem)
-  add_test(NAME compile/qualified_calls COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/qualified.sh" "${clang_query}"
-           "--cuda-path=${CUDAToolkit_BIN_DIR}/.." -DOMPI_SKIP_MPICXX ${folders})
-  set_tests_properties(compile/qualified_calls PROPERTIES ENVIRONMENT "CUPRIM_MORE_HEADERS=${more_headers}")
+  foreach(check qualified reference)
+    add_test(NAME compile/${check} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh" "${clang_query}"
+             "--cuda-path=${CUDAToolkit_BIN_DIR}/.." -DOMPI_SKIP_MPICXX ${folders})
+    set_tests_properties(compile/${check} PROPERTIES ENVIRONMENT "CUPRIM_MORE_HEADERS=${more_headers}")
+  endforeach()
 else()
-  cuprim_skip_test(compile/qualified_calls "clang-query 22 is missing")
+  cuprim_skip_test(compile/qualified "clang-query 22 is missing")
+  cuprim_skip_test(compile/reference "clang-query 22 is missing")
 endif()
 
 file(GLOB pages "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")

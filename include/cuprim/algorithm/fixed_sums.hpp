@@ -31,13 +31,15 @@ class fixed_sums : public detail::kept_sums<detail::fixed_sums_of<T>> {
   /// the host too. Work on its stream must be ordered before this one's.
   template <class Compiler = detail::this_compiler>
   void merge(const fixed_sums& other) {
-    this->template merge_with<Compiler>(alike("merge", other), false);
+    require_same_limit("merge", other);
+    this->template merge_with<Compiler>(other, false);
   }
 
   /// As `merge`, with each of the other's terms negated.
   template <class Compiler = detail::this_compiler>
   void subtract(const fixed_sums& other) {
-    this->template merge_with<Compiler>(alike("subtract", other), true);
+    require_same_limit("subtract", other);
+    this->template merge_with<Compiler>(other, true);
   }
 
  private:
@@ -47,10 +49,9 @@ class fixed_sums : public detail::kept_sums<detail::fixed_sums_of<T>> {
     return detail::fixed_sums_of<T>(limit);
   }
 
-  const fixed_sums& alike(const char* member, const fixed_sums& other) const {
+  void require_same_limit(const char* member, const fixed_sums& other) const {
     if (detail::to_bits(limit_) != detail::to_bits(other.limit_))
       detail::throw_argument_error({"fixed_sums::", member, ": the limits differ"});
-    return other;
   }
 
   double limit_;

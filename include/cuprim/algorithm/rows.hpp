@@ -60,9 +60,8 @@ auto rows(const Matrix& matrix) {
         count > 1 && width != 0 ? static_cast<std::size_t>(matrix.stride(0)) : width;
     if ((count != 0 && width > 1 && matrix.stride(1) != 1) || stride < width) {
       detail::throw_argument_error(
-          {"rows: each row of an mdspan must be contiguous and apart from the others, but this one "
-           "has ",
-           width, " columns and strides ", matrix.stride(0), " and ", matrix.stride(1)});
+          {"rows: an mdspan's rows must be contiguous and apart, but this one has ", width,
+           " columns and strides ", matrix.stride(0), " and ", matrix.stride(1)});
     }
     const std::size_t size = count == 0 ? 0 : (count - 1) * stride + width;
     return cuprim::rows(universal_span{matrix.data_handle(), size}, width, stride);

@@ -62,7 +62,11 @@ inline auto thrust_policy(const gpu& executor) {
 /// Iterators over a buffer or span that Thrust knows to be on the device, with or without a policy.
 template <class Range>
 auto thrust_begin(Range&& range) {
-  return ::thrust::device_pointer_cast(detail::readable_view<detail::space::device>(range).items);
+  if constexpr (detail::passes<detail::check_input<gpu, std::remove_reference_t<Range>>>) {
+    return ::thrust::device_pointer_cast(detail::readable_view<detail::space::device>(range).items);
+  } else {
+    return ::thrust::device_ptr<char>();
+  }
 }
 
 template <class Range>

@@ -123,6 +123,15 @@ CPU_TEST("on cpu, iterators are inputs, calls nest, and exceptions reach the cal
 }
 
 #ifdef __CUDACC__
+namespace {
+
+/// nvcc hides the type that it returns from the host compiler.
+struct halved_in_kernels {
+  __device__ auto operator()(double x) const { return x / 2; }
+};
+
+}  // namespace
+
 GPU_TEST("device-only lambdas and iterators, in a graph replayed twice") {
   const cuprim::stream stream;
   const cuprim::gpu gpu{stream};
@@ -137,6 +146,8 @@ GPU_TEST("device-only lambdas and iterators, in a graph replayed twice") {
   CHECK_SAME(out.to_host(), {2.5, 1.75, 1});
   work.replay();
   CHECK_SAME(out.to_host(), {5, 3.5, 2});
+  cuprim::transform(gpu, out, out, halved_in_kernels{});
+  CHECK_SAME(out.to_host(), {2.5, 1.75, 1});
 }
 
 GPU_TEST("heavy: sizes around 2^31 and 2^32") {

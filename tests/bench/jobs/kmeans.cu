@@ -66,7 +66,7 @@ void update_centres(report& results, unsigned clusters) {
   const unsigned bytes = clusters * (columns + 1) * 4;
   const unsigned blocks = gpu.multiprocessors() * (bytes < 100'000 ? 2 : 1) / (Width / columns);
   const auto divide = [=] __device__(std::size_t i) {
-    sums[i] /= static_cast<float>(sizes[i / Width]);
+    sums[i] /= static_cast<float>(sizes[i / Width]);  // NOLINT(bugprone-integer-division)
   };
   const auto peer = [&] {
     cuprim::fill(gpu, their_means, 0);

@@ -50,12 +50,12 @@ class basic_sums_view {
     return subspan(offset, size_ - lesser(offset, size_));
   }
 
- protected:
+ private:
+  friend View;
+  friend struct view_internals;
+
   CUPRIM_HOST_DEVICE explicit basic_sums_view(const destination<Accumulator>& to)
       : to_(to), size_(to.bins.count) {}
-
- private:
-  friend struct view_internals;
 
   destination<Accumulator> to_;  // its count is that of all the sums, which is their stride
   std::size_t size_;

@@ -29,7 +29,8 @@ CUPRIM_HOST_DEVICE constexpr misuse check_function() {
     return misuse::none;
   } else if constexpr (std::is_invocable_v<Function&, Arguments...>) {
     using given = std::decay_t<std::invoke_result_t<Function&, Arguments...>>;
-    return unless(can_convert<Result, given>, misuse::not_convertible);
+    // nvcc tells the host compiler that a `__device__` function with a deduced type returns void.
+    return unless(can_convert<Result, given> || std::is_void_v<given>, misuse::not_convertible);
   } else {
     return unless(is_callable<Function, Arguments...>, misuse::not_callable);
   }
