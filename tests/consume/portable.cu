@@ -152,7 +152,7 @@ __global__ void update(std::uint64_t* live, float* least) {
 }
 
 __global__ void add_fixed(cuprim::fixed_sums_view<float> sums) {
-  sums.add(0, {cuprim::bit_cast<float>(threadIdx.x), cuprim::bit_cast<float>(not_a_number)});
+  sums.add(0, {cuprim::bit_cast<float>(threadIdx.x), cuprim::bit_cast<float>(+not_a_number)});
 }
 
 struct scrambled {

@@ -7,7 +7,8 @@
 
 namespace {
 
-std::string ranges;
+std::string ranges;  // the outermost ones
+int depth = 0;
 
 nvtxDomainHandle_t create_domain(const char* name) {
   ranges += std::string(name) + ": ";
@@ -15,12 +16,12 @@ nvtxDomainHandle_t create_domain(const char* name) {
 }
 
 int push(nvtxDomainHandle_t /*domain*/, const nvtxEventAttributes_t* event) {
-  ranges += std::string(event->message.ascii) + "(";
+  if (depth++ == 0) ranges += std::string(event->message.ascii) + "(";
   return 0;
 }
 
 int pop(nvtxDomainHandle_t /*domain*/) {
-  ranges += ") ";
+  if (--depth == 0) ranges += ") ";
   return 0;
 }
 

@@ -51,10 +51,10 @@ void check_transform_input(const In& in, const Out& out) {
 
 /// `staged` copies its arrays to the GPU and back.
 template <class Executor, class... Ranges>
-inline constexpr misuse check_staged_elements =
-    unless(!std::is_same_v<Executor, staged> ||
-               ((is_plain_data<value_of<Ranges>> || !is_stored_view<view_in<Ranges>>) && ...),
-           misuse::not_plain_data);
+inline constexpr misuse check_staged_elements = detail::unless(
+    !std::is_same_v<Executor, staged> ||
+        ((is_plain_data<value_of<Ranges>> || !is_stored_view<view_in<Ranges>>) && ...),
+    misuse::not_plain_data);
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -63,8 +63,8 @@ void transform_ranges(const Executor& executor, Out& out, const Function& functi
                       const In&... in) {
   if constexpr (passes_on<Executor, check_input<Executor, In>..., check_output<Executor, Out>,
                           check_staged_elements<Executor, Out, const In...>,
-                          check_function<value_of<Out>, std::decay_t<Function>,
-                                         value_of<const In>...>()>) {
+                          detail::check_function<value_of<Out>, std::decay_t<Function>,
+                                                 value_of<const In>...>()>) {
     CUPRIM_DETAIL_CALL_RANGE("transform");
     const auto cells = detail::output_of<Executor>(out);
     (detail::check_transform_input(detail::input_of<Executor>(in), cells), ...);

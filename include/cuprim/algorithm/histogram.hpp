@@ -22,7 +22,7 @@ template <class Executor, class Samples, class Low, class High, class Request, c
 void run_histogram(const char* function, const Executor& executor, const Samples& samples, Low low,
                    High high, const Request& aggregate, Policy policy) {
   if constexpr (passes<check_even_bins<Samples, Low, High>,
-                       unless(is_request<Request>, misuse::reported)>) {
+                       detail::unless(is_request<Request>, misuse::reported)>) {
     detail::run_aggregates(function, executor,
                            detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
                            policy, aggregate);

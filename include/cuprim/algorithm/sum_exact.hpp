@@ -30,15 +30,15 @@ using wider_float =
     std::conditional_t<holds_float<A, B>, A, std::conditional_t<holds_float<B, A>, B, float>>;
 
 template <class Executor, class Values, class Result>
-inline constexpr misuse check_sum =
-    first_of(check_input<Executor, Values>, check_exact<scalar_of<value_of<const Values>>>,
-             check_exact<scalar_of<Result>>,
-             unless(scalars_in<value_of<const Values>> == scalars_in<Result>, misuse::total_shape));
+inline constexpr misuse check_sum = detail::first_of(
+    check_input<Executor, Values>, check_exact<scalar_of<value_of<const Values>>>,
+    check_exact<scalar_of<Result>>,
+    detail::unless(scalars_in<value_of<const Values>> == scalars_in<Result>, misuse::total_shape));
 
 template <class Executor, class A, class B>
 inline constexpr misuse check_dot =
-    first_of(check_input<Executor, A>, check_input<Executor, B>, check_exact<value_of<const A>>,
-             check_exact<value_of<const B>>);
+    detail::first_of(check_input<Executor, A>, check_input<Executor, B>,
+                     check_exact<value_of<const A>>, check_exact<value_of<const B>>);
 
 template <class Executor, class Out, class... Views>
 auto* only_element(const char* function, Out& out, const Views&... in) {

@@ -11,7 +11,7 @@ namespace detail {
 template <class... Tags, class T, class Op>
 CUPRIM_HOST_DEVICE cell_value<T> step(T* p, [[maybe_unused]] Op op) {
   if constexpr (passes<check_writable<T>,
-                       unless(step_rule::accepts<cell_value<T>>, misuse::step_type)>) {
+                       detail::unless(step_rule::accepts<cell_value<T>>, misuse::step_type)>) {
     return detail::modify<Tags...>(p, cell_value<T>{1}, op);
   } else {
     return *detail::cell_at(p);

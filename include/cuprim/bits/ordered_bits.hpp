@@ -7,7 +7,7 @@ namespace cuprim {
 namespace detail {
 
 template <class T>
-inline constexpr bool has_order = passes<unless(is_number<T>, misuse::ordered_bits_type)>;
+inline constexpr bool has_order = passes<detail::unless(is_number<T>, misuse::ordered_bits_type)>;
 
 }  // namespace detail
 

@@ -25,7 +25,7 @@ __device__ inline unsigned count_in_block(bool holds) {
 
 template <class T, class Move>
 __device__ T move_words(const T& value, Move move) {
-  if constexpr (passes<unless(is_plain_data<T>, misuse::not_plain_data)>) {
+  if constexpr (passes<detail::unless(is_plain_data<T>, misuse::not_plain_data)>) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     ::memcpy(words, static_cast<const void*>(&value), sizeof(T));
     CUPRIM_DETAIL_UNROLL

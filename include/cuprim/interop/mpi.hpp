@@ -28,7 +28,7 @@ void mpi_reduce(Word* words, std::size_t count, MPI_Op op, MPI_Comm ranks) {
   MPI_Datatype type = sizeof(Word) == 1 ? MPI_UINT8_T : MPI_UINT64_T;
   for (std::size_t first = 0; first < count; first += INT_MAX) {
     const auto part = static_cast<int>(lesser(count - first, INT_MAX));
-    detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, words + first, part, type, op, ranks));
+    detail::check_mpi(::MPI_Allreduce(MPI_IN_PLACE, words + first, part, type, op, ranks));
   }
 }
 

@@ -33,22 +33,23 @@ template <class Items>
 using element_type = typename leaf_type<Items>::value_type;
 
 template <class... Items>
-inline constexpr misuse check_one_side = unless(
+inline constexpr misuse check_one_side = detail::unless(
     !(((space_of<Items> == space::host) || ...) && ((space_of<Items> == space::device) || ...)),
     misuse::mixed_memory);
 
 template <class Executor>
 constexpr misuse check_staging(bool can) {
-  return unless(can || !std::is_same_v<Executor, staged>, misuse::not_on_staged);
+  return detail::unless(can || !std::is_same_v<Executor, staged>, misuse::not_on_staged);
 }
 
 template <class Executor, class Items>
 inline constexpr misuse check_reach =
-    first_of(check_staging<Executor>(can_stage<Items>), check_space<Executor>(space_of<Items>));
+    detail::first_of(detail::check_staging<Executor>(can_stage<Items>),
+                     detail::check_space<Executor>(space_of<Items>));
 
 template <class Executor, class Items>
 inline constexpr misuse check_values =
-    first_of(check_items<const Items>, check_reach<Executor, Items>);
+    detail::first_of(check_items<const Items>, check_reach<Executor, Items>);
 
 /// For a range or rows.
 template <class Executor, class Items>
@@ -66,35 +67,36 @@ constexpr misuse check_output_items() {
 }
 
 template <class Range>
-inline constexpr misuse check_integers = first_of(
-    check_range<const Range>, unless(is_integer<value_of<const Range>>, misuse::index_type));
+inline constexpr misuse check_integers =
+    detail::first_of(check_range<const Range>,
+                     detail::unless(is_integer<value_of<const Range>>, misuse::index_type));
 
 /// For indices, or what takes their place.
 template <class Executor, class Where>
-inline constexpr misuse check_indices = first_of(
+inline constexpr misuse check_indices = detail::first_of(
     is_placement<Where> ? misuse::none : check_integers<Where>, check_reach<Executor, Where>);
 
 template <class... T>
 inline constexpr misuse check_sample_types =
-    unless(((is_number<T> && sizeof(T) <= 8) && ...), misuse::sample_type);
+    detail::unless(((is_number<T> && sizeof(T) <= 8) && ...), misuse::sample_type);
 
 template <class Samples, class Low, class High>
-inline constexpr misuse check_even_bins =
-    first_of(check_range<const Samples>, check_sample_types<value_of<const Samples>>,
-             unless(can_convert<double, Low>&& can_convert<double, High>, misuse::sample_type));
+inline constexpr misuse check_even_bins = detail::first_of(
+    check_range<const Samples>, check_sample_types<value_of<const Samples>>,
+    detail::unless(can_convert<double, Low>&& can_convert<double, High>, misuse::sample_type));
 
 template <class Policy>
 inline constexpr misuse check_policy =
-    unless(is_one_of<Policy, report_invalid_t, skip_invalid_t>, misuse::not_a_policy);
+    detail::unless(is_one_of<Policy, report_invalid_t, skip_invalid_t>, misuse::not_a_policy);
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `passes`, for a call on `Executor`, which must be one that this compiler can run.
 template <class Executor, misuse... Others>
-inline constexpr bool passes_on = passes < unless(std::is_base_of_v<cpu, Executor> ||
-                                                      std::is_base_of_v<gpu, Executor> ||
-                                                      std::is_base_of_v<staged, Executor>,
-                                                  misuse::not_an_executor),
+inline constexpr bool passes_on = passes < detail::unless(std::is_base_of_v<cpu, Executor> ||
+                                                              std::is_base_of_v<gpu, Executor> ||
+                                                              std::is_base_of_v<staged, Executor>,
+                                                          misuse::not_an_executor),
                       Others...,
                       std::is_base_of_v<cpu, Executor> ? misuse::none
                                                        : check_cuda_compiler < Executor >>

@@ -86,7 +86,8 @@ class kept_sums {
     using value = element_type<const Values>;
     if constexpr (passes_on<reader, check_one_side<Indices, Values>, check_indices<reader, Indices>,
                             check_values<reader, Values>,
-                            unless(can_convert<term, scalar_of<value>>, misuse::not_convertible),
+                            detail::unless(can_convert<term, scalar_of<value>>,
+                                           misuse::not_convertible),
                             check_policy<Policy>>) {
       CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::add" : "fixed_sums::add");
       with_executor<Compiler, const Indices, const Values>([&](const auto& executor) {

@@ -19,10 +19,10 @@ CUPRIM_HOST_DEVICE cell_value<T>* cell_at(T* p) {
 }
 
 template <class Cell>
-inline constexpr misuse check_writable = unless(!std::is_const_v<Cell>, misuse::const_cell);
+inline constexpr misuse check_writable = detail::unless(!std::is_const_v<Cell>, misuse::const_cell);
 
 template <class T>
-inline constexpr misuse check_unit = unless(is_atomic_unit<T>, misuse::not_atomic_unit);
+inline constexpr misuse check_unit = detail::unless(is_atomic_unit<T>, misuse::not_atomic_unit);
 
 /// For a load, a store or an exchange.
 template <class T>
@@ -30,7 +30,7 @@ inline constexpr misuse check_transfer = is_vector<T> ? misuse::none : check_uni
 
 template <class Op, class T>
 inline constexpr misuse check_atomic =
-    is_user_op<Op>                     ? first_of(check_unit<T>, check_operation<Op, T>)
+    is_user_op<Op>                     ? detail::first_of(check_unit<T>, check_operation<Op, T>)
     : std::is_same_v<Op, op::exchange> ? check_transfer<T>
                                        : check_operation<Op, T>;
 

@@ -39,7 +39,7 @@ template <class Rule>
 struct operation : named<Rule> {
   template <class T>
   CUPRIM_HOST_DEVICE T operator()(T old, non_deduced<T> operand) const {
-    if constexpr (!passes<unless(Rule::template accepts<T>, misuse::operation_type)>) {
+    if constexpr (!passes<detail::unless(Rule::template accepts<T>, misuse::operation_type)>) {
       return old;
     } else if constexpr (Rule::template per_component<T>) {
       auto result = detail::split(old);
@@ -100,20 +100,20 @@ inline constexpr bool
 
 template <class Op, class T>
 inline constexpr misuse check_operation =
-    unless(rule_of<Op>::template accepts<T> && (!is_user_op<Op> || is_callable<Op, T, T>),
-           misuse::operation_type);
+    detail::unless(rule_of<Op>::template accepts<T> && (!is_user_op<Op> || is_callable<Op, T, T>),
+                   misuse::operation_type);
 
 /// Lanes of a warp are combined with no identity, so a user's operation needs none.
 template <class Op, class T>
 inline constexpr misuse check_lanes =
-    unless(is_user_op<Op> || has_typed_identity<Op, T>, misuse::not_a_reduction);
+    detail::unless(is_user_op<Op> || has_typed_identity<Op, T>, misuse::not_a_reduction);
 
 /// Whether `T`s can be combined by `Op` in any order, from an identity.
 template <class Op, class T>
-inline constexpr misuse check_reduction =
-    first_of(check_operation<Op, T>,
-             unless(has_typed_identity<Op, T> || has_plain_identity<Op>, misuse::no_identity),
-             unless(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>), misuse::bin_type));
+inline constexpr misuse check_reduction = detail::first_of(
+    check_operation<Op, T>,
+    detail::unless(has_typed_identity<Op, T> || has_plain_identity<Op>, misuse::no_identity),
+    detail::unless(is_plain_data<T> && sizeof(T) == sizeof(bits_of<T>), misuse::bin_type));
 
 CUPRIM_DETAIL_CALLS_USER
 template <class T, class Op>

@@ -30,9 +30,10 @@ CUPRIM_HOST_DEVICE constexpr misuse check_function() {
   } else if constexpr (std::is_invocable_v<Function&, Arguments...>) {
     using given = std::decay_t<std::invoke_result_t<Function&, Arguments...>>;
     // nvcc tells the host compiler that a `__device__` function with a deduced type returns void.
-    return unless(can_convert<Result, given> || std::is_void_v<given>, misuse::not_convertible);
+    return detail::unless(can_convert<Result, given> || std::is_void_v<given>,
+                          misuse::not_convertible);
   } else {
-    return unless(is_callable<Function, Arguments...>, misuse::not_callable);
+    return detail::unless(is_callable<Function, Arguments...>, misuse::not_callable);
   }
 }
 

@@ -19,7 +19,7 @@ struct slice {
 template <class Index>
 CUPRIM_HOST_DEVICE constexpr bool is_below([[maybe_unused]] Index index,
                                            [[maybe_unused]] std::size_t size) {
-  if constexpr (passes<unless(is_integer<Index>, misuse::index_type)>) {
+  if constexpr (passes<detail::unless(is_integer<Index>, misuse::index_type)>) {
     // A negative index wraps to more than any size.
     return static_cast<unsigned_of_size<(sizeof(Index) > 8 ? 16 : 8)>>(index) < size;
   } else {
@@ -28,7 +28,8 @@ CUPRIM_HOST_DEVICE constexpr bool is_below([[maybe_unused]] Index index,
 }
 
 template <class Key>
-inline constexpr misuse check_key = unless(is_integer<Key> && sizeof(Key) <= 8, misuse::key_type);
+inline constexpr misuse check_key =
+    detail::unless(is_integer<Key> && sizeof(Key) <= 8, misuse::key_type);
 
 /// An unsigned type for arithmetic on indices. A negative index wraps to beyond the reachable bins.
 template <class Index>

@@ -55,7 +55,7 @@ inline constexpr bool
 /// A type that might be mistaken for a range has its own message, as `as_range`.
 template <class Range, class = void>
 inline constexpr misuse check_range =
-    unless(is_view<Range> || is_contiguous<Range>, misuse::not_a_range);
+    detail::unless(is_view<Range> || is_contiguous<Range>, misuse::not_a_range);
 template <class Range>
 inline constexpr misuse check_range<Range, std::void_t<decltype(Range::as_range)>> =
     Range::as_range;
@@ -88,24 +88,24 @@ constexpr misuse check_space(space memory) {
 }
 
 template <class Range>
-inline constexpr misuse check_writable_range =
-    first_of(check_range<std::remove_reference_t<Range>>,
-             unless(std::is_same_v<decltype(view_in<Range>::items), value_of<Range>*>,
-                    misuse::output_not_writable));
+inline constexpr misuse check_writable_range = detail::first_of(
+    check_range<std::remove_reference_t<Range>>,
+    detail::unless(std::is_same_v<decltype(view_in<Range>::items), value_of<Range>*>,
+                   misuse::output_not_writable));
 
 template <class Executor, class Range>
-inline constexpr misuse check_input =
-    first_of(check_range<const Range>, check_space<Executor>(view_in<const Range>::memory_space));
+inline constexpr misuse check_input = detail::first_of(
+    check_range<const Range>, detail::check_space<Executor>(view_in<const Range>::memory_space));
 
 template <class Executor, class Range>
-inline constexpr misuse check_output =
-    first_of(check_writable_range<Range>, check_space<Executor>(view_in<Range>::memory_space));
+inline constexpr misuse check_output = detail::first_of(
+    check_writable_range<Range>, detail::check_space<Executor>(view_in<Range>::memory_space));
 
 template <space Reader, class Range>
 auto readable_view(Range& range) {
   auto all = detail::view_of(range);
   static_assert(check_range<Range> == misuse::none &&
-                readable_from(decltype(all)::memory_space, Reader));
+                detail::readable_from(decltype(all)::memory_space, Reader));
   if (all.count > PTRDIFF_MAX) throw_argument_error({"a range has a negative or impossible size"});
   return all;
 }

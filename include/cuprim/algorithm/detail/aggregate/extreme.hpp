@@ -128,9 +128,9 @@ struct extreme_kind : basic_kind {
   static constexpr bool sets_empty_bins = true;
 
   template <class Value, class Out>
-  static constexpr misuse check_elements =
-      first_of(unless(is_number<Value>, misuse::extreme_type),
-               unless(is_signed_integer<Out>&& is_word_sized<Out>, misuse::position_type));
+  static constexpr misuse check_elements = detail::first_of(
+      detail::unless(is_number<Value>, misuse::extreme_type),
+      detail::unless(is_signed_integer<Out>&& is_word_sized<Out>, misuse::position_type));
 
   template <class Values, class Out>
   static void check(const Values& values, const Out& /*out*/) {

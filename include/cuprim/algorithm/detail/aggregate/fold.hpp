@@ -174,8 +174,8 @@ struct fold_kind : basic_kind {
 
   template <class Value, class Out>
   static constexpr misuse check_elements =
-      first_of(std::is_same_v<Op, exact_add> ? check_exact<Out> : check_reduction<Op, Out>,
-               unless(can_convert<Out, Value>, misuse::not_convertible));
+      detail::first_of(std::is_same_v<Op, exact_add> ? check_exact<Out> : check_reduction<Op, Out>,
+                       detail::unless(can_convert<Out, Value>, misuse::not_convertible));
 
   template <float_totals Floats, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
@@ -191,7 +191,7 @@ struct fold_kind : basic_kind {
 
 struct count_kind : basic_kind {
   template <class Out, class Count = typename Out::value_type>
-  static constexpr misuse check_output = unless(
+  static constexpr misuse check_output = detail::unless(
       !is_rows<Out> && (is_integer<Count> || is_one_of<Count, float, double>), misuse::count_type);
 
   template <float_totals, class Executor, class Ones, class Out>

@@ -109,7 +109,7 @@ class logsumexp_passes {
 struct logsumexp_kind : basic_kind {
   template <class Value, class Out>
   static constexpr misuse check_elements =
-      unless(is_number<Value> && is_float<Out>, misuse::statistic_type);
+      detail::unless(is_number<Value> && is_float<Out>, misuse::statistic_type);
 
   template <float_totals, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {

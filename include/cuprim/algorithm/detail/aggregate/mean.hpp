@@ -81,7 +81,7 @@ struct mean_kind : basic_kind {
 
   template <class Value, class Out>
   static constexpr misuse check_elements =
-      unless(is_number<Out> && can_convert<double, Value>, misuse::mean_type);
+      detail::unless(is_number<Out> && can_convert<double, Value>, misuse::mean_type);
 
   template <float_totals, class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {

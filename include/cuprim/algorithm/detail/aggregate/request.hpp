@@ -50,20 +50,22 @@ constexpr misuse check_request() {
     using out = decltype(Request::out);
     using cell = typename out::value_type;
     if constexpr (std::is_same_v<values, no_values>) {
-      return first_of(check_output_items<Executor, out>(), kind::template check_output<out>);
+      return detail::first_of(detail::check_output_items<Executor, out>(),
+                              kind::template check_output<out>);
     } else {
       using value = element_type<values>;
       constexpr bool takes_components = kind::adds && scalars_in<cell> > 1;
-      return first_of(check_values<Executor, values>, check_output_items<Executor, out>(),
-                      unless(is_rows<leaf_type<values>> == is_rows<out>, misuse::rows_on_one_side),
-                      unless(!has_weights<values> || is_number<value> || takes_components,
-                             misuse::weighted_type),
-                      unless(!takes_components || scalars_in<value> == scalars_in<cell> ||
-                                 can_convert<cell, value>,
-                             misuse::not_convertible),
-                      kind::template check_elements<
-                          std::conditional_t<takes_components, scalar_of<cell>, value>,
-                          std::conditional_t<takes_components, scalar_of<cell>, cell>>);
+      return detail::first_of(
+          check_values<Executor, values>, detail::check_output_items<Executor, out>(),
+          detail::unless(is_rows<leaf_type<values>> == is_rows<out>, misuse::rows_on_one_side),
+          detail::unless(!has_weights<values> || is_number<value> || takes_components,
+                         misuse::weighted_type),
+          detail::unless(!takes_components || scalars_in<value> == scalars_in<cell> ||
+                             can_convert<cell, value>,
+                         misuse::not_convertible),
+          kind::template check_elements<
+              std::conditional_t<takes_components, scalar_of<cell>, value>,
+              std::conditional_t<takes_components, scalar_of<cell>, cell>>);
     }
   } else {
     return std::is_same_v<Request, refused> ? misuse::reported : misuse::not_an_aggregate;

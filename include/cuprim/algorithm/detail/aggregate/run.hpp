@@ -113,7 +113,7 @@ template <class Executor, class Where, class Policy, class... Requests>
 void run_aggregates(const char* function, const Executor& executor, const Where& given,
                     Policy policy, const Requests&... requests) {
   if constexpr (passes_on<Executor, check_indices<Executor, Where>,
-                          check_request<Executor, Requests>()..., check_policy<Policy>>) {
+                          detail::check_request<Executor, Requests>()..., check_policy<Policy>>) {
     CUPRIM_DETAIL_CALL_RANGE(function);
     const auto where = detail::where_of<Executor>(given);
     std::size_t count = any_count;

@@ -21,7 +21,7 @@ struct exact_format : float_format<T> {
 };
 
 template <class T>
-inline constexpr misuse check_exact = unless(is_float<T>, misuse::exact_type);
+inline constexpr misuse check_exact = detail::unless(is_float<T>, misuse::exact_type);
 
 /// `T`, for a class that cannot be left uncompiled. Once a misuse has been reported, it is float.
 template <class T>

@@ -55,12 +55,23 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
       if (!is_valid) invalid = lesser(invalid, i);
       keys[k] = is_valid && i < count ? static_cast<unsigned>(bin) - first_bin : no_key;
     }
+    unsigned mine = 0;
     CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k < batch; ++k)
-      terms[k] = keys[k] < owned ? values[start + as_unsigned(k) * tuning::max_threads] : T{};
-    CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k < batch; ++k) {
-      if (keys[k] < owned) detail::add_float(sums.sink_of(keys[k]), terms[k]);
+    for (unsigned k = 0; k < batch; ++k) {
+      terms[k] = keys[k] < owned ? values[start + k * tuning::max_threads] : T{};
+      mine |= keys[k] < owned ? 1U << k : 0;
+    }
+    // Few of a thread's terms are this block's. Taking only those, whichever they are, gives the
+    // warp as many steps as its busiest lane has terms.
+    for (; mine != 0; mine &= mine - 1) {
+      unsigned key = 0;
+      T term{};
+      CUPRIM_DETAIL_UNROLL
+      for (int k = batch - 1; k >= 0; --k) {
+        key = (mine >> k & 1U) != 0 ? keys[k] : key;
+        term = (mine >> k & 1U) != 0 ? terms[k] : term;
+      }
+      detail::add_float(sums.sink_of(key), term);
     }
   }
 

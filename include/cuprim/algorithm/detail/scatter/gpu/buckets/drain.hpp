@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(threads_of<Destination>, 1)
 
   unsigned bucket = 0;  // the last that starts no later than this block's part
   for (unsigned i = threadIdx.x + 1; i <= max_buckets; i += blockDim.x) {
-    bucket += count_in_block(i < buckets && offset_of(i) <= begin);
+    bucket += detail::count_in_block(i < buckets && offset_of(i) <= begin);
   }
 
   scatter_block<Destination, Keys, Values> block(scatter_storage, to, keys, values, plan);
