@@ -51,13 +51,18 @@ done
   for file in "${kernels[@]}"; do
     standard=17
     if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
-    for side in host device; do
+    # Either side parses all of a file. The device's adds what is under __CUDA_ARCH__, and the joint
+    # files reach all of that.
+    sides=(host)
+    if [[ $file == "$build"/lint/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
+    for side in "${sides[@]}"; do
       echo "${file@Q} -- ${common[*]@Q} -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
     done
   done
+  # As CUDA, clang 22 cannot parse CCCL 3.2.
   for cccl in "$prefix"-cuda-13.2/targets/*/include/cccl /usr/local/cuda-13.2/include/cccl; do
     [[ -d $cccl ]] || continue
-    echo "tests/consume/cccl_pool.cu -- -isystem ${cccl@Q} ${common[*]@Q} -std=c++17 ${as_cuda[*]@Q} --cuda-host-only"
+    echo "tests/consume/cccl_pool.cu -- -isystem ${cccl@Q} ${common[*]@Q} -x c++ -std=c++17"
     break
   done
   for file in "${sources[@]}"; do

@@ -97,7 +97,7 @@ EXECUTOR_TEST("a bad offset is named, and only the bins before it get their item
   const auto fault_of = [&](const std::vector<int>& given, const std::vector<float>& expected) {
     const auto offsets = test::put(ex, given);
     auto out = test::put<float>(ex, {0, 0, 0});
-    const std::string message = test::message_of<cuprim::index_error>([&] {
+    std::string message = test::message_of<cuprim::index_error>([&] {
       cuprim::scatter_add(ex, cuprim::segments(offsets), values, out);
       ex.sync();
     });

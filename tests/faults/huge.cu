@@ -98,7 +98,7 @@ GPU_TEST("heavy: more than 2^32 rows, and rows into more than 2^31 bins") {
   cuprim::scatter_add(gpu, cuprim::computed<int>(huge_count, cycle{2}),
                       cuprim::rows(cuprim::computed<double>(2 * huge_count, cycle{2}), 2),
                       cuprim::rows(out, 2));
-  CHECK_SAME(out.to_host(), {0, huge_count / 2, 0, huge_count / 2});
+  CHECK_SAME(out.to_host(), {0, 0.5 * huge_count, 0, 0.5 * huge_count});
 
   constexpr std::size_t bins = (std::size_t{1} << 31U) + 5;
   REQUIRE(test::has_free_memory(4 * bins));

@@ -10,7 +10,7 @@ EXECUTOR_TEST("wrong edges are named, and count nothing") {
   const auto fault_of = [&](const std::vector<float>& given) {
     const auto edges = test::put(ex, given);
     auto counts = test::put<std::int64_t>(ex, {7, 7, 7});
-    const std::string message = test::message_of<error>([&] {
+    std::string message = test::message_of<error>([&] {
       cuprim::bincount(ex, cuprim::binned(samples, edges), counts, cuprim::skip_invalid);
       ex.sync();
     });
