@@ -12,8 +12,10 @@ GPU_TEST("buffers and scratch memory come from a pool of CCCL's") {
     return pool.attribute(cuda::memory_pool_attributes::used_mem_current);
   };
   {
-    const cuprim::device_buffer<float> ones(gpu, 1U << 20U, 1);
+    const cuprim::device_buffer<float> ones(gpu, std::vector<float>(1U << 20U, 1));
+#ifdef __CUDACC__  // lint reads this file as plain C++
     CHECK(cuprim::sum_exact(gpu, ones) == 1U << 20U);
+#endif
     CHECK(in_use() == ones.size() * sizeof(float));
   }
   CHECK(in_use() == 0);
