@@ -29,6 +29,12 @@ std::vector<bench::suite> select(const std::vector<std::string>& filters) {
   return chosen;
 }
 
+void save(const std::string& results, const std::string& json_path) {
+  std::ofstream json(json_path);
+  json << R"({"card": ")" << bench::card_name() << R"(", "suites": {)" << results << "\n}}\n";
+  if (!json.flush()) throw std::runtime_error("cannot write " + json_path);
+}
+
 void run(const std::vector<std::string>& filters, const std::string& json_path) {
   const std::vector<bench::suite> chosen = select(filters);
   // Appending proves that the path can be written, and keeps the last results until there are new.
@@ -48,11 +54,9 @@ void run(const std::vector<std::string>& filters, const std::string& json_path) 
     suite.run(report);
     results +=
         std::string(results.empty() ? "" : ",") + "\n  \"" + suite.name + "\": " + report.json();
+    // A run that is interrupted keeps the suites that it finished.
+    if (!json_path.empty()) save(results, json_path);
   }
-  if (json_path.empty()) return;
-  std::ofstream json(json_path);
-  json << R"({"card": ")" << bench::card_name() << R"(", "suites": {)" << results << "\n}}\n";
-  if (!json.flush()) throw std::runtime_error("cannot write " + json_path);
 }
 
 }  // namespace
