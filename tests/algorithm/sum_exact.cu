@@ -87,6 +87,27 @@ EXECUTOR_TEST("a term is kept at any distance below the others") {
   for (const int top : {-850, 0, 1022}) check_gaps<double>(ex, top, 170);
 }
 
+EXECUTOR_TEST("a long run of one value neither fills a sum nor hides a term that is not finite") {
+  using limits = std::numeric_limits<float>;
+  constexpr std::size_t table = cuprim::detail::exponent_sums<float>::max_terms;
+  auto out = test::put<double>(ex, {0});
+  const auto total = [&](const std::vector<float>& terms) {
+    cuprim::sum_exact(ex, test::put(ex, terms), out);
+    return test::get(out);
+  };
+  // Every bit of these fractions is set, and a double holds each of their sums exactly.
+  for (const float value : {limits::max(), -0x1.fffffep0F, 0x1.fffffcp-127F}) {
+    for (const std::size_t count : {table - 1, table, table + 1, 9 * table}) {
+      CHECK_SAME(total(std::vector<float>(count, value)), {static_cast<double>(count) * value});
+    }
+  }
+  for (const float other : {limits::infinity(), -limits::infinity(), limits::quiet_NaN(), 1.0F}) {
+    std::vector<float> terms(table, -limits::infinity());
+    terms[777] = other;
+    CHECK_SAME(total(terms), {double{terms[0] + other}});
+  }
+}
+
 ALGORITHM_TEST("sums and dot products are those of big integers") {
   check_totals<float>(ex);
   check_totals<double>(ex);
