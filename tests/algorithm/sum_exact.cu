@@ -104,7 +104,8 @@ EXECUTOR_TEST("a long run of one value neither fills a sum nor hides a term that
   for (const float other : {limits::infinity(), -limits::infinity(), limits::quiet_NaN(), 1.0F}) {
     std::vector<float> terms(table, -limits::infinity());
     terms[777] = other;
-    CHECK_SAME(total(terms), {double{terms[0] + other}});
+    const bool is_absorbed = other < limits::infinity();
+    CHECK_SAME(total(terms), {is_absorbed ? -limits::infinity() : limits::quiet_NaN()});
   }
 }
 

@@ -65,7 +65,7 @@ pack_layout layout_for(std::size_t count, const Lead& lead, const Others&... oth
     head = (Width - reinterpret_cast<std::uintptr_t>(lead) / sizeof(*lead) % Width) % Width;
   }
   if ((detail::shares_first_word(lead, head) || ... || detail::shares_first_word(others, head))) {
-    head += round_up(3, Width);
+    head += round_up(std::size_t{3}, std::size_t{Width});
   }
   head = lesser(head, count);
   const std::size_t packs = (count - lesser(head + 3, count)) / Width;

@@ -31,7 +31,7 @@ class exact_slots {
   }
 
   /// For `add_digits`.
-  [[nodiscard]] __device__ auto adder_for(unsigned slot) const {
+  __device__ auto adder_for(unsigned slot) const {
     return [words = words_ + slot * stride](int limb, std::int32_t digit) {
       const std::int32_t old = shared_memory::add(words + limb, digit);
       const std::int32_t sum = op::add{}(old, digit);
