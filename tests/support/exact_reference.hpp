@@ -12,13 +12,14 @@
 
 namespace test {
 
-/// What `scatter_add_exact` must make of finite data.
+/// What `scatter_add_exact` must make of finite data. Invalid indices are skipped.
 template <class T, class Index>
 std::vector<T> exact_scatter(std::vector<T> out, const std::vector<Index>& indices,
                              const std::vector<T>& values) {
   std::map<std::size_t, std::vector<double>> bins;
   for (std::size_t i = 0; i < indices.size(); ++i) {
-    bins[indices[i]].push_back(static_cast<double>(values[i]));
+    const auto bin = static_cast<std::size_t>(indices[i]);
+    if (bin < out.size()) bins[bin].push_back(static_cast<double>(values[i]));
   }
   for (auto& [bin, terms] : bins) {
     const long double sum = exact_sum(static_cast<double>(out[bin]), terms, shape_of<T>);
