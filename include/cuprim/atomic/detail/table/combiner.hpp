@@ -74,22 +74,9 @@ class combiner {
 
   /// Sums each run of lanes that have one key into its first lane. The whole warp calls it.
   [[nodiscard]] __device__ item merge_lanes(const item& update) const {
-    const unsigned lane = lane_id();
-    const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
-    const bool follows = key_below == update.key && lane != 0 && update.key != no_key;
-    const unsigned followers = __ballot_sync(full_warp, follows);
+    const unsigned followers = followers_in(update);
     if (__popc(followers) < 8) return update;  // cheaper to let them collide
-
-    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~(followers >> lane >> 1U))) - 1);
-    partial sum = update.value;
-    bool combined = true;
-    CUPRIM_DETAIL_UNROLL
-    for (unsigned step = 1; step < warp_lanes; step *= 2) {
-      const partial other = accumulator::shuffle_down(sum, step);
-      if (step <= ahead) combined = to_.accumulator.combine(sum, other) && combined;
-    }
-    if (accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-    return {follows ? no_key : update.key, sum};
+    return sum_runs(update, followers);
   }
 
   /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
@@ -111,7 +98,8 @@ class combiner {
   /// All four steps, for any set of lanes.
   __device__ void update(const item& update) {
     const unsigned lanes = __activemask();
-    pass_on(hold(update), lanes);
+    const item released = hold(update);
+    if (__any_sync(lanes, released.key != no_key)) pass_on(released, lanes);
     // A whole warp leaves together, to merge again next time. A partial mask must not be used here:
     // after the table's retry loops it can deadlock on sm_90.
     if (lanes == full_warp) __syncwarp();
@@ -153,16 +141,43 @@ class combiner {
     return detail::tagged_slot(key, shape_.slot_step, shape_.tagged_slots);
   }
 
+  /// The lanes of a whole warp that have the key of the lane below them.
+  [[nodiscard]] __device__ static unsigned followers_in(const item& update) {
+    const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
+    return __ballot_sync(full_warp,
+                         key_below == update.key && lane_id() != 0 && update.key != no_key);
+  }
+
+  /// The same among some `lanes`, passing over those that are missing.
+  [[nodiscard]] __device__ static unsigned followers_in(const item& update, unsigned lanes) {
+    const unsigned below = lanes & ((1U << lane_id()) - 1);
+    const int nearest = 31 - __clz(static_cast<int>(below != 0 ? below : lanes));
+    const unsigned key_below = __shfl_sync(lanes, update.key, nearest);
+    return __ballot_sync(lanes, key_below == update.key && below != 0 && update.key != no_key);
+  }
+
+  [[nodiscard]] __device__ item sum_runs(const item& update, unsigned followers) const {
+    const unsigned from_here = followers >> lane_id();
+    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~(from_here >> 1U))) - 1);
+    partial sum = update.value;
+    bool combined = true;
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned step = 1; step < warp_lanes; step *= 2) {
+      const partial other = accumulator::shuffle_down(sum, step);
+      if (step <= ahead) combined = to_.accumulator.combine(sum, other) && combined;
+    }
+    if (accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
+    return {(from_here & 1U) != 0 ? no_key : update.key, sum};
+  }
+
   /// Merges equal keys wherever they are among `lanes`. Matching them costs more than an update of
-  /// the table, so it is done only if some neighbours have the same key.
+  /// the table, so it is done only if some neighbours have the same key, and a whole warp that has
+  /// only a few runs sums those instead.
   [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes) const {
-    const unsigned lane = lane_id();
-    const unsigned above = lanes & ~1U << lane;
-    const int next = above != 0 ? __ffs(static_cast<int>(above)) - 1 : static_cast<int>(lane);
-    const unsigned next_key = __shfl_sync(lanes, update.key, next);
-    const unsigned repeats =
-        __ballot_sync(lanes, next_key == update.key && above != 0 && update.key != no_key);
-    if (8 * __popc(repeats) < __popc(lanes)) return update;
+    const bool is_whole = lanes == full_warp;
+    const unsigned followers = is_whole ? followers_in(update) : followers_in(update, lanes);
+    if (8 * __popc(followers) < __popc(lanes)) return update;
+    if (is_whole && __popc(followers) >= 24) return sum_runs(update, followers);
     return detail::merge_equal_keys(to_.accumulator, update, lanes);
   }
 
