@@ -13,6 +13,7 @@ usage() {
 Usage: cmake/dev.sh COMMAND
   demo [FILE]        count the byte pairs of a file, with cuprim and with plain atomics
   test [REGEX]       build and run the tests, or those whose names match
+  portability        build the benchmarks, and try other compilers and ways of getting cuprim
   gpu-test [AREA]    build and run only the tests that use the GPU, or those of one area
   fuzz [SECONDS]     run the differential test on fresh cases, for 60 seconds by default
   bench [FILTER...]  run the benchmarks, or those whose names contain a filter
@@ -116,7 +117,10 @@ case $command in
     make_targets byte_pairs
     "$build/examples/byte_pairs" "$@"
     ;;
-  test) run_tests all "${1:-.}" ;;
+  test)
+    if (($#)); then run_tests all "$1"; else run_tests all . --label-exclude portability; fi
+    ;;
+  portability) run_tests cuprim_bench . --label-regex portability ;;
   gpu-test) run_gpu_tests "$@" ;;
   fuzz) run_fuzz "$@" ;;
   bench) run_benchmarks "$@" ;;

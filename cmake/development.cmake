@@ -3,11 +3,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
 endif()
 
-# `native` is an error on a machine with no GPU.
+# `native` is an error on a machine with no GPU. There, ptxas only checks the PTX, since assembling
+# it would double the time of the build.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
   if(no_gpu)
-    set(CMAKE_CUDA_ARCHITECTURES 90)
+    set(CMAKE_CUDA_ARCHITECTURES 90-virtual)
     set(kernels_only_compile TRUE)
   else()
     set(CMAKE_CUDA_ARCHITECTURES native)
@@ -82,6 +83,12 @@ endfunction()
 function(cuprim_add_java_test name)
   cuprim_add_host_example(${name} ${ARGN})
   set_property(TEST ${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|FATAL")
+endfunction()
+
+# A slow check that cuprim builds in some other setting. `dev.sh portability` runs these.
+function(cuprim_add_portability_test name)
+  cuprim_add_test(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS portability)
 endfunction()
 
 # Stands in for a test whose tools are missing.

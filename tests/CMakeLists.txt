@@ -25,13 +25,13 @@ target_link_libraries(test_main PUBLIC test_support)
 
 # One program holds the unit tests. Each of its files is a ctest test for each suite that it has.
 set(on_both
-    algorithm/accumulator/accuracy.cu algorithm/accumulator/exact.cu
+    algorithm/accumulator/exact.cu
     algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
     algorithm/aggregate.cu algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu
     algorithm/fixed_sums.cu algorithm/sum_exact.cu
     algorithm/scatter/invalid_index.cu algorithm/segments.cu algorithm/source/binned.cu
     algorithm/source/gathered.cu algorithm/source/row_sources.cu
-    algorithm/scatter/rows.cu algorithm/scatter/shapes.cu algorithm/source/histogram.cu
+    algorithm/scatter/rows.cu algorithm/source/histogram.cu
     atomic/cases.cu atomic/floats.cu atomic/integers.cu bits/bits.cu differential/differential.cpp
     faults/scarce_memory.cu faults/stress.cu grouping/distinct_keys.cu grouping/sort_indices.cu
     interop/c.cu timing/timing.cu)
@@ -44,7 +44,7 @@ set(on_cpu ${on_both}
     algorithm/accumulator/shortcuts.cpp algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
     atomic/accumulator/exact_arithmetic.cpp core/core.cu core/wide_integer.cpp
     runtime/host_threads.cpp runtime/resource.cpp)
-set(on_gpu ${on_both}
+set(on_gpu ${on_both} algorithm/accumulator/accuracy.cu algorithm/scatter/shapes.cu
     algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
     algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
     algorithm/scatter/band.cu algorithm/scatter/row_strategies.cu atomic/warp_group.cu
@@ -114,6 +114,13 @@ foreach(sanitizer thread address)
   # Older sanitizers cannot start with the address randomisation of newer kernels.
   cuprim_add_test(${program} setarch --addr-no-randomize $<TARGET_FILE:${program}> --test-suite=cpu
                   "--test-case-exclude=heavy: long*,heavy: outputs*")
+endforeach()
+
+add_executable(long_inputs support/long_inputs.cpp)
+target_link_libraries(long_inputs PRIVATE host_test_main)
+set_source_files_properties(support/long_inputs.cpp PROPERTIES COMPILE_OPTIONS -O1)
+foreach(name algorithm/accumulator/accuracy algorithm/scatter/shapes)
+  cuprim_add_test(${name}.cpu long_inputs --test-suite=cpu --source-file=*/${name}.cu)
 endforeach()
 
 add_executable(other_machines runtime/other_machines.cpp runtime/fake_cuda.cpp compile/users_names.cpp)

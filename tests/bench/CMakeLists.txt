@@ -2,7 +2,7 @@ if(kernels_only_compile)
   set(CMAKE_CUDA_FLAGS_RELEASE -O0)
 endif()
 
-add_executable(cuprim_bench main.cpp report.cpp cub_peers.cu host_scatter.cpp sparse_peers.cpp)
+add_executable(cuprim_bench EXCLUDE_FROM_ALL main.cpp report.cpp cub_peers.cu host_scatter.cpp sparse_peers.cpp)
 cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu quiet.cu
                    row_grid.cu rows.cu scatter.cu segments.cu staged.cu sweep.cu total.cu
                    jobs/assembly.cu

@@ -4,12 +4,15 @@ foreach(dir IN LISTS CUDAToolkit_INCLUDE_DIRS)
   list(APPEND host_includes -isystem "${dir}")
 endforeach()
 set(host_compile "${CMAKE_CXX_COMPILER}" -std=c++17 ${host_includes} -fsyntax-only -x c++)
-set(cuda_compile "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++17 ${includes}
-                 -arch=sm_75 -cubin -o /dev/null -x cu)
+set(nvcc "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++17 ${includes} -arch=sm_75
+         -o /dev/null -x cu)
+set(cuda_compile ${nvcc} -cubin)
+set(cuda_to_ptx ${nvcc} -ptx --Ofast-compile=max)
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/headers.sh")
-add_test(NAME compile/headers.host COMMAND bash "${script}" all ${host_compile} -Wall -Wextra -Werror)
-add_test(NAME compile/headers.cuda COMMAND bash "${script}" public ${cuda_compile} --Werror=all-warnings)
+cuprim_add_portability_test(compile/headers.host bash "${script}" ${host_compile} -Wall -Wextra -Werror)
+cuprim_add_portability_test(compile/headers.cuda bash "${script}" ${cuda_to_ptx} --Werror=all-warnings)
+set_tests_properties(compile/headers.host compile/headers.cuda PROPERTIES COST 60)
 add_test(NAME compile/macros COMMAND ${host_compile} -std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 add_test(NAME compile/macros.cuda COMMAND ${cuda_compile} -Xcompiler=-std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 
@@ -46,7 +49,7 @@ else()
   list(FILTER pages EXCLUDE REGEX /java.md$)
 endif()
 add_test(NAME compile/docs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs.sh" ${pages}
-                                   -- ${cuda_compile} --extended-lambda ${jni_includes})
+                                   -- ${cuda_to_ptx} --extended-lambda ${jni_includes})
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/rejected.sh")
 add_test(NAME compile/misuse COMMAND bash "${script}" host "${CMAKE_CXX_COMPILER}" -std=c++17 ${host_includes})

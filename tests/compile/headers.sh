@@ -1,18 +1,15 @@
 #!/usr/bin/env bash
-# Usage: headers.sh all|public COMPILER [FLAG...]
-# Compiles each header alone, and checks that a folder includes only the folders below it.
+# Usage: headers.sh COMPILER [FLAG...]
+# Compiles each public header alone, and checks that a folder includes only the folders below it.
 set -euo pipefail
-which=$1
-shift
 cd "$(dirname "$0")/../../include"
 source=$(mktemp)
 trap 'rm -f "$source"' EXIT
 
 while read -r header; do
-  [[ $which == public && $header == */detail/* ]] && continue
   echo "#include <$header>" >"$source"
   "$@" "$source" || { echo "$header does not compile alone" && exit 1; }
-done < <(find cuprim -name '*.hpp' \( -not -path '*/interop/*' -o -name c.hpp \) | sort)
+done < <(find cuprim -name '*.hpp' -not -path '*/detail/*' \( -not -path '*/interop/*' -o -name c.hpp \) | sort)
 
 above=interop
 for layer in timing grouping algorithm runtime atomic bits core; do

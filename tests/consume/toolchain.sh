@@ -12,7 +12,9 @@ trap 'rm -rf "$work"' EXIT
 own=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .) || own=
 mapfile -t chips < <(printf '%s\n' "$chip" "$own" | grep . | sort -nu)
 
-flags=("-std=c++$standard" -O1 "-I$here/../../include")
+flags=("-std=c++$standard" "-I$here/../../include")
+# Fast math does its harm through the optimiser.
+if [[ $* == *fast_math* ]]; then flags+=(-O1); fi
 if [[ $compiler == *clang* ]]; then
   flags+=("--cuda-path=$toolkit" "${chips[@]/#/--cuda-gpu-arch=sm_}" -Wall -Wextra -Wconversion
     -Wsign-conversion -Wshadow -Werror -Wno-unknown-cuda-version
@@ -21,6 +23,7 @@ if [[ $compiler == *clang* ]]; then
 else
   flags+=(-ccbin "$cxx" --Werror=all-warnings
     "-Xcompiler=-Wall,-Wextra,-Wconversion,-Wsign-conversion,-Wshadow,-Werror")
+  if [[ -z $own ]]; then flags+=(--Ofast-compile=max); fi
   for chip in "${chips[@]}"; do flags+=("-gencode=arch=compute_$chip,code=sm_$chip"); done
   declare -A option=([rdc]=-rdc=true [per_thread]=--default-stream=per-thread
     [fast_math]="--use_fast_math -Xcompiler=-ffast-math" [standard_cxx]=-DCUPRIM_DETAIL_STANDARD_CXX)
