@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-WIDTH, LEFT, RIGHT, TOP, STEP = 900, 420, 24, 70, 24
+WIDTH, LEFT, RIGHT, TOP, STEP = 920, 440, 24, 70, 24
 
 # What cuprim does, what it is compared with, the suite, and the names of the peers' times.
 JOBS = [
     ("scatter_add", "atomicAdd or CUB", "scatter_add.float", ["atomicAdd", "CUB sort"]),
-    ("scatter_add_exact", "the same, inexact", "exact.float", ["atomicAdd", "CUB sort"]),
+    ("scatter_add_exact", "inexact atomics or CUB", "exact.float", ["atomicAdd", "CUB sort"]),
     ("bincount", "atomicAdd or CUB", "bincount", ["atomicAdd", "CUB"]),
     ("rows of 2 to 64", "plain or vector atomics", "rows.grid", ["plain", "vector"]),
     ("segments", "CUB", "segments.lengths", ["CUB segmented", "CUB by key"]),
@@ -80,7 +80,7 @@ def main() -> None:
         parts.append(text(x, TOP - 18, f"{2.0**octave:g}x", "middle"))
     for i, (job, peer, found) in enumerate(jobs):
         y = TOP + STEP * i
-        parts += [text(10, y + 4, job), text(200, y + 4, f"against {peer}")]
+        parts += [text(10, y + 4, job), text(210, y + 4, f"against {peer}")]
         parts.append(line(LEFT, y, WIDTH - RIGHT, y))
         parts += [dot(x_of(math.log2(each)), y, each >= 1) for each in found]
 
