@@ -74,9 +74,9 @@ class combiner {
 
   /// Sums each run of lanes that have one key into its first lane. The whole warp calls it.
   [[nodiscard]] __device__ item merge_lanes(const item& update) const {
-    const unsigned followers = followers_in(update);
-    if (__popc(followers) < 8) return update;  // cheaper to let them collide
-    return sum_runs(update, followers);
+    const runs found = runs_of(update);
+    if (__popc(found.followers) < 8) return update;  // cheaper to let them collide
+    return sum_runs(update, found);
   }
 
   /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
@@ -99,7 +99,7 @@ class combiner {
   __device__ void update(const item& update) {
     const unsigned lanes = __activemask();
     const item released = hold(update);
-    if (__any_sync(lanes, released.key != no_key)) pass_on(released, lanes);
+    if (__any_sync(lanes, released.key != no_key)) pass_on(released, lanes, lanes == full_warp);
     // A whole warp leaves together, to merge again next time. A partial mask must not be used here:
     // after the table's retry loops it can deadlock on sm_90.
     if (lanes == full_warp) __syncwarp();
@@ -109,7 +109,8 @@ class combiner {
   /// opens the table again.
   __device__ void flush() {
     __syncthreads();  // gathers the warps, so that their lanes can merge
-    pass_on(held_, __activemask());
+    // A whole warp gets no shortcut here, since its code makes the scatter kernels spill registers.
+    pass_on(held_, __activemask(), false);
     held_.key = no_key;
     __syncthreads();
     slots_.settle(team_);
@@ -141,24 +142,22 @@ class combiner {
     return detail::tagged_slot(key, shape_.slot_step, shape_.tagged_slots);
   }
 
-  /// The lanes of a whole warp that have the key of the lane below them.
-  [[nodiscard]] __device__ static unsigned followers_in(const item& update) {
+  /// A lane follows if it has the key of the lane below it.
+  struct runs {
+    bool follows;
+    unsigned followers;
+  };
+
+  [[nodiscard]] __device__ static runs runs_of(const item& update) {
+    const unsigned lane = lane_id();
     const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
-    return __ballot_sync(full_warp,
-                         key_below == update.key && lane_id() != 0 && update.key != no_key);
+    const bool follows = key_below == update.key && lane != 0 && update.key != no_key;
+    return {follows, __ballot_sync(full_warp, follows)};
   }
 
-  /// The same among some `lanes`, passing over those that are missing.
-  [[nodiscard]] __device__ static unsigned followers_in(const item& update, unsigned lanes) {
-    const unsigned below = lanes & ((1U << lane_id()) - 1);
-    const int nearest = 31 - __clz(static_cast<int>(below != 0 ? below : lanes));
-    const unsigned key_below = __shfl_sync(lanes, update.key, nearest);
-    return __ballot_sync(lanes, key_below == update.key && below != 0 && update.key != no_key);
-  }
-
-  [[nodiscard]] __device__ item sum_runs(const item& update, unsigned followers) const {
-    const unsigned from_here = followers >> lane_id();
-    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~(from_here >> 1U))) - 1);
+  [[nodiscard]] __device__ item sum_runs(const item& update, runs found) const {
+    const unsigned above = found.followers >> lane_id() >> 1U;
+    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~above)) - 1);
     partial sum = update.value;
     bool combined = true;
     CUPRIM_DETAIL_UNROLL
@@ -167,23 +166,32 @@ class combiner {
       if (step <= ahead) combined = to_.accumulator.combine(sum, other) && combined;
     }
     if (accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-    return {(from_here & 1U) != 0 ? no_key : update.key, sum};
+    return {found.follows ? no_key : update.key, sum};
+  }
+
+  /// Those of `lanes` that have the key of the next one.
+  [[nodiscard]] __device__ static unsigned repeats_among(const item& update, unsigned lanes) {
+    const unsigned lane = lane_id();
+    const unsigned above = lanes & ~1U << lane;
+    const int next = above != 0 ? __ffs(static_cast<int>(above)) - 1 : static_cast<int>(lane);
+    const unsigned next_key = __shfl_sync(lanes, update.key, next);
+    return __ballot_sync(lanes, next_key == update.key && above != 0 && update.key != no_key);
   }
 
   /// Merges equal keys wherever they are among `lanes`. Matching them costs more than an update of
-  /// the table, so it is done only if some neighbours have the same key, and a whole warp that has
-  /// only a few runs sums those instead.
-  [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes) const {
-    const bool is_whole = lanes == full_warp;
-    const unsigned followers = is_whole ? followers_in(update) : followers_in(update, lanes);
-    if (8 * __popc(followers) < __popc(lanes)) return update;
-    if (is_whole && __popc(followers) >= 24) return sum_runs(update, followers);
+  /// the table, so it is done only if some neighbours have the same key. If the warp `is_whole` and
+  /// has only a few runs, it sums those instead.
+  [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes,
+                                                bool is_whole) const {
+    const runs found = is_whole ? runs_of(update) : runs{false, repeats_among(update, lanes)};
+    if (8 * __popc(found.followers) < __popc(lanes)) return update;
+    if (is_whole && __popc(found.followers) >= 24) return sum_runs(update, found);
     return detail::merge_equal_keys(to_.accumulator, update, lanes);
   }
 
   /// Steps 2 to 4, for all of `lanes`.
-  __device__ void pass_on(const item& update, unsigned lanes) {
-    const item left = store<false>(merge_any_lanes(update, lanes));
+  __device__ void pass_on(const item& update, unsigned lanes, bool is_whole) {
+    const item left = store<false>(merge_any_lanes(update, lanes, is_whole));
     if (left.key != no_key) to_.commit(first_bin_ + left.key, left.value);
   }
 
