@@ -23,7 +23,8 @@ if [[ $compiler == *clang* ]]; then
 else
   flags+=(-ccbin "$cxx" --Werror=all-warnings
     "-Xcompiler=-Wall,-Wextra,-Wconversion,-Wsign-conversion,-Wshadow,-Werror")
-  if [[ -z $own ]]; then flags+=(--Ofast-compile=max); fi
+  # Kernels that will not run need no optimising, but relocatable ones link only if inlined.
+  if [[ -z $own && $* != *rdc* ]]; then flags+=(--Ofast-compile=max); fi
   for chip in "${chips[@]}"; do flags+=("-gencode=arch=compute_$chip,code=sm_$chip"); done
   declare -A option=([rdc]=-rdc=true [per_thread]=--default-stream=per-thread
     [fast_math]="--use_fast_math -Xcompiler=-ffast-math" [standard_cxx]=-DCUPRIM_DETAIL_STANDARD_CXX)
