@@ -22,7 +22,7 @@ Usage: cmake/dev.sh COMMAND
 END
 }
 
-# Configures quietly, then builds the targets given.
+# Configures quietly, then builds any targets given.
 make_targets() {
   need_build_tools
   mkdir -p "$build"
@@ -38,13 +38,13 @@ make_targets() {
     cat "$build/configure.log" >&2
     fail "CMake could not configure the project"
   fi
-  cmake --build "$build" --parallel "$jobs" --target "$@"
+  if (($#)); then cmake --build "$build" --parallel "$jobs" --target "$@"; fi
 }
 
-# Usage: run_tests TARGET REGEX [CTEST_OPTION...]
+# Usage: run_tests TARGET REGEX [CTEST_OPTION...]. An empty TARGET builds nothing.
 run_tests() {
   need_test_tools
-  make_targets "$1"
+  make_targets ${1:+"$1"}
   local log=$build/test.log status=0
   ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 600 \
     --tests-regex "$2" "${@:3}" | tee "$log" || status=$?
@@ -120,7 +120,7 @@ case $command in
   test)
     if (($#)); then run_tests all "$1"; else run_tests all . --label-exclude portability; fi
     ;;
-  portability) run_tests cuprim_bench . --label-regex portability ;;
+  portability) run_tests "" . --label-regex portability ;;
   gpu-test) run_gpu_tests "$@" ;;
   fuzz) run_fuzz "$@" ;;
   bench) run_benchmarks "$@" ;;

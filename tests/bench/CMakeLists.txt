@@ -14,3 +14,7 @@ if(TARGET CUDA::cusparse)
   target_link_libraries(cuprim_bench PRIVATE CUDA::cusparse)
   set_source_files_properties(sparse_peers.cpp PROPERTIES COMPILE_DEFINITIONS HAS_CUSPARSE)
 endif()
+
+cuprim_add_portability_test(compile/benchmarks "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}"
+                            --target cuprim_bench)
+set_tests_properties(compile/benchmarks PROPERTIES COST 100 TIMEOUT 1800)
