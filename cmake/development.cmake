@@ -55,6 +55,8 @@ endfunction()
 #
 # One whose name ends in `.gpu` or begins `example.` uses the GPU. It gets the label `gpu`, and the
 # target `gpu_tests` builds the programs that its command names.
+#
+# Label a slow check of some other setting `portability`, and `dev.sh test` leaves it to that command.
 add_custom_target(gpu_tests)
 function(cuprim_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -83,12 +85,6 @@ endfunction()
 function(cuprim_add_java_test name)
   cuprim_add_host_example(${name} ${ARGN})
   set_property(TEST ${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|FATAL")
-endfunction()
-
-# A slow check that cuprim builds in some other setting. `dev.sh portability` runs these.
-function(cuprim_add_portability_test name)
-  cuprim_add_test(${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS portability)
 endfunction()
 
 # Stands in for a test whose tools are missing.

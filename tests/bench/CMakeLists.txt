@@ -15,6 +15,6 @@ if(TARGET CUDA::cusparse)
   set_source_files_properties(sparse_peers.cpp PROPERTIES COMPILE_DEFINITIONS HAS_CUSPARSE)
 endif()
 
-cuprim_add_portability_test(compile/benchmarks "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}"
-                            --target cuprim_bench)
-set_tests_properties(compile/benchmarks PROPERTIES COST 100 TIMEOUT 1800)
+add_test(NAME compile/benchmarks
+         COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target cuprim_bench)
+set_tests_properties(compile/benchmarks PROPERTIES LABELS portability COST 100 TIMEOUT 1800)

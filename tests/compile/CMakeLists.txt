@@ -10,9 +10,9 @@ set(cuda_compile ${nvcc} -cubin)
 set(cuda_to_ptx ${nvcc} -ptx --Ofast-compile=max)
 
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/headers.sh")
-cuprim_add_portability_test(compile/headers.host bash "${script}" ${host_compile} -Wall -Wextra -Werror)
-cuprim_add_portability_test(compile/headers.cuda bash "${script}" ${cuda_to_ptx} --Werror=all-warnings)
-set_tests_properties(compile/headers.host compile/headers.cuda PROPERTIES COST 60)
+add_test(NAME compile/headers.host COMMAND bash "${script}" ${host_compile} -Wall -Wextra -Werror)
+add_test(NAME compile/headers.cuda COMMAND bash "${script}" ${cuda_to_ptx} --Werror=all-warnings)
+set_tests_properties(compile/headers.host compile/headers.cuda PROPERTIES LABELS portability COST 60)
 add_test(NAME compile/macros COMMAND ${host_compile} -std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 add_test(NAME compile/macros.cuda COMMAND ${cuda_compile} -Xcompiler=-std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 

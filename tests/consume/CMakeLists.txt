@@ -1,6 +1,8 @@
 foreach(way archive submodule fetched include_path no_toolkit)
-  cuprim_add_portability_test(consume/${way} bash "${CMAKE_CURRENT_SOURCE_DIR}/consume.sh" ${way}
-    "${CMAKE_COMMAND}" "${CMAKE_CUDA_COMPILER}" "${CMAKE_CXX_COMPILER}" "${CMAKE_GENERATOR}")
+  add_test(NAME consume/${way}
+           COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consume.sh" ${way} "${CMAKE_COMMAND}"
+                   "${CMAKE_CUDA_COMPILER}" "${CMAKE_CXX_COMPILER}" "${CMAKE_GENERATOR}")
+  set_tests_properties(consume/${way} PROPERTIES LABELS portability)
 endforeach()
 add_test(NAME consume/demo_inputs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/demo.sh" $<TARGET_FILE:byte_pairs>)
 
@@ -18,12 +20,12 @@ foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 
   separate_arguments(row)
   list(POP_FRONT row compiler)
   if(${compiler})
-    cuprim_add_portability_test(${name} bash "${CMAKE_CURRENT_SOURCE_DIR}/toolchain.sh" "${${compiler}}"
-                                "${CMAKE_CXX_COMPILER}" "${CUDAToolkit_BIN_DIR}/.." ${row})
-    set_tests_properties(${name} PROPERTIES COST 30)
+    cuprim_add_test(${name} bash "${CMAKE_CURRENT_SOURCE_DIR}/toolchain.sh" "${${compiler}}"
+                    "${CMAKE_CXX_COMPILER}" "${CUDAToolkit_BIN_DIR}/.." ${row})
   else()
     cuprim_skip_test(${name} "${compiler} is missing")
   endif()
+  set_tests_properties(${name} PROPERTIES LABELS portability COST 30)
 endforeach()
 
 set(cxx "${CMAKE_CXX_COMPILER}")
@@ -32,11 +34,12 @@ find_program(wine wine)
 foreach(row "no_int128;cxx" "ms_intrinsics;clang" "windows;mingw;wine")
   list(POP_FRONT row way compiler)
   if(${compiler} AND (NOT row OR wine))
-    cuprim_add_portability_test(toolchain/${way} bash "${CMAKE_CURRENT_SOURCE_DIR}/host_compiler.sh" ${way}
-                                "${${compiler}}" "${cuda_headers}" "${wine}")
+    cuprim_add_test(toolchain/${way} bash "${CMAKE_CURRENT_SOURCE_DIR}/host_compiler.sh" ${way}
+                    "${${compiler}}" "${cuda_headers}" "${wine}")
   else()
     cuprim_skip_test(toolchain/${way} "${compiler} ${row} is missing")
   endif()
+  set_tests_properties(toolchain/${way} PROPERTIES LABELS portability)
 endforeach()
 
 # Resources with CCCL 3.2's signatures, which the main build's toolkit may not have.
