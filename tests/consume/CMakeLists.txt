@@ -15,7 +15,8 @@ foreach(version 12.9 13.2)
 endforeach()
 find_program(clang clang++-22)
 foreach(row "nvcc_12.9 17 75 rdc" "nvcc_12.9 20 120 per_thread" "nvcc_own 20 80 fast_math standard_cxx"
-            "nvcc_13.2 17 100 fast_math" "nvcc_13.2 20 89 rdc per_thread" "clang 17 86 fast_math")
+            "nvcc_own 17 90 debug rdc" "nvcc_13.2 17 100 fast_math" "nvcc_13.2 20 89 rdc per_thread"
+            "clang 17 86 fast_math")
   string(REPLACE " " "." name "toolchain/${row}")
   separate_arguments(row)
   list(POP_FRONT row compiler)

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIP [rdc] [per_thread] [fast_math] [standard_cxx]
+# Usage: toolchain.sh COMPILER CXX TOOLKIT STANDARD CHIP [OPTION...]
 # Builds and runs portable.cu with warnings as errors. COMPILER is an nvcc, or a clang that uses
-# TOOLKIT. CHIP is a number such as 80; this machine's is built too.
+# TOOLKIT. CHIP is a number such as 80; this machine's is built too. The options are debug, rdc,
+# per_thread, fast_math and standard_cxx.
 set -euo pipefail
 compiler=$1 cxx=$2 toolkit=$3 standard=$4 chip=$5
 shift 5
@@ -26,7 +27,7 @@ else
   # Kernels that will not run need no optimising, but relocatable ones link only if inlined.
   if [[ -z $own && $* != *rdc* ]]; then flags+=(--Ofast-compile=max); fi
   for chip in "${chips[@]}"; do flags+=("-gencode=arch=compute_$chip,code=sm_$chip"); done
-  declare -A option=([rdc]=-rdc=true [per_thread]=--default-stream=per-thread
+  declare -A option=([debug]=-G [rdc]=-rdc=true [per_thread]=--default-stream=per-thread
     [fast_math]="--use_fast_math -Xcompiler=-ffast-math" [standard_cxx]=-DCUPRIM_DETAIL_STANDARD_CXX)
 fi
 for name; do

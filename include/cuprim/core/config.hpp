@@ -15,13 +15,18 @@
 #define CUPRIM_HOST_DEVICE
 #endif
 
-// The inline namespace of everything that launches a kernel. It is named for the compiler and the
-// target chips, so that the linker never swaps one build's kernels for another's.
+// The inline namespace of everything that launches a kernel, or knows the size of its blocks. It is
+// named for the compiler, the target chips and any option that changes that size, so that the
+// linker never swaps one build's kernels for another's.
 #if defined(__CUDACC__) && defined(__CUDA_ARCH_LIST__)
 #define CUPRIM_DETAIL_PASTE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
   cuda_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
 #define CUPRIM_DETAIL_NAME(...) CUPRIM_DETAIL_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#if CUPRIM_DETAIL_UNBOUNDED_CALLS
+#define CUPRIM_DETAIL_COMPILER CUPRIM_DETAIL_NAME(debug_, __CUDA_ARCH_LIST__) CUPRIM_DETAIL_LOCAL
+#else
 #define CUPRIM_DETAIL_COMPILER CUPRIM_DETAIL_NAME(__CUDA_ARCH_LIST__) CUPRIM_DETAIL_LOCAL
+#endif
 #elif defined(__CUDACC__)
 #define CUPRIM_DETAIL_COMPILER cuda_compiler CUPRIM_DETAIL_LOCAL
 #else

@@ -13,10 +13,18 @@ namespace cuprim::detail::tuning {
 
 inline constexpr unsigned max_threads = 1024;
 
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// For kernels that hold several updates in each thread. A block of 256 leaves its threads as many
+/// registers as any function can take.
+inline constexpr unsigned busy_threads = CUPRIM_DETAIL_UNBOUNDED_CALLS ? 256 : max_threads;
+
 /// A partial wider than 16 bytes needs the registers of two threads.
 constexpr unsigned threads_for(std::size_t partial_bytes) {
-  return partial_bytes > 16 ? max_threads / 2 : max_threads;
+  return partial_bytes > 16 ? lesser(busy_threads, max_threads / 2) : busy_threads;
 }
+
+}  // namespace CUPRIM_DETAIL_COMPILER
 
 /// Up to this many updates for each multiprocessor, setting up a large table costs more than it
 /// saves.

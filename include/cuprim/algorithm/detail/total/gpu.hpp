@@ -51,7 +51,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 #ifdef __CUDACC__
 /// Adds `terms` to `total`. Or, as the only block, sets `out` to their sum if that is not null.
 template <class Terms, class Out>
-__global__ void __launch_bounds__(tuning::max_threads, 1)
+__global__ void __launch_bounds__(tuning::busy_threads, 1)
     total_kernel(const __grid_constant__ Terms terms, pack_layout layout,
                  total_ref<std::int64_t> total, Out* out, index_reporter reporter) {
   using term = typename Terms::value_type;
@@ -66,8 +66,8 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     if constexpr (term_traits<term>::is_checked) invalid = item.is_valid ? invalid : position;
     return item;
   };
-  const std::size_t first = std::size_t{blockIdx.x} * tuning::max_threads + threadIdx.x;
-  const std::size_t step = std::size_t{gridDim.x} * tuning::max_threads;
+  const std::size_t first = std::size_t{blockIdx.x} * tuning::busy_threads + threadIdx.x;
+  const std::size_t step = std::size_t{gridDim.x} * tuning::busy_threads;
   std::size_t pack = first;
   const auto start_of = [&](int k) { return layout.head + n * (pack + as_unsigned(k) * step); };
   const auto take_packs = [&](auto... ahead) {
@@ -98,6 +98,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
 
   const word_range used = limbs.collect();
   const limb_sink<wide, true> sink{total};
+  static_assert(exact_format<wide>::words <= tuning::busy_threads, "a thread for each word");
   const auto k = static_cast<int>(threadIdx.x);
   if (out != nullptr) {
     if (k == 0) exact_accumulator<wide>{}.round(limbs.total(0), *out, used);
@@ -135,7 +136,7 @@ void launch_total(const gpu& executor, const Terms& terms, total_ref<std::int64_
       detail::lesser(detail::greater(detail::ceil_div(terms.size(), tuning::total_block_terms), 1),
                      gpu_internals::planning(executor).limits.multiprocessors);
   detail::launch_own(
-      executor, {blocks, tuning::max_threads, block_limbs<wide_of<Terms>>::bytes(1, warp_lanes)},
+      executor, {blocks, tuning::busy_threads, block_limbs<wide_of<Terms>>::bytes(1, warp_lanes)},
       total_kernel<Terms, Out>, terms,
       detail::layout_of<total_pack<typename Terms::value_type>>(terms), total, out, reporter);
 }

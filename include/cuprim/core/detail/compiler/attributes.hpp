@@ -21,6 +21,14 @@
 #define CUPRIM_DETAIL_SEES_BOTH_SIDES true
 #endif
 
+// With both -G and -rdc=true, a kernel's functions are compiled apart from it. Its launch bounds
+// then do not limit their registers, and it fails to link if they take more than it allows.
+#if defined(__CUDACC_DEBUG__) && defined(__CUDACC_RDC__)
+#define CUPRIM_DETAIL_UNBOUNDED_CALLS true
+#else
+#define CUPRIM_DETAIL_UNBOUNDED_CALLS false
+#endif
+
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #define CUPRIM_DETAIL_FAST_MATH
 #endif

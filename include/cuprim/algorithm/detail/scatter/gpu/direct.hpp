@@ -27,6 +27,8 @@ struct tiled_positions {
   unsigned stride;
 };
 
+inline namespace CUPRIM_DETAIL_COMPILER {
+
 /// A block's direct updates. Making it starts the first reads. The window has at most 2^31 bins.
 ///
 /// In each step a warp takes up to `batch` consecutive stretches of 32. A thread's updates then lie
@@ -164,5 +166,6 @@ class direct_updates {
   array<index, batch> bins_;
 };
 
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail
 #endif

@@ -12,8 +12,10 @@
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
+inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Destination>
 inline constexpr unsigned threads_of = tuning::threads_for(sizeof(typename Destination::partial));
+}  // namespace CUPRIM_DETAIL_COMPILER
 
 inline launch_config config_of(const launch_shape& shape) {
   return {shape.blocks, shape.threads, shape.shared_bytes};

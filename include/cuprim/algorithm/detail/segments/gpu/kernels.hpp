@@ -18,11 +18,16 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 #ifdef __CUDACC__
 inline constexpr unsigned walking_warps = 4;
-inline constexpr unsigned joining_warps = 16;
+inline constexpr unsigned joining_warps = lesser(tuning::busy_threads / warp_lanes, 16U);
+
+/// For each multiprocessor, given the size of a lane's states.
+constexpr unsigned walking_blocks(std::size_t state_bytes) {
+  return CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1 : state_bytes <= 8 ? 8 : 6;
+}
 
 template <int Columns, class Job>
 __global__ void __launch_bounds__(walking_warps* warp_lanes,
-                                  Columns * sizeof(typename Job::state) <= 8 ? 8 : 6)
+                                  walking_blocks(Columns * sizeof(typename Job::state)))
     segment_kernel(const __grid_constant__ Job job, const segment_plan plan) {
   using walker = segment_warp<Columns, Job>;
   __shared__ typename walker::storage shared[walking_warps];

@@ -8,6 +8,7 @@
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class... Fields>
 inline constexpr unsigned row_threads =
@@ -28,8 +29,6 @@ row_request row_request_for(const scatter_job<Indices, index_reporter, Fields...
                        {detail::field_request_for<Fields>(fields.width())...}};
   });
 }
-
-inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Indices, class... Fields>
 __global__ void __launch_bounds__(row_threads<Fields...>, 1)

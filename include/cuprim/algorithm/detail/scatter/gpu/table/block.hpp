@@ -12,6 +12,7 @@
 
 #ifdef __CUDACC__
 namespace cuprim::detail {
+inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// `Indices` and `Values` are views.
 template <class Destination, class Indices, class Values>
@@ -302,5 +303,6 @@ class scatter_block {
   bool took_turns_ = false;
 };
 
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail
 #endif

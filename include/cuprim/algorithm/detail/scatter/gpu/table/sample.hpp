@@ -15,6 +15,8 @@ struct block_choice {
   bool takes_turns;
 };
 
+inline namespace CUPRIM_DETAIL_COMPILER {
+
 /// The whole block calls every member. Each warp samples stretches of 32 consecutive indices from
 /// all over the share. A thread's first key stands for the share in every count; the others warm
 /// the table.
@@ -193,5 +195,6 @@ class share_sample {
   unsigned key_;
 };
 
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail
 #endif
