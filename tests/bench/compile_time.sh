@@ -2,6 +2,7 @@
 # Usage: compile_time.sh NVCC [FLAG...]
 # Times the compilation of one transform with cuprim and with Thrust: the best of three each.
 set -euo pipefail
+shopt -s inherit_errexit
 here=$(dirname "$0")
 
 milliseconds() {
@@ -16,7 +17,9 @@ milliseconds() {
   echo "$best"
 }
 
-awk -v ours="$(milliseconds "$@")" -v theirs="$(milliseconds "$@" -DWITH_THRUST)" 'BEGIN {
+ours=$(milliseconds "$@")
+theirs=$(milliseconds "$@" -DWITH_THRUST)
+awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
   printf "compile_time\n  one transform %d ms | Thrust %d ms\n", ours, theirs
   printf "  => time over Thrust: %.3f (target at most 0.4: %s)\n", ours / theirs,
     ours <= 0.4 * theirs ? "met" : "MISSED"

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/elementwise/cpu.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
 #include <cuprim/algorithm/detail/elementwise/staged.hpp>
+#include <cuprim/algorithm/detail/executor_check.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <tuple>
@@ -52,8 +52,9 @@ void check_transform_input(const In& in, const Out& out) {
 /// `staged` copies its arrays to the GPU and back.
 template <class Executor, class... Ranges>
 inline constexpr misuse check_staged_elements = detail::unless(
-    !std::is_same_v<Executor, staged> ||
-        ((is_plain_data<value_of<Ranges>> || !is_stored_view<view_in<Ranges>>) && ...),
+    !std::is_same_v<Executor, staged> || ((is_plain_data<value_of<Ranges>> ||
+                                           !std::is_pointer_v<decltype(view_in<Ranges>::items)>) &&
+                                          ...),
     misuse::not_plain_data);
 
 inline namespace CUPRIM_DETAIL_COMPILER {

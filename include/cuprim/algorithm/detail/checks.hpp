@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cuprim/algorithm/detail/arguments.hpp>
+#include <cuprim/algorithm/detail/executor_check.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/runtime/cpu.hpp>
-#include <cuprim/runtime/launch.hpp>
-#include <cuprim/runtime/staged.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
@@ -89,18 +87,4 @@ template <class Policy>
 inline constexpr misuse check_policy =
     detail::unless(is_one_of<Policy, report_invalid_t, skip_invalid_t>, misuse::not_a_policy);
 
-inline namespace CUPRIM_DETAIL_COMPILER {
-
-/// `passes`, for a call on `Executor`, which must be one that this compiler can run.
-template <class Executor, misuse... Others>
-inline constexpr bool passes_on = passes < detail::unless(std::is_base_of_v<cpu, Executor> ||
-                                                              std::is_base_of_v<gpu, Executor> ||
-                                                              std::is_base_of_v<staged, Executor>,
-                                                          misuse::not_an_executor),
-                      Others...,
-                      std::is_base_of_v<cpu, Executor> ? misuse::none
-                                                       : check_cuda_compiler < Executor >>
-    ;
-
-}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

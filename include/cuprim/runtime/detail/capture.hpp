@@ -34,8 +34,8 @@ class orphan {
  public:
   using free_function = void (*)(void* memory, cudaStream_t stream) noexcept;
 
-  CUPRIM_DETAIL_LOCAL static void leave_to_graph(void* memory, cudaStream_t stream,
-                                                 free_function free) noexcept {
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL static void leave_to_graph(
+      void* memory, cudaStream_t stream, free_function free) noexcept {
     auto* const left = new (std::nothrow) orphan(memory, stream, free);
     if (left == nullptr) return;
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
@@ -52,7 +52,7 @@ class orphan {
   }
 
   /// Frees what graphs have released of the memory that belongs to `stream` on the current device.
-  CUPRIM_DETAIL_LOCAL static void collect(cudaStream_t stream) noexcept {
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL static void collect(cudaStream_t stream) noexcept {
     if (released().load() == nullptr || detail::is_capturing(stream)) return;
     for (orphan* next = released().exchange(nullptr); next != nullptr;) {
       orphan* const each = next;

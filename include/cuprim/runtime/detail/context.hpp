@@ -15,7 +15,8 @@ using context_handle = struct opaque_context*;
 template <class... Parameters>
 class driver_function {
  public:
-  CUPRIM_DETAIL_LOCAL explicit driver_function(const char* name) noexcept {
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL explicit driver_function(
+      const char* name) noexcept {
 #if CUDART_VERSION >= 12050
     detail::discard(cudaGetDriverEntryPointByVersion(name, &address_, 12000, cudaEnableDefault));
 #else
@@ -34,7 +35,7 @@ class driver_function {
 };
 
 struct driver_api {
-  CUPRIM_DETAIL_LOCAL static const driver_api& get() noexcept {
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL static const driver_api& get() noexcept {
     static const driver_api functions;
     return functions;
   }

@@ -15,7 +15,7 @@ namespace cuprim::detail {
 /// Makes a device current for a scope. It does not throw: if it fails, so does the next call.
 class device_guard {
  public:
-  explicit device_guard(int device) noexcept
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL explicit device_guard(int device) noexcept
       : scope_(is_current(device) ? nullptr : primary_context(device)) {}
 
  private:
@@ -61,7 +61,7 @@ inline unsigned device_attribute(int device, cudaDeviceAttr which) {
 /// Never destroyed, so that buffers can be used and freed after main() returns.
 class device_state {
  public:
-  CUPRIM_DETAIL_LOCAL static device_state& of(int device) {
+  CUPRIM_DETAIL_COMPILE_ONCE CUPRIM_DETAIL_LOCAL static device_state& of(int device) {
     const std::lock_guard<std::mutex> lock(all().mutex);
     for (device_state* state = all().first; state != nullptr; state = state->next_) {
       if (state->ordinal == device) return *state;

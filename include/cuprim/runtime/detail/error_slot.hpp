@@ -106,7 +106,9 @@ class record_pool {
                                cudaHostAllocPortable | cudaHostAllocMapped));
     const allocation_witness witness(page);
     for (std::size_t i = 0; i < page_records; ++i) {
-      free_.push_back({new (static_cast<error_record*>(page) + i) error_record{}, 0, witness});
+      const record_lease lease{new (static_cast<error_record*>(page) + i) error_record{}, 0,
+                               witness};
+      free_.push_back(lease);
     }
   }
 

@@ -26,7 +26,6 @@
 //
 //   shared_slots, make_slots(storage, shape)   its table in shared memory; see shared_slots.hpp
 //   flush(table, replicas, to, bin)            commits `replica_slots` to the `destination` `to`
-//   shuffle_down(p, lanes)                     static
 //
 // The rest has defaults, in `accumulator_defaults`.
 #pragma once
@@ -51,6 +50,14 @@ struct accumulator_defaults {
 
   /// A kernel for elements calls it first, on its own copy, and has nothing to do if it is false.
   CUPRIM_HOST_DEVICE bool start() { return true; }
+
+#ifdef __CUDACC__
+  /// A partial that has padding can move in fewer words.
+  template <class Partial>
+  __device__ static Partial shuffle_down(const Partial& value, unsigned lanes) {
+    return cuprim::shuffle_down(value, lanes);
+  }
+#endif
 };
 
 template <class A, class Partial = typename A::partial, class Total = total_ref<typename A::word>>
@@ -112,10 +119,6 @@ struct combined_by : accumulator_defaults {
     partial sum = identity();
     replicas.for_each([&](unsigned slot) { combine(sum, table.read(slot)); });
     if (!is_identity(sum)) to.commit(bin, sum);
-  }
-
-  __device__ static partial shuffle_down(const partial& value, unsigned lanes) {
-    return cuprim::shuffle_down(value, lanes);
   }
 #endif
 };

@@ -72,10 +72,6 @@ struct marked_sums : accumulator_defaults {
     sum[0] &= ~word{1};
     if (!is_identity(sum)) to.commit(bin, sum);
   }
-
-  __device__ static partial shuffle_down(const partial& value, unsigned lanes) {
-    return cuprim::shuffle_down(value, lanes);
-  }
 #endif
 
   static_assert(Words == 1 || Words == 2);

@@ -142,10 +142,6 @@ struct row_accumulator : accumulator_defaults {
     return {column, storage, shape};
   }
 
-  __device__ static partial shuffle_down(const partial& row, unsigned lanes) {
-    return cuprim::shuffle_down(row, lanes);
-  }
-
   template <class Destination>
   __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
                         std::size_t bin) const {

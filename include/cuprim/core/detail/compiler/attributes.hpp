@@ -59,6 +59,14 @@
 #define CUPRIM_DETAIL_COLD
 #endif
 
+// For a host function that many others call. A copy in each would slow the user's build, and gain
+// nothing beside the CUDA calls that it makes.
+#ifdef CUPRIM_DETAIL_GNU
+#define CUPRIM_DETAIL_COMPILE_ONCE [[gnu::noinline]]
+#else
+#define CUPRIM_DETAIL_COMPILE_ONCE
+#endif
+
 #ifdef CUPRIM_DETAIL_NVIDIA
 #define CUPRIM_DETAIL_NO_INLINE __noinline__
 #else
