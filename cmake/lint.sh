@@ -11,7 +11,7 @@ ruff check --quiet examples tests
 ruff format --quiet --check examples tests
 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/*.py
 
-common=(-Iinclude -Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
+common=(-Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""' -DFIRST_PLUGIN='""' -DSECOND_PLUGIN='""'
   -DSOURCE_FOLDER='""' -DCUDA_HEADERS='""')
 for folder in $(mpicxx --showme:incdirs); do common+=(-isystem "$folder" -DOMPI_SKIP_MPICXX); done
@@ -38,36 +38,50 @@ with_headers PyTorch torch_ torch/library.h "$prefix-torch/include"
 common+=(-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE)
 
 # Most of the time goes on headers, so files that make one program are checked as one.
-mapfile -t kernels < <(printf '%s\n' "${sources[@]}" | grep '\.cu$' | grep -v cccl_pool)
-mkdir -p "$build/lint"
-for marker in '_TEST(' '^const registration'; do
-  unit=$build/lint/${marker//[^a-zA-Z]/}.cu
-  grep -l "$marker" "${kernels[@]}" | sed "s|.*|#include \"$root/&\"  // NOLINT|" >"$unit"
-  mapfile -t kernels < <(echo "$unit" && grep -L "$marker" "${kernels[@]}")
-done
+# Usage: join NAME PATTERN. Replaces the files that match by one that includes them.
+join() {
+  local unit=$build/lint/$1 members
+  mapfile -t members < <(grep -lE "$2" "${files[@]}" | grep "\.${1##*.}$")
+  printf "#include \"$root/%s\"  // NOLINT\n" "${members[@]}" >"$unit"
+  mapfile -t files < <(echo "$unit" && printf '%s\n' "${files[@]}" | grep -vxF "${members[@]/#/-e}")
+}
 
-# Headers are checked through the files that include them.
+mkdir -p "$build/lint"
+# The two in support/ only include tests, which are checked anyway.
+mapfile -t files < <(printf '%s\n' "${sources[@]}" | grep -E '\.(c|cpp|cu)$' |
+  grep -vE 'cccl_pool|support/(threaded|long_inputs)')
+join differential.cpp '"differential/'
+join benchmarks.cu '^const registration'
+join tests.cu '_TEST\(|^const variant_list'
+
 {
-  for file in "${kernels[@]}"; do
-    standard=17
-    if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
-    # Either side parses all of a file. The device's adds what is under __CUDA_ARCH__, and the joint
-    # files reach all of that.
-    sides=(host)
-    if [[ $file == "$build"/lint/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
-    for side in "${sides[@]}"; do
-      echo "${file@Q} -- ${common[*]@Q} -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
-    done
+  for file in "${files[@]}"; do
+    # The joint files reach the library as CUDA, and these few reach what only other builds compile.
+    # The rest take it as a system header, which clang-tidy does not go through again.
+    case $file in
+      "$build"/lint/* | */jni_faults.cpp | */nvtx.cpp | */host_scatter.cpp | */wide_integer.cpp) library=-I ;;
+      *) library=-isystem ;;
+    esac
+    flags="${file@Q} -- $library include ${common[*]@Q}"
+    case $file in
+      *.c) echo "$flags -std=c99" ;;
+      *.cpp) echo "$flags -std=c++17" ;;
+      *)
+        standard=17 sides=(host)
+        if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
+        # Either side parses all of a file. The device's adds what is under __CUDA_ARCH__.
+        if [[ $file == "$build"/lint/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
+        for side in "${sides[@]}"; do
+          echo "$flags -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
+        done
+        ;;
+    esac
   done
   # As CUDA, clang 22 cannot parse CCCL 3.2.
   for cccl in "$prefix"-cuda-13.2/targets/*/include/cccl /usr/local/cuda-13.2/include/cccl; do
     [[ -d $cccl ]] || continue
-    echo "tests/consume/cccl_pool.cu -- -isystem ${cccl@Q} ${common[*]@Q} -x c++ -std=c++17"
+    echo "tests/consume/cccl_pool.cu -- -Iinclude -isystem ${cccl@Q} ${common[*]@Q} -x c++ -std=c++17"
     break
-  done
-  for file in "${sources[@]}"; do
-    if [[ $file == *.cpp ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c++17"; fi
-    if [[ $file == *.c ]]; then echo "${file@Q} -- ${common[*]@Q} -std=c99"; fi
   done
 } | xargs -P "$jobs" -L 1 clang-tidy-22 --quiet --config-file=.clang-tidy
 echo "lint: ${#sources[@]} files are clean"

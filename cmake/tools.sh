@@ -116,9 +116,23 @@ have_numpy() {
 
 have_octave() { have octave-cli && have mkoctfile; }
 
+need_other_toolkits() {
+  local version
+  for version in 12.9 13.2; do
+    [[ -x /usr/local/cuda-$version/bin/nvcc || -x $prefix-cuda-$version/bin/nvcc ]] ||
+      conda_install "$prefix-cuda-$version" cuda-nvcc-tools cuda-nvcc-impl "cuda-version=$version" ||
+      fail "CUDA $version is missing; install it, or install micromamba and run this again"
+  done
+  # Only the headers are used, by lint.
+  [[ -d $prefix-torch/include/torch ]] || conda_install "$prefix-torch" --no-deps 'libtorch=*=cpu*' ||
+    fail "PyTorch's headers are missing; install micromamba and run this again"
+}
+
 # The tests and examples that use these are skipped without them, so only CI asks for them.
 # NCCL is not among them: conda-forge's does not link with Debian 12's libstdc++.
 need_optional_tools() {
+  need_other_toolkits & # from conda, while apt gets the rest
+  local toolkits=$!
   need "have javac" default-jdk-headless "" \
     "a JDK is missing; install it, as with: apt install default-jdk-headless"
   need have_octave "octave octave-dev" "" \
@@ -129,16 +143,8 @@ need_optional_tools() {
   need "have x86_64-w64-mingw32-g++-posix" g++-mingw-w64-x86-64-posix "" \
     "MinGW is missing; install it, as with: apt install g++-mingw-w64-x86-64-posix"
   need "have wine" "wine wine64" "" "Wine is missing; install it, as with: apt install wine wine64"
-  local version
-  for version in 12.9 13.2; do
-    [[ -x /usr/local/cuda-$version/bin/nvcc || -x $prefix-cuda-$version/bin/nvcc ]] ||
-      conda_install "$prefix-cuda-$version" cuda-nvcc-tools cuda-nvcc-impl "cuda-version=$version" ||
-      fail "CUDA $version is missing; install it, or install micromamba and run this again"
-  done
-  # Only the headers are used, by lint.
-  [[ -d $prefix-torch/include/torch ]] || conda_install "$prefix-torch" --no-deps 'libtorch=*=cpu*' ||
-    fail "PyTorch's headers are missing; install micromamba and run this again"
   need_mpi
+  wait "$toolkits"
   need "have cuobjdump" "" "cuda-cuobjdump cuda-nvdisasm cuda-version=13.0" \
     "cuobjdump is missing; it comes with the CUDA Toolkit"
   need have_numpy python3-numpy numpy \

@@ -41,16 +41,39 @@ EXECUTOR_TEST("plain sums of segments repeat their bits") {
   }
 }
 
-EXECUTOR_TEST("exact sums of long segments that no window holds") {
-  const auto values = test::any_finite<float>(200'000);
+EXECUTOR_TEST("exact sums of long segments of any range, and of those that then cancel") {
+  auto values = test::any_finite<float>(200'000);
   const std::vector<int> offsets{0, 512, 1025, 1025, 150'000, 150'513, 200'000};
   std::vector<int> indices;
   for (int bin = 0; bin < 6; ++bin) indices.resize(offsets[bin + 1], bin);
   const std::vector<float> start{1, 2, 3, 4, FLT_MAX, 6};
-  auto out = test::put(ex, start);
   const auto ends = test::put(ex, offsets);
+  const auto check = [&] {
+    auto out = test::put(ex, start);
+    cuprim::scatter_add_exact(ex, cuprim::segments(ends), test::put(ex, values), out);
+    CHECK_SAME(test::get(out), test::exact_scatter(start, indices, values));
+  };
+  check();
+  for (float& value : values) value = std::ldexp(value, -20);  // so that no sum overflows
+  check();
+  for (int bin = 0; bin < 6; ++bin) {
+    for (int i = offsets[bin] + 1, j = offsets[bin + 1] - 1; i < j; ++i, --j)
+      values[j] = -values[i];
+    if (offsets[bin] != offsets[bin + 1]) values[offsets[bin]] = 0.25F;
+  }
+  check();
+}
+
+EXECUTOR_TEST("exact sums of segments give zeros and infinities their signs") {
+  const float huge = INFINITY;
+  const std::vector<float> values{1,  -1,      1,       0x1p-80F, -1, -0x1p-80F,
+                                  -3, FLT_MAX, FLT_MAX, -huge,    1,  0x1p-149F};
+  const auto ends = test::put<int>(ex, {0, 2, 6, 7, 9, 11, 12});
+  auto out = test::put<float>(ex, {-0.0F, -0.0F, 3, 0, 0, 0x1p-149F});
   cuprim::scatter_add_exact(ex, cuprim::segments(ends), test::put(ex, values), out);
-  CHECK_SAME(test::get(out), test::exact_scatter(start, indices, values));
+  const std::vector<float> sums = test::get(out);
+  CHECK_SAME(sums, {-0.0F, -0.0F, 0, huge, -huge, 0x1p-148F});
+  CHECK((std::signbit(sums[0]) && std::signbit(sums[1]) && !std::signbit(sums[2])));
 }
 
 EXECUTOR_TEST("exact sums of segments at every gap around the window's width") {

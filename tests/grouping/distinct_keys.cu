@@ -69,6 +69,40 @@ GPU_TEST("heavy: keys that seldom repeat are ranked by sorting") {
   check_distinct(cuprim::gpu{}, std::vector<std::uint32_t>(keys.begin(), keys.begin() + 2'500'000));
 }
 
+GPU_TEST("keys that share their sorted bits are put in order, unless too many do") {
+  const cuprim::gpu gpu;
+  for (const std::size_t longest : {64, 65}) {
+    std::mt19937_64 random(longest);
+    std::vector<std::uint64_t> keys;
+    for (std::uint64_t run = 0; run < 1000; ++run) {
+      for (std::size_t i = 0; i < longest - run % 64; ++i)
+        keys.push_back(run << 24U | random() % (run % 2 == 0 ? 1U << 24U : 3));
+    }
+    std::shuffle(keys.begin(), keys.end(), random);
+    auto order = test::tabulate<std::uint32_t>(keys.size(), [](std::size_t i) { return i; });
+    cuprim::detail::pair_sorter<std::uint64_t, std::uint32_t> pairs({gpu, keys}, {gpu, order});
+    const bool gave_up = cuprim::detail::sort_by_prefix(pairs, 24, 64).has_long_run != 0;
+    CHECK(gave_up == (longest == 65));
+    if (gave_up) continue;
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+    std::sort(keys.begin(), keys.end());
+    CHECK_SAME(pairs.keys.to_host(), keys);
+    CHECK_SAME(pairs.values.to_host(), order);
+  }
+}
+
+GPU_TEST("heavy: wide keys are ranked however many share their high bits") {
+  std::vector<std::int64_t> keys = some_keys(8'400'000, 20'000'000, 0x9e3779b97f4a7c15U);
+  // A few pairs, then one cluster that a sample misses, then so many that it cannot.
+  for (std::size_t i = 2; i < 2000; i += 2) keys[i] = keys[i + 1] ^ 1;
+  check_distinct(cuprim::gpu{}, keys);
+  for (std::size_t i = 2; i < 70; ++i) keys[i] = 70 - static_cast<std::int64_t>(i);
+  check_distinct(cuprim::gpu{}, keys);
+  for (std::int64_t& key : keys) key &= INT64_MIN | 0xffffff;
+  check_distinct(cuprim::gpu{}, keys);
+}
+
 GPU_TEST("heavy: few distinct keys among more than 2^32 take little memory") {
   test::counting_resource resource;
   const cuprim::gpu gpu{nullptr, resource};

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_round.hpp>
+#include <cuprim/grouping/detail/by_prefix.hpp>
 #include <cuprim/grouping/detail/key_ranks.hpp>
 #include <cuprim/grouping/detail/pair_sorter.hpp>
-#include <cuprim/runtime/copy.hpp>
+#include <cuprim/grouping/detail/read_back.hpp>
 #include <utility>
 
 namespace cuprim::detail {
@@ -52,21 +53,6 @@ struct place_rank {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// The value at `from`, once the executor's work is done. An `index_error` stays for the user's own
-/// next check.
-template <class T>
-T read_back(const gpu& executor, const T* from) {
-  T value{};
-  cuprim::copy(executor, device_span<const T>{from, 1}, host_span<T>{&value, 1});
-  gpu_internals::wait(executor);
-  return value;
-}
-
-template <class T>
-T read_back(const cpu& /*executor*/, const T* from) {
-  return *from;
-}
-
 #ifdef __CUDACC__
 /// For at least one key, and fewer than 2^32, which are alike in all bits but `differ`.
 template <class Keys, class Key = typename Keys::value_type>
@@ -76,7 +62,8 @@ key_ranks<Key, gpu> rank_by_sorting(const gpu& executor, const Keys& keys, std::
   pair_sorter<word, std::uint32_t> pairs(executor, count);
   cuprim::transform(executor, keys, pairs.keys, ordered_word{});
   cuprim::iota(executor, pairs.values, 0);
-  pairs.sort(detail::bit_length(differ ^ (differ - 1)) - 1, detail::bit_length(differ | 1U));
+  detail::sort_all_bits(pairs, detail::bit_length(differ ^ (differ - 1)) - 1,
+                        detail::bit_length(differ | 1U));
 
   pairs.spare_keys = {executor, 0};
   detail::running_sums(pairs.spare_values, differs_from_previous<word>{pairs.keys.data()});

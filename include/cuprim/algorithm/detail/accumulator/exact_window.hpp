@@ -51,6 +51,32 @@ struct integer_window {
 };
 
 #ifdef __CUDACC__
+/// Calls `add` with one or two doubles whose sum is exactly `number`.
+template <class Number, class Add>
+__device__ void as_doubles(Number number, const Add& add) {
+  if constexpr (is_integer<Number> && sizeof(Number) == 8) {
+    const Number bottom = number & 0xffffffff;
+    add(static_cast<double>(number - bottom));
+    add(static_cast<double>(bottom));
+  } else {
+    add(detail::convert<double>(number));
+  }
+}
+
+/// The nearest `T` to a finite double, with subnormals kept whatever the compiler's flags.
+template <class T>
+__device__ T rounded_once(double value) {
+  T result;
+  if constexpr (std::is_same_v<T, float>) {
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(value));
+  } else if constexpr (std::is_same_v<T, __half> || target_sm >= 90) {
+    result = detail::convert<T>(value);  // one instruction
+  } else {
+    detail::set_bits(result, detail::nearest<T>(exact_term<double>::of(value)));
+  }
+  return result;
+}
+
 /// For the GPU: the sum is exactly `high + low`, and `low` is NaN once it is spoilt.
 struct double_window {
   double high;
@@ -60,15 +86,11 @@ struct double_window {
 
   template <class Number>
   __device__ void add(Number number) {
-    if constexpr (is_integer<Number> && sizeof(Number) == 8) {
-      const Number bottom = number & 0xffffffff;
-      add(static_cast<double>(number - bottom));
-      add(static_cast<double>(bottom));
-    } else {
-      const double error = detail::two_sum(high, detail::convert<double>(number));
+    detail::as_doubles(number, [&](double term) {
+      const double error = detail::two_sum(high, term);
       // A double has so many bits to spare for narrower terms that they seldom leave any.
       if (sizeof(Number) == 8 || !detail::is_zero(error)) add_low(error);
-    }
+    });
   }
 
   __device__ void merge(const double_window& other) {
@@ -117,15 +139,7 @@ struct double_window {
       // Rounding to an odd last bit first keeps the second rounding from meeting a false tie.
       const bool is_inexact = __dadd_ru(high, low) != __dadd_rd(high, low);
       const auto odd = from_bits<double>(to_bits(__dadd_rz(high, low)) | (is_inexact ? 1U : 0U));
-      T result;
-      if constexpr (std::is_same_v<T, float>) {
-        asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(odd));
-      } else if constexpr (std::is_same_v<T, __half> || target_sm >= 90) {
-        result = detail::convert<T>(odd);  // one instruction
-      } else {
-        detail::set_bits(result, detail::nearest<T>(exact_term<double>::of(odd)));
-      }
-      return result;
+      return detail::rounded_once<T>(odd);
     }
   }
 };

@@ -1,10 +1,11 @@
-// Exact sums of segments. A segment is totalled in a window of registers. If that is spoilt, it is
-// read again into limbs: a short one on the spot, and a long one afterwards, by many threads.
+// Exact sums of segments. A segment is totalled in registers, as a window or as bounds. If those
+// are spoilt, it is read again into limbs: a short one on the spot, and a long one afterwards, by
+// many threads.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/accumulator/exact_window.hpp>
+#include <cuprim/algorithm/detail/accumulator/exact_bounds.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
 

@@ -82,7 +82,7 @@ template <class Executor, class Values, class Presence, class Out>
 class exact_segment_pass {
   using cell = typename Out::value_type;
   using accumulator = decltype(detail::choose_exact<cell, typename Values::value_type>());
-  using reducer = exact_reducer<exact_window<Executor>, accumulator, Values, Presence, cell>;
+  using reducer = exact_reducer<exact_state<Executor, cell>, accumulator, Values, Presence, cell>;
 
  public:
   exact_segment_pass(const Executor& executor, const Values& values, const Presence& presence,

@@ -74,9 +74,9 @@ class combiner {
 
   /// Sums each run of lanes that have one key into its first lane. The whole warp calls it.
   [[nodiscard]] __device__ item merge_lanes(const item& update) const {
-    const runs found = runs_of(update);
-    if (__popc(found.followers) < 8) return update;  // cheaper to let them collide
-    return sum_runs(update, found);
+    if (__popc(__ballot_sync(full_warp, follows(update.key))) < 8)
+      return update;  // let them collide
+    return detail::merge_runs(to_.accumulator, update);
   }
 
   /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
@@ -142,33 +142,6 @@ class combiner {
     return detail::tagged_slot(key, shape_.slot_step, shape_.tagged_slots);
   }
 
-  /// A lane follows if it has the key of the lane below it.
-  struct runs {
-    bool follows;
-    unsigned followers;
-  };
-
-  [[nodiscard]] __device__ static runs runs_of(const item& update) {
-    const unsigned lane = lane_id();
-    const unsigned key_below = __shfl_up_sync(full_warp, update.key, 1);
-    const bool follows = key_below == update.key && lane != 0 && update.key != no_key;
-    return {follows, __ballot_sync(full_warp, follows)};
-  }
-
-  [[nodiscard]] __device__ item sum_runs(const item& update, runs found) const {
-    const unsigned above = found.followers >> lane_id() >> 1U;
-    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~above)) - 1);
-    partial sum = update.value;
-    bool combined = true;
-    CUPRIM_DETAIL_UNROLL
-    for (unsigned step = 1; step < warp_lanes; step *= 2) {
-      const partial other = accumulator::shuffle_down(sum, step);
-      if (step <= ahead) combined = to_.accumulator.combine(sum, other) && combined;
-    }
-    if (accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-    return {found.follows ? no_key : update.key, sum};
-  }
-
   /// Those of `lanes` that have the key of the next one.
   [[nodiscard]] __device__ static unsigned repeats_among(const item& update, unsigned lanes) {
     const unsigned lane = lane_id();
@@ -183,9 +156,10 @@ class combiner {
   /// has only a few runs, it sums those instead.
   [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes,
                                                 bool is_whole) const {
-    const runs found = is_whole ? runs_of(update) : runs{false, repeats_among(update, lanes)};
-    if (8 * __popc(found.followers) < __popc(lanes)) return update;
-    if (is_whole && __popc(found.followers) >= 24) return sum_runs(update, found);
+    const int repeats = __popc(is_whole ? __ballot_sync(full_warp, follows(update.key))
+                                        : repeats_among(update, lanes));
+    if (8 * repeats < __popc(lanes)) return update;
+    if (is_whole && repeats >= 24) return detail::merge_runs<true>(to_.accumulator, update);
     return detail::merge_equal_keys(to_.accumulator, update, lanes);
   }
 

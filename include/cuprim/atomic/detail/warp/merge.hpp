@@ -30,25 +30,36 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
   return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
+/// Whether this lane has the key of the one `stride` below it. The whole warp calls it.
+__device__ inline bool follows(unsigned key, unsigned stride = 1) {
+  return __shfl_up_sync(full_warp, key, stride) == key && lane_id() >= stride && key != no_key;
+}
+
 /// Combines each run of one key, among lanes that lie `stride` apart, into its first lane. The
-/// whole warp calls it.
-template <class Accumulator, class Partial>
+/// whole warp calls it. `Unrolled` is faster for long runs with a stride of 1, but takes more
+/// registers than the scatter kernels can spare.
+template <bool Unrolled = false, class Accumulator, class Partial>
 __device__ keyed<Partial> merge_runs(const Accumulator& accumulator, const keyed<Partial>& update,
-                                     unsigned stride) {
-  const unsigned lane = lane_id();
-  const unsigned key_below = __shfl_up_sync(full_warp, update.key, stride);
-  const bool follows = key_below == update.key && lane >= stride && update.key != no_key;
+                                     unsigned stride = 1) {
+  const bool is_follower = follows(update.key, stride);
+  // A lane's bit says that its run reaches the lane `step` above it.
+  unsigned links = __ballot_sync(full_warp, is_follower) >> stride;
   Partial sum = update.value;
   bool combined = true;
-  // A lane's bit in `links` says that its run reaches the lane `step` above it.
-  CUPRIM_DETAIL_NO_UNROLL
-  for (unsigned links = __ballot_sync(full_warp, follows) >> stride, step = stride; links != 0;
-       links &= links >> step, step *= 2) {
+  const auto merge_from = [&](unsigned step) {
     const Partial other = Accumulator::shuffle_down(sum, step);
-    if ((links >> lane & 1U) != 0) combined = accumulator.combine(sum, other) && combined;
+    if ((links >> lane_id() & 1U) != 0) combined = accumulator.combine(sum, other) && combined;
+    links &= links >> step;
+  };
+  if constexpr (Unrolled) {
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned step = stride; step < warp_lanes; step *= 2) merge_from(step);
+  } else {
+    CUPRIM_DETAIL_NO_UNROLL
+    for (unsigned step = stride; links != 0; step *= 2) merge_from(step);
   }
   if (Accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-  return {follows ? no_key : update.key, sum};
+  return {is_follower ? no_key : update.key, sum};
 }
 
 }  // namespace cuprim::detail

@@ -129,7 +129,7 @@ class segment_warp {
       }
     } else {
       const auto pack =
-          detail::fetch_pack<depth, reading::cached, margins::absent>(job_.values, position);
+          detail::fetch_pack<depth, reading::streaming, margins::absent>(job_.values, position);
       CUPRIM_DETAIL_UNROLL
       for (int k = 0; k < depth; ++k) found[k].value[0] = pack[k];
     }
