@@ -16,10 +16,10 @@ inline std::size_t widest_field(const row_request& request) {
   return widest;
 }
 
-/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for at
-/// most `batches` of its widest field.
+/// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for
+/// whole batches of its widest field: a few, or else as many as fit in `tile_rows`.
 inline row_plan start_row_plan(const row_request& request, std::size_t columns,
-                               unsigned batches = tuning::batches_per_tile) {
+                               std::optional<unsigned> tile_rows = {}) {
   row_plan plan{};
   plan.block.window = request.window;
   plan.block.strip_columns = static_cast<unsigned>(columns);
@@ -34,7 +34,8 @@ inline row_plan start_row_plan(const row_request& request, std::size_t columns,
     field.replicas = 1;
     fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
   }
-  plan.block.tile_rows = fewest_rows * lesser(tuning::max_tile_rows / fewest_rows, batches);
+  const unsigned usual_rows = lesser(tuning::batches_per_tile * fewest_rows, tuning::max_tile_rows);
+  plan.block.tile_rows = tile_rows.value_or(usual_rows) / fewest_rows * fewest_rows;
   return plan;
 }
 
@@ -170,6 +171,8 @@ inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
     // A narrow field beside a wide one has a whole batch only in the longest tile.
     if (request.field_count > 1) {
       row_plan plan = start_row_plan(request, columns, tuning::max_tile_rows);
+      if (request.window.size() * table_row_bytes(plan, request) <= tuning::max_long_tile_table)
+        plan = start_row_plan(request, columns, tuning::long_tile_rows);
       if (add_dense_table(chip, request, plan)) return plan;
     }
     row_plan plan = start_row_plan(request, columns);

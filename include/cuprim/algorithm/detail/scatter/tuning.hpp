@@ -80,6 +80,10 @@ inline constexpr std::size_t max_counter_passes = 4;
 /// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
 inline constexpr unsigned batches_per_tile = 4;
 inline constexpr unsigned max_tile_rows = 256;
+/// Several fields each pay to start a tile, so theirs are longer, if a table of at most the second
+/// number of bytes leaves the room.
+inline constexpr unsigned long_tile_rows = 512;
+inline constexpr std::size_t max_long_tile_table = 12288;
 /// Each strip of columns reads the indices again.
 inline constexpr unsigned max_strips = 32;
 inline constexpr unsigned max_strip_columns = 1024;
@@ -110,8 +114,9 @@ inline constexpr std::size_t min_grouped_host_width = 16;
 // Segments
 
 /// Shares for each multiprocessor. Each starts with a search, so they should be few, but enough for
-/// those that end early to be replaced. This is whole waves of 24, 32 or 48 warps.
-inline constexpr unsigned segment_warps = 96;
+/// those that end early to be replaced. These are whole waves of the 40 warps that fit for the
+/// elements of an array, and of the 24, 32 or 48 for anything else.
+constexpr unsigned segment_warps(bool is_stored) { return is_stored ? 160 : 96; }
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;
 inline constexpr std::size_t host_share_elements = 65536;

@@ -35,14 +35,14 @@ inline segment_plan plan_host_segments(std::size_t steps, std::size_t width) {
 inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
                                       std::size_t bins, std::size_t width, int columns,
                                       bool is_stored) {
-  segment_plan plan{0, is_stored ? 2U : 0U, 0, 0, columns};
+  segment_plan plan{0, is_stored ? 3U : 0U, 0, 0, columns};
   const std::size_t steps = items + (bins << plan.end_bits);
   const std::size_t packs = width / as_unsigned(columns);
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
   plan.strips = ceil_div(packs, 32);
   const std::size_t fewest_steps =
       greater(std::size_t{256} >> plan.lane_bits, tuning::min_share_steps);
-  const std::size_t warps = std::size_t{tuning::segment_warps} * chip.multiprocessors;
+  const std::size_t warps = std::size_t{tuning::segment_warps(is_stored)} * chip.multiprocessors;
   plan.shares = lesser(ceil_div(steps, fewest_steps), ceil_div(warps, plan.strips));
   // A warp counts its steps in 32 bits.
   plan.shares = greater(plan.shares, ceil_div(steps, std::size_t{1} << 30U));

@@ -67,8 +67,7 @@ CUPRIM_DETAIL_HOST auto use_accumulator(const A& a, Partial& sum, const Partial&
                 bool{a.combine(sum, p)}, total[0] = a.blank(), a.commit(total, p),
                 a.apply(total, p),
 #ifdef __CUDACC__
-                sum = A::shuffle_down(p, 1U), a.make_slots(nullptr, table_shape{}).add(0U, sum),
-                A::shared_slots::sizes,
+                a.make_slots(nullptr, table_shape{}).add(0U, sum), A::shared_slots::sizes,
 #endif
                 void());
 

@@ -74,9 +74,9 @@ class combiner {
 
   /// Sums each run of lanes that have one key into its first lane. The whole warp calls it.
   [[nodiscard]] __device__ item merge_lanes(const item& update) const {
-    if (__popc(__ballot_sync(full_warp, follows(update.key))) < 8)
-      return update;  // let them collide
-    return detail::merge_runs(to_.accumulator, update);
+    const lane_runs runs(update.key);
+    if (__popc(runs.followers) < 8) return update;  // cheaper to let them collide
+    return detail::merge_runs(to_.accumulator, update, runs);
   }
 
   /// With `WholeWarp`, every lane calls it. The compiler does not always bring lanes back together
@@ -156,10 +156,14 @@ class combiner {
   /// has only a few runs, it sums those instead.
   [[nodiscard]] __device__ item merge_any_lanes(const item& update, unsigned lanes,
                                                 bool is_whole) const {
-    const int repeats = __popc(is_whole ? __ballot_sync(full_warp, follows(update.key))
-                                        : repeats_among(update, lanes));
-    if (8 * repeats < __popc(lanes)) return update;
-    if (is_whole && repeats >= 24) return detail::merge_runs<true>(to_.accumulator, update);
+    if (is_whole) {
+      const lane_runs runs(update.key);
+      if (__popc(runs.followers) < 4) return update;
+      if (__popc(runs.followers) >= 24)
+        return detail::merge_runs<true>(to_.accumulator, update, runs);
+    } else if (8 * __popc(repeats_among(update, lanes)) < __popc(lanes)) {
+      return update;
+    }
     return detail::merge_equal_keys(to_.accumulator, update, lanes);
   }
 

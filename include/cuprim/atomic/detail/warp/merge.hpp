@@ -30,36 +30,43 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
   return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
-/// Whether this lane has the key of the one `stride` below it. The whole warp calls it.
-__device__ inline bool follows(unsigned key, unsigned stride = 1) {
-  return __shfl_up_sync(full_warp, key, stride) == key && lane_id() >= stride && key != no_key;
-}
+/// Runs of one key, among lanes that lie `stride` apart. The whole warp makes it.
+struct lane_runs {
+  unsigned stride;
+  bool follows;  // this lane has the key of the one before it
+  unsigned followers;
 
-/// Combines each run of one key, among lanes that lie `stride` apart, into its first lane. The
-/// whole warp calls it. `Unrolled` is faster for long runs with a stride of 1, but takes more
-/// registers than the scatter kernels can spare.
+  __device__ explicit lane_runs(unsigned key, unsigned distance = 1)
+      : stride(distance),
+        follows(__shfl_up_sync(full_warp, key, stride) == key && lane_id() >= stride &&
+                key != no_key),
+        followers(__ballot_sync(full_warp, follows)) {}
+};
+
+/// Combines each run into its first lane. The whole warp calls it. `Unrolled` is only for a stride
+/// of 1. It is faster for long runs, but takes more registers than the scatter kernels can spare.
 template <bool Unrolled = false, class Accumulator, class Partial>
 __device__ keyed<Partial> merge_runs(const Accumulator& accumulator, const keyed<Partial>& update,
-                                     unsigned stride = 1) {
-  const bool is_follower = follows(update.key, stride);
+                                     const lane_runs& runs) {
   // A lane's bit says that its run reaches the lane `step` above it.
-  unsigned links = __ballot_sync(full_warp, is_follower) >> stride;
+  unsigned links = runs.followers >> runs.stride;
   Partial sum = update.value;
   bool combined = true;
-  const auto merge_from = [&](unsigned step) {
+  const auto merge_from = [&](unsigned step, bool reaches) {
     const Partial other = Accumulator::shuffle_down(sum, step);
-    if ((links >> lane_id() & 1U) != 0) combined = accumulator.combine(sum, other) && combined;
-    links &= links >> step;
+    if (reaches) combined = accumulator.combine(sum, other) && combined;
   };
   if constexpr (Unrolled) {
+    const unsigned ahead = as_unsigned(__ffs(static_cast<int>(~(links >> lane_id()))) - 1);
     CUPRIM_DETAIL_UNROLL
-    for (unsigned step = stride; step < warp_lanes; step *= 2) merge_from(step);
+    for (unsigned step = 1; step < warp_lanes; step *= 2) merge_from(step, step <= ahead);
   } else {
     CUPRIM_DETAIL_NO_UNROLL
-    for (unsigned step = stride; links != 0; step *= 2) merge_from(step);
+    for (unsigned step = runs.stride; links != 0; links &= links >> step, step *= 2)
+      merge_from(step, (links >> lane_id() & 1U) != 0);
   }
   if (Accumulator::may_refuse && !__all_sync(full_warp, combined)) return update;
-  return {is_follower ? no_key : update.key, sum};
+  return {runs.follows ? no_key : update.key, sum};
 }
 
 }  // namespace cuprim::detail

@@ -101,14 +101,10 @@ class row_block {
 
   /// Fills a warp's entries for the tile that starts at `first`.
   __device__ row_tile look_up(unsigned first, unsigned warp, bool uses_table) {
-    constexpr int most = tuning::max_tile_rows / warp_lanes;
     const unsigned rows = lesser(rows_ - first, plan_.tile_rows);
     unsigned* const entries = reinterpret_cast<unsigned*>(detail::in_register(
         storage_ + plan_.tiles_offset + warp * (plan_.tile_rows + 1) * sizeof(unsigned)));
-    const key_bits bits = rows <= 2 * warp_lanes ? read_keys<2>(first, rows, entries)
-                          : rows <= most / 2 * warp_lanes
-                              ? read_keys<most / 2>(first, rows, entries)
-                              : read_keys<most>(first, rows, entries);
+    const key_bits bits = read_keys<2>(first, rows, entries);
     const unsigned lane = lane_id();
     if (lane == 0) entries[rows] = no_key;
     __syncwarp();
@@ -142,9 +138,14 @@ class row_block {
             has_one_key};
   }
 
-  /// For a tile of at most `Count` rows for each lane.
+  /// Each lane reads `Count` indices at once, or twice that and so on if the tile is longer.
   template <int Count>
   __device__ key_bits read_keys(unsigned first, unsigned rows, unsigned* entries) {
+    constexpr unsigned longest =
+        Job::field_count > 1 ? tuning::long_tile_rows : tuning::max_tile_rows;
+    if constexpr (Count * warp_lanes < longest) {
+      if (rows > Count * warp_lanes) return read_keys<2 * Count>(first, rows, entries);
+    }
     const column_reader<typename Job::indices_type> reader(job_.indices, first_ + first, 0);
     const unsigned lane = lane_id();
     array<index, Count> bins;

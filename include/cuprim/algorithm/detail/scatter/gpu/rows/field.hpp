@@ -177,7 +177,8 @@ class field_in_block {
     }
     if (lanes > warp_lanes / 2) return;
     CUPRIM_DETAIL_UNROLL
-    for (item& each : items.items) each = detail::merge_runs(field_.to.accumulator, each, lanes);
+    for (item& each : items.items)
+      each = detail::merge_runs(field_.to.accumulator, each, lane_runs(each.key, lanes));
   }
 
   /// Adds what it can to the table, `offset` slots into its row there. Returns whether the warp has
@@ -217,7 +218,8 @@ class field_in_block {
       for (int i = 1; i < batch; ++i) field_.to.accumulator.combine(items[0].value, items[i].value);
       if (!mine.works) items[0].key = no_key;
       if (mine.lanes <= warp_lanes / 2)
-        items[0] = detail::merge_runs(field_.to.accumulator, items[0], mine.lanes);
+        items[0] = detail::merge_runs(field_.to.accumulator, items[0],
+                                      lane_runs(items[0].key, mine.lanes));
       if (items[0].key != no_key) add(0);
     } else if (mine.works) {
       CUPRIM_DETAIL_UNROLL
