@@ -67,13 +67,12 @@ join tests.cu '_TEST\(|^const variant_list'
       *.c) echo "$flags -std=c99" ;;
       *.cpp) echo "$flags -std=c++17" ;;
       *)
-        standard=17 sides=(host)
+        standard=17 side=host
         if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
-        # Either side parses all of a file. The device's adds what is under __CUDA_ARCH__.
-        if [[ $file == "$build"/lint/* ]] || grep -q __CUDA_ARCH__ "$file"; then sides+=(device); fi
-        for side in "${sides[@]}"; do
-          echo "$flags -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
-        done
+        # Either side parses all of a file, but for the branches on __CUDA_ARCH__. The library's
+        # branches for the host are reached from the C++ files.
+        if [[ $file == "$build"/lint/* ]]; then side=device; fi
+        echo "$flags -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
         ;;
     esac
   done
