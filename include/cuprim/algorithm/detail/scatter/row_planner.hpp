@@ -170,9 +170,11 @@ inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
     if (columns > tuning::max_strip_columns) continue;
     // A narrow field beside a wide one has a whole batch only in the longest tile.
     if (request.field_count > 1) {
-      row_plan plan = start_row_plan(request, columns, tuning::max_tile_rows);
-      if (request.window.size() * table_row_bytes(plan, request) <= tuning::max_long_tile_table)
-        plan = start_row_plan(request, columns, tuning::long_tile_rows);
+      row_plan plan = start_row_plan(request, columns, tuning::long_tile_rows);
+      if (!tuning::long_tiles_pay(chip, request.window.size() * table_row_bytes(plan, request),
+                                  tile_bytes(plan.block, request.threads))) {
+        plan = start_row_plan(request, columns, tuning::max_tile_rows);
+      }
       if (add_dense_table(chip, request, plan)) return plan;
     }
     row_plan plan = start_row_plan(request, columns);

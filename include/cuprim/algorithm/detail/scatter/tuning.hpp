@@ -80,10 +80,15 @@ inline constexpr std::size_t max_counter_passes = 4;
 /// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
 inline constexpr unsigned batches_per_tile = 4;
 inline constexpr unsigned max_tile_rows = 256;
-/// Several fields each pay to start a tile, so theirs are longer, if a table of at most the second
-/// number of bytes leaves the room.
+/// Several fields each pay to start a tile, so theirs are longer where there is room.
 inline constexpr unsigned long_tile_rows = 512;
-inline constexpr std::size_t max_long_tile_table = 12288;
+
+/// Long tiles take shared memory that the table's replicas could have had.
+inline bool long_tiles_pay(const device_limits& chip, std::size_t table_bytes,
+                           unsigned tile_bytes) {
+  return table_bytes <= 12288 && tile_bytes <= usual_table_bytes(chip) / 2;
+}
+
 /// Each strip of columns reads the indices again.
 inline constexpr unsigned max_strips = 32;
 inline constexpr unsigned max_strip_columns = 1024;
