@@ -22,6 +22,10 @@ double row::best(const std::vector<std::string>& names) const {
 }
 
 void report::add(row result) {
+  // A peer that this toolkit lacks takes for ever, which JSON cannot say.
+  const auto is_missing = [](const timing& peer) { return std::isinf(peer.seconds); };
+  result.peers.erase(std::remove_if(result.peers.begin(), result.peers.end(), is_missing),
+                     result.peers.end());
   std::printf("  %-34s %9.4f ms", result.name.c_str(), 1e3 * result.seconds);
   for (const timing& peer : result.peers) {
     std::printf(" | %s %8.4f %6.2fx", peer.name.c_str(), 1e3 * peer.seconds,
