@@ -73,9 +73,13 @@ std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std
         return random.below(bins);
     }
   };
+  // Some share of another pattern brings the indices near the limits between strategies.
+  const auto noise = any<pattern>(random);
+  const double noisy_share = random.one_in(2) ? 0 : random.unit() * random.unit();
   for (std::size_t i = 0; i < count; ++i) {
     // A mixture gives different blocks different patterns, and so different strategies.
-    all[i] = next(kind == pattern::mixed ? static_cast<pattern>(i * 8 / count) : kind, i);
+    const pattern usual = kind == pattern::mixed ? static_cast<pattern>(i * 8 / count) : kind;
+    all[i] = next(noisy_share != 0 && random.unit() < noisy_share ? noise : usual, i);
   }
   return all;
 }
@@ -83,7 +87,7 @@ std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std
 /// Makes none, one, some or most of the indices invalid, as far as their type allows.
 void spoil(dice& random, problem& task) {
   const number_type& type = *task.algorithm->index;
-  const auto percent = random.among<std::size_t>({0, 0, 0, 1, 10, 90});
+  const auto percent = random.among<std::size_t>({0, 0, 0, 1, 2 + random.below(20), 90});
   const auto invalid = [&] {
     const number bins = task.bins;
     const number index =

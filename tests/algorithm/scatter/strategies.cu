@@ -1,5 +1,6 @@
 // Each strategy gives the right sums when it is forced, and is chosen for the indices that it is
 // for.
+#include <cmath>
 #include <functional>
 
 #include "support/gpu_tools.hpp"
@@ -107,6 +108,30 @@ GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") 
     CHECK_SAME(out.to_host(),
                test::serial_scatter(std::vector<float>(bins), indices, values, std::plus<>{}));
     CHECK(watched.strategies_run() == "direct");
+  }
+}
+
+GPU_TEST("heavy: blocks agree on taking tiles in turn, however near the indices are to a limit") {
+  const cuprim::gpu gpu;
+  auto limits = test::t4.limits;
+  limits.multiprocessors = 7;
+  test::watched_gpu watched(gpu, limits);
+  constexpr std::size_t bins = 200'000;
+  std::mt19937 random(1);
+  // Each of these, once it is common enough, stops the indices from counting as a stream.
+  const std::function<std::size_t(std::size_t)> flaws[] = {
+      [&](std::size_t /*i*/) { return bins; }, [&](std::size_t /*i*/) { return random() % bins; },
+      [&](std::size_t /*i*/) { return std::size_t{5}; },
+      [&](std::size_t i) { return (i + random() % 64) % bins; },
+      [&](std::size_t i) { return i / 4 * 4 % bins; }};
+  for (const auto& flaw : flaws) {
+    for (int step = 0; step < 70; ++step) {
+      const double share = std::pow(1.1, -step);
+      INFO("flaw ", &flaw - flaws, " in a share of ", share);
+      std::bernoulli_distribution is_flawed(share);
+      const auto index = [&](std::size_t i) { return is_flawed(random) ? flaw(i) : i % bins; };
+      strategies_for(watched, job_kind::sum, test::tabulate<int>(300'007, index), bins);
+    }
   }
 }
 

@@ -43,10 +43,10 @@ __device__ inline bool claim(unsigned* tag, unsigned key) {
   return winner == no_key || winner == key;
 }
 
-/// Spreads keys over [0, range). Each block does so differently, so that two hot keys that collide
-/// in one block do not collide in all of them.
-__device__ inline unsigned hash_below(unsigned key, unsigned range) {
-  return __umulhi(key * (0x61c88647U + 0x2545f492U * blockIdx.x), range);
+/// Spreads keys over [0, range), differently for each `salt`. With the block's number for that, two
+/// hot keys that collide in one block do not collide in all of them.
+__device__ inline unsigned hash_below(unsigned key, unsigned range, unsigned salt) {
+  return __umulhi(key * (0x61c88647U + 0x2545f492U * salt), range);
 }
 
 /// Keys go round `count` tagged slots in steps of just over one slot, so neighbours never collide

@@ -42,7 +42,8 @@ class combiner {
   /// lowest quarter keep their slots, since ranked data has its hot keys there.
   __device__ void open(std::size_t first_bin, unsigned gap = 0) {
     first_bin_ = first_bin;
-    gap_begin_ = shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4) : 0);
+    gap_begin_ =
+        shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4, blockIdx.x) : 0);
     gap_end_ = gap != 0 ? gap_begin_ + gap : no_key;
     slots_.clear(team_);
     team_.fill(tags_, shape_.tagged_slots, no_key);

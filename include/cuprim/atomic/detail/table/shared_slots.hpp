@@ -163,7 +163,8 @@ class retried_slots {
   __device__ bool add_part(unsigned cell, part value) {
     word seen = detail::peek(cells_ + cell);
     if (attempt(cell, seen, value)) return true;
-    const unsigned spill = hash_below(cell, spills_ / warp_lanes) * warp_lanes + lane_id();
+    const unsigned spill =
+        hash_below(cell, spills_ / warp_lanes, blockIdx.x) * warp_lanes + lane_id();
     const bool claimed = detail::claim(spill_owners() + spill, cell);
     const unsigned second = claimed ? first_spill() + spill : cell;
     seen = detail::peek(cells_ + second);

@@ -171,7 +171,8 @@ class row_block {
     const unsigned interval = ceil_div(rows_, count * blockDim.x);
     const auto sampled = [&](int i, unsigned further) {
       const unsigned number = count * threadIdx.x + as_unsigned(i);
-      const unsigned row = number * interval + hash_below(number * number, interval) + further;
+      const unsigned row =
+          number * interval + hash_below(number * number, interval, blockIdx.x) + further;
       const unsigned key = key_of(index_of(lesser(row, rows_ - 1)));
       return row < rows_ ? key : no_key;
     };

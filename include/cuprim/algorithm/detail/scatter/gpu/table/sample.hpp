@@ -86,11 +86,15 @@ class share_sample {
 
   /// Whether the keys sweep through the output with few repeats, all over the input. If the blocks
   /// then advance side by side, as a plain kernel's do, the lines that they share stay in the L2
-  /// cache. Every block reads the same sample, so all give the same answer.
+  /// cache.
+  ///
+  /// Unlike the other choices, this one must be the same in every block, or some updates would be
+  /// made twice and others never. Nothing that it reads may depend on the block.
   [[nodiscard]] __device__ bool whole_input_streams(unsigned* spare) const {
-    const std::size_t length = pack_width * plan_.layout.packs;
-    const array<unsigned, 2> keys{{sampled(plan_.layout.head, length, 0),
-                                   sampled(plan_.layout.head, length, tuning::samples / 2)}};
+    const auto common = [&](int i) {
+      return sampled(plan_.layout.head, pack_width * plan_.layout.packs, i, /*salt=*/0);
+    };
+    const array<unsigned, 2> keys{{common(0), common(tuning::samples / 2)}};
     if (!detail::keys_are_local(keys[0], width())) return false;
     bool repeats = false;
     CUPRIM_DETAIL_UNROLL
@@ -119,17 +123,18 @@ class share_sample {
   /// This thread's key in its warp's stretch number `i`. Each stretch is taken at a random place in
   /// its own interval of the `length` positions from `first`, or else periodic indices could look
   /// constant.
-  [[nodiscard]] __device__ unsigned sampled(std::size_t first, std::size_t length, int i) const {
+  [[nodiscard]] __device__ unsigned sampled(std::size_t first, std::size_t length, int i,
+                                            unsigned salt) const {
     const auto interval = static_cast<unsigned>(length / (tuning::samples * threads));
     const unsigned number = threadIdx.x / warp_lanes * tuning::samples + as_unsigned(i);
     const std::size_t stretch =
-        std::size_t{number} * interval + hash_below(number * number, interval);
+        std::size_t{number} * interval + hash_below(number * number, interval, salt);
     return detail::key_in(detail::element(indices_, first + stretch * warp_lanes + lane_id()),
                           plan_.window.begin, width());
   }
 
   [[nodiscard]] __device__ unsigned sampled(int i) const {
-    return sampled(share_.first, pack_width * share_.packs, i);
+    return sampled(share_.first, pack_width * share_.packs, i, blockIdx.x);
   }
 
   [[nodiscard]] __device__ unsigned width() const {
