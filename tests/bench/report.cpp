@@ -22,7 +22,6 @@ double row::best(const std::vector<std::string>& names) const {
 }
 
 void report::add(row result) {
-  // A peer that this toolkit lacks takes for ever, which JSON cannot say.
   const auto is_missing = [](const timing& peer) { return std::isinf(peer.seconds); };
   result.peers.erase(std::remove_if(result.peers.begin(), result.peers.end(), is_missing),
                      result.peers.end());

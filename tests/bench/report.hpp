@@ -34,7 +34,8 @@ class report {
  public:
   using figure = std::function<double(const row&)>;
 
-  /// Records and prints one line of the table.
+  /// Records and prints one line of the table. A peer with an infinite time could not run, and is
+  /// left out.
   void add(row result);
 
   /// The geometric mean, and the least, of the best named peer's time over cuprim's.

@@ -1,6 +1,5 @@
 // The scatter family on the scatter grid, and on small inputs.
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <cuda/atomic>
 
@@ -157,11 +156,11 @@ void count(report& results) {
     run();
     require_all(gpu, shape.bins, shape.name(),
                 [=] __device__(std::size_t b) { return got[b] == want[b]; });
-    row result{shape.name(), seconds(gpu, run), {{"atomicAdd", seconds(gpu, plain)}}};
-    const double cub =
-        cub_histogram_seconds<int>(gpu, indices, 0, static_cast<int>(shape.bins), shape.bins);
-    if (std::isfinite(cub)) result.peers.push_back({"CUB", cub});
-    results.add(result);
+    results.add({shape.name(),
+                 seconds(gpu, run),
+                 {{"atomicAdd", seconds(gpu, plain)},
+                  {"CUB", cub_histogram_seconds<int>(gpu, indices, 0, static_cast<int>(shape.bins),
+                                                     shape.bins)}}});
   }
   results.at_least("mean speed-up over the better peer", results.mean_speedup({"atomicAdd", "CUB"}),
                    2);

@@ -32,9 +32,10 @@ std::string strategies_for(test::watched_gpu& watched, job_kind what, std::vecto
   return watched.strategies_run();
 }
 
-/// A card with two multiprocessors, on which even small tests have long inputs.
-cuprim::detail::device_limits shrunk(cuprim::detail::device_limits limits) {
-  return {2, limits.max_shared_bytes, limits.l2_bytes};
+/// A card with few multiprocessors, on which even small tests have long inputs.
+cuprim::detail::device_limits shrunk(cuprim::detail::device_limits limits,
+                                     unsigned multiprocessors = 2) {
+  return {multiprocessors, limits.max_shared_bytes, limits.l2_bytes};
 }
 
 }  // namespace
@@ -89,9 +90,7 @@ GPU_TEST("blocks choose the strategy that suits their indices") {
 
 GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") {
   const cuprim::gpu gpu;
-  auto limits = test::t4.limits;
-  limits.multiprocessors = 7;
-  test::watched_gpu watched(gpu, limits);
+  test::watched_gpu watched(gpu, shrunk(test::t4.limits, 7));
   constexpr std::size_t bins = 200'000;
   constexpr std::size_t count = 300'007;
   const auto values = test::small_values<float>(count);
@@ -113,9 +112,7 @@ GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") 
 
 GPU_TEST("heavy: blocks agree on taking tiles in turn, however near the indices are to a limit") {
   const cuprim::gpu gpu;
-  auto limits = test::t4.limits;
-  limits.multiprocessors = 7;
-  test::watched_gpu watched(gpu, limits);
+  test::watched_gpu watched(gpu, shrunk(test::t4.limits, 7));
   constexpr std::size_t bins = 200'000;
   std::mt19937 random(1);
   // Each of these, once it is common enough, stops the indices from counting as a stream.
