@@ -77,6 +77,15 @@ struct logsumexp {
   }
 };
 
+struct softmax {
+  static constexpr const char* name = "scatter_softmax";
+  static constexpr effect kind = effect::softmax;
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::scatter_softmax(arguments...);
+  }
+};
+
 struct gather {
   static constexpr const char* name = "gather";
   static constexpr effect kind = effect::gather;

@@ -85,8 +85,8 @@ class placed_array {
 template <class Run>
 void check_reporting(const problem& task, const raw_call& call, Run run) {
   const variant& algorithm = *task.algorithm;
-  const bool reports = task.has_fault && !call.skips_invalid && !algorithm.index->is_float &&
-                       algorithm.kind != effect::fresh_exact_sum &&
+  const bool reports = task.has_fault && (!call.skips_invalid || task.has_bad_offset) &&
+                       !algorithm.index->is_float && algorithm.kind != effect::fresh_exact_sum &&
                        algorithm.kind != effect::fixed_sum && (algorithm.forms & quiet) == 0;
   try {
     run();
@@ -105,35 +105,43 @@ void check_reporting(const problem& task, const raw_call& call, Run run) {
   }
 }
 
-void run_on_gpu(dice& random, const problem& task, const raw_call& call, const placed_array& out,
-                test::hostile_memory* memory) {
+/// With a `chip`, the call plans for it and nothing is forced. Returns the strategies that ran.
+std::string run_on_gpu(dice& random, const problem& task, const raw_call& call,
+                       const placed_array& out, test::hostile_memory* memory,
+                       const test::chip* chip) {
   const cuprim::stream stream;
   const cuprim::gpu real = memory != nullptr ? cuprim::gpu{stream, *memory} : cuprim::gpu{stream};
   auto limits = random.among({test::limits_of(real), test::t4.limits, test::rtx_4090.limits});
   // With few multiprocessors, a small case is a long input, and its blocks have enough to sample.
   if (random.one_in(2)) limits.multiprocessors = 1 + random.below(3);
-  const std::size_t forced = random.one_in(2) ? 0 : random.below(std::size(test::strategy_names));
-  const test::watched_gpu watched(real, limits, static_cast<test::strategy>(forced));
+  const std::size_t forced =
+      chip != nullptr || random.one_in(2) ? 0 : random.below(std::size(test::strategy_names));
+  test::watched_gpu watched(real, chip != nullptr ? chip->limits : limits,
+                            static_cast<test::strategy>(forced));
   const cuprim::gpu& gpu = watched.gpu;
   const auto enqueue = [&] { task.algorithm->on_gpu(gpu, call); };
-  if (!random.one_in(4) || (task.algorithm->forms & waits) != 0)
-    return check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
+  if (chip != nullptr || !random.one_in(4) || (task.algorithm->forms & waits) != 0) {
+    check_reporting(task, call, [&] { enqueue(), gpu.sync(); });
+    return watched.strategies_run();
+  }
+
   const test::graph graph(gpu, enqueue);
   for (int replay = 0; replay < 2; ++replay) {
     out.restore();
     check_reporting(task, call, [&] { graph.replay(), gpu.sync(); });
   }
+  return watched.strategies_run();
 }
 
-void run_case(std::uint64_t seed, bool uses_gpu) {
-  dice random(seed);
-  // The seed's lowest digit is its size, so that a run can keep to small cases.
-  const problem task = draw_problem(random, 14 + static_cast<double>(seed % 10));
+/// A case for a `chip` runs on `gpu`, with all the memory that it wants. Returns the strategies
+/// that ran.
+std::string run_problem(dice& random, const problem& task, bool uses_gpu,
+                        const test::chip* chip = nullptr) {
   const variant& algorithm = *task.algorithm;
-  const bool staged = uses_gpu && random.one_in(5) && algorithm.on_staged != nullptr;
+  const bool staged =
+      uses_gpu && chip == nullptr && random.one_in(5) && algorithm.on_staged != nullptr;
   const bool on_gpu = uses_gpu && !staged;
-  INFO("CUPRIM_FUZZ_SEED=", seed, " replays ", task.description,
-       std::string(staged ? ", on staged" : ""));
+  INFO(task.description, std::string(staged ? ", on staged" : ""));
 
   const auto offset = [&] { return random.one_in(2) ? 0 : random.below(8); };
   const placed_array indices(task.given_indices, *algorithm.index, offset(), 0, on_gpu);
@@ -144,18 +152,20 @@ void run_case(std::uint64_t seed, bool uses_gpu) {
   const raw_call call{indices.raw(1),
                       values.raw(task.value_stride),
                       out.raw(task.out_stride),
+                      task.bins,
                       task.width,
                       random.one_in(3),
                       sources.raw(1),
                       weights.raw(1)};
 
   test::hostile_memory hostile;
-  test::hostile_memory* const memory = random.one_in(3) ? nullptr : &hostile;
+  test::hostile_memory* const memory = chip != nullptr || random.one_in(3) ? nullptr : &hostile;
   if (random.one_in(4)) hostile.refused_request = random.below(4);
   if (random.one_in(4)) hostile.capacity = random.size(16, 27);
+  std::string strategies;
   try {
     if (on_gpu) {
-      run_on_gpu(random, task, call, out, memory);
+      strategies = run_on_gpu(random, task, call, out, memory, chip);
     } else if (staged) {
       const auto executor = memory != nullptr ? cuprim::staged{hostile} : cuprim::staged{};
       check_reporting(task, call, [&] { algorithm.on_staged(executor, call); });
@@ -172,6 +182,33 @@ void run_case(std::uint64_t seed, bool uses_gpu) {
     FAIL(std::string(error.what()));
   }
   CHECK_NO_FAULT(hostile.find_fault());
+  return strategies;
+}
+
+void run_case(std::uint64_t seed, bool uses_gpu) {
+  INFO("CUPRIM_FUZZ_SEED=", seed, " replays this case");
+  dice random(seed);
+  // The seed's lowest digit is its size, so that a run can keep to small cases.
+  const outline shape = draw_outline(random, 14 + static_cast<double>(seed % 10));
+  run_problem(random, draw_problem(random, shape, true), uses_gpu);
+}
+
+/// Runs the variant of a name on each of `shapes`, as a real card would plan it. The smallest card
+/// keeps the sizes within reach of the reference. Between them, the cases must take each strategy
+/// in `expected`.
+void reach_strategies(const std::string& name, std::vector<outline> shapes,
+                      const std::vector<std::string>& expected) {
+  const auto found = std::find_if(variants().begin(), variants().end(),
+                                  [&](const variant& each) { return each.name == name; });
+  REQUIRE_MESSAGE(found != variants().end(), name);
+  dice random(name.size());
+  std::string reached = " ";
+  for (outline& shape : shapes) {
+    shape.algorithm = &*found;
+    reached += run_problem(random, draw_problem(random, shape, false), true, &test::t4) + " ";
+  }
+  INFO(name);
+  for (const std::string& strategy : expected) CHECK_CONTAINS(reached, " " + strategy + " ");
 }
 
 std::optional<std::uint64_t> setting(const char* name) {
@@ -202,6 +239,35 @@ CPU_TEST("the scatter family agrees with a serial reference on cpu") { run_cases
 
 GPU_TEST("the scatter family agrees with a serial reference on gpu and staged") {
   run_cases(true, 600, 3);
+}
+
+GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and is right") {
+  if (setting("CUPRIM_FUZZ_SECONDS") || setting("CUPRIM_FUZZ_SEED")) return;
+  const auto elements = [](std::size_t two_tables) {
+    return std::vector<outline>{{nullptr, pattern::uniform, 100'003, 200'000, 1},
+                                {nullptr, pattern::skewed, 100'003, 200'000, 1},
+                                {nullptr, pattern::uniform, 900'001, 300, 1},
+                                {nullptr, pattern::cyclic, 900'001, 200'000, 1},
+                                {nullptr, pattern::clustered, 1'500'001, 200'000, 1},
+                                {nullptr, pattern::uniform, 1'500'001, two_tables, 1},
+                                {nullptr, pattern::uniform, 4'200'001, 1'200'000, 1}};
+  };
+  const std::vector<std::string> of_words{"small_table", "table",   "periodic_flush",
+                                          "passes",      "buckets", "direct"};
+  const std::vector<std::string> of_limbs(of_words.begin(), of_words.end() - 1);
+  reach_strategies("scatter_add, int32 indices, float32 into float32", elements(21'000), of_words);
+  reach_strategies("scatter_add, int64 indices, float64 into float64", elements(11'000), of_words);
+  reach_strategies("scatter_add, int32 indices, int64 into int64", elements(13'000), of_words);
+  reach_strategies("fixed_sums, int32 indices, float32 into float32", elements(13'000), of_words);
+  reach_strategies("exact_sums, int32 indices, float32 into float32", elements(2'200), of_limbs);
+
+  const std::vector<outline> rows{{nullptr, pattern::uniform, 20'001, 100'000, 6},
+                                  {nullptr, pattern::skewed, 200'001, 100, 6},
+                                  {nullptr, pattern::uniform, 2'100'001, 900'000, 2},
+                                  {nullptr, pattern::skewed, 45'001, 3'000, 128}};
+  reach_strategies(
+      "scatter_add of rows, int32 indices, float32 into float32", rows,
+      {"direct", "table", "buckets", /* grouping, which has no blocks to name it */ ""});
 }
 
 GPU_TEST("heavy: the scatter family agrees with a serial reference on long inputs") {

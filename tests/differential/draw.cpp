@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "differential/problem.hpp"
+#include "support/kinds.hpp"
 
 namespace differential {
 
@@ -20,20 +21,9 @@ variant_list::variant_list(std::initializer_list<variant> added) noexcept {
 
 namespace {
 
-enum class pattern {
-  uniform,
-  skewed,
-  sorted,
-  runs,
-  two_hot,
-  clustered,
-  cyclic,
-  interleaved,
-  mixed,
-  count
-};
 enum class style {
   quarters,
+  realistic,
   normal,
   constant,
   cancelling,
@@ -49,10 +39,11 @@ Kind any(dice& random) {
   return static_cast<Kind>(random.below(static_cast<std::size_t>(Kind::count)));
 }
 
-std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std::size_t bins) {
+std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std::size_t bins,
+                              bool may_stray) {
   std::vector<number> all(count);
   std::size_t run = 0;
-  const std::size_t length = random.size(1, 12);
+  const std::size_t length = may_stray ? random.size(1, 12) : 100;
   const auto next = [&](pattern here, std::size_t i) {
     switch (here) {
       case pattern::skewed:
@@ -75,7 +66,7 @@ std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std
   };
   // Some share of another pattern brings the indices near the limits between strategies.
   const auto noise = any<pattern>(random);
-  const double noisy_share = random.one_in(2) ? 0 : random.unit() * random.unit();
+  const double noisy_share = !may_stray || random.one_in(2) ? 0 : random.unit() * random.unit();
   for (std::size_t i = 0; i < count; ++i) {
     // A mixture gives different blocks different patterns, and so different strategies.
     const pattern usual = kind == pattern::mixed ? static_cast<pattern>(i * 8 / count) : kind;
@@ -85,9 +76,11 @@ std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std
 }
 
 /// Makes none, one, some or most of the indices invalid, as far as their type allows.
-void spoil(dice& random, problem& task) {
+void spoil(dice& random, problem& task, bool may_stray) {
   const number_type& type = *task.algorithm->index;
-  const auto percent = random.among<std::size_t>({0, 0, 0, 1, 2 + random.below(20), 90});
+  const auto percent = !may_stray
+                           ? random.below(2)
+                           : random.among<std::size_t>({0, 0, 0, 1, 2 + random.below(20), 90});
   const auto invalid = [&] {
     const number bins = task.bins;
     const number index =
@@ -102,6 +95,14 @@ void spoil(dice& random, problem& task) {
   }
 }
 
+std::size_t fullest_bin(const problem& task) {
+  std::vector<std::size_t> counts(task.bins);
+  for (const number index : task.indices) {
+    if (task.is_valid(index)) ++counts[static_cast<std::size_t>(index)];
+  }
+  return *std::max_element(counts.begin(), counts.end());
+}
+
 /// `result` is the type that sums will be rounded to.
 std::vector<number> draw_values(dice& random, style kind, std::size_t count, std::size_t step,
                                 const number_type& type, const number_type& result) {
@@ -113,10 +114,10 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
   const auto anything = [&] {
     return sign() * std::ldexp(static_cast<number>(random.bits() | 1ULL << 63U), exponent() - 64);
   };
-  const auto normal = [&] {
-    return std::sqrt(-2 * std::log(random.unit())) * std::cos(6.283185 * random.unit()) *
-           (type.is_float ? 1 : 20);
-  };
+  const auto usual =
+      kind == style::realistic ? test::value_kinds[random.below(5)] : test::value_kind::normal;
+  // The more quarters there are, the smaller they must be for their sums to stay exact.
+  const std::size_t most_quarters = count > 1'000'000 ? 2 : 16;
   const auto last_place = [&](number x, int bits) {
     return std::ldexp(1.0L, std::max(std::ilogb(x) - bits + 1, least));
   };
@@ -131,7 +132,7 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
     const number first = all[i - turn * step];
     number x = 0;
     if (kind == style::quarters) {
-      x = (static_cast<number>(random.below(29)) - 12) / (type.is_float ? 4 : 1);
+      x = sign() * static_cast<number>(1 + random.below(most_quarters)) / (type.is_float ? 4 : 1);
     } else if (kind == style::constant) {
       x = 100.1L;
     } else if (kind == style::whole_range) {
@@ -139,8 +140,8 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
     } else if (kind == style::extremes) {
       x = random.among<number>(
           {type.lowest, type.highest, type.highest, 0, -0.0L, sign() * std::ldexp(1.0L, least)});
-    } else if (kind == style::normal || kind == style::outlier) {
-      x = normal();
+    } else if (kind == style::realistic || kind == style::normal || kind == style::outlier) {
+      x = test::value_of_kind(usual, [&] { return random.unit(); }) * (type.is_float ? 1 : 20);
     } else if (turn == 0) {
       if (i < step || random.one_in(rarity))
         x = sign() * scale * (random.one_in(2) ? 1 : 1 + random.unit());
@@ -166,40 +167,51 @@ std::vector<number> draw_values(dice& random, style kind, std::size_t count, std
 
 }  // namespace
 
-problem draw_problem(dice& random, double max_bits) {
-  problem task{
-      &variants()[random.below(variants().size())], 0, 1, 1, 1, {}, {}, {}, {}, {}, {}, {}, {}};
-  const variant& algorithm = *task.algorithm;
-  if (algorithm.shape == items::triples) task.width = task.value_stride = task.out_stride = 3;
-  if (algorithm.shape == items::rows) {
-    task.width = random.one_in(2) ? random.size(0, 8) : std::size_t{2} << random.below(5);
-    task.value_stride = task.width + random.among<std::size_t>({0, 0, 0, 1, 4});
-    task.out_stride = task.width + random.among<std::size_t>({0, 0, 0, 1, 4});
-  }
+outline draw_outline(dice& random, double max_bits) {
+  const variant& algorithm = variants()[random.below(variants().size())];
+  std::size_t width = algorithm.shape == items::triples ? 3 : 1;
+  if (algorithm.shape == items::rows)
+    width = random.one_in(2) ? random.size(0, 8) : std::size_t{2} << random.below(5);
   // Most cases are small, so that there are many of them.
   const double count_bits = random.one_in(12) ? max_bits : max_bits - random.among({3, 6, 9});
   const std::size_t count =
       random.one_in(50)
           ? 0
           : std::max<std::size_t>(
-                random.size(random.one_in(2) ? 0 : count_bits - 2, count_bits) / task.width, 1);
+                random.size(random.one_in(2) ? 0 : count_bits - 2, count_bits) / width, 1);
   const double bin_bits =
       std::min(count_bits + 2, algorithm.kind == effect::fresh_exact_sum ? 18.0 : 21.0);
-  task.bins = std::max<std::size_t>(random.size(0, bin_bits) / task.width, 1);
-  const bool is_total = (algorithm.forms & total) != 0;
-  if (is_total) task.bins = 1;
+  const std::size_t bins = std::max<std::size_t>(random.size(0, bin_bits) / width, 1);
+  return {&algorithm, any<pattern>(random), count, (algorithm.forms & total) != 0 ? 1 : bins,
+          width};
+}
 
-  const auto indices = any<pattern>(random);
-  const auto values = any<style>(random);
-  task.indices =
-      draw_bins(random, indices, count, std::min<number>(task.bins, algorithm.index->highest + 1));
-  if (values == style::cancelling || values == style::ties) {
+problem draw_problem(dice& random, const outline& shape, bool may_stray) {
+  const variant& algorithm = *shape.algorithm;
+  const std::size_t count = shape.count;
+  const pattern indices = shape.indices;
+  const auto stride = [&] {
+    const bool may_pad = algorithm.shape == items::rows && may_stray;
+    return shape.width + (may_pad ? random.among<std::size_t>({0, 0, 0, 1, 4}) : 0);
+  };
+  problem task{&algorithm, shape.bins, shape.width, stride(), stride(), {}, {},
+               {},         {},         {},          {},       {},       {}};
+  const bool is_total = (algorithm.forms & total) != 0;
+  auto values = random.one_in(may_stray ? 4 : 2) ? style::realistic : any<style>(random);
+  task.indices = draw_bins(random, indices, count,
+                           std::min<number>(task.bins, algorithm.index->highest + 1), may_stray);
+  if (may_stray && (values == style::cancelling || values == style::ties)) {
     for (std::size_t i = 0; i < count; ++i) task.indices[i] = task.indices[i - i % 3];
   }
   if (algorithm.index->is_float) {
     for (number& sample : task.indices) sample += random.below(4) / 4.0L;
   }
-  if (!is_total) spoil(random, task);
+  if (!is_total) spoil(random, task, may_stray);
+
+  // The tolerance for rounding would hide a term that a crowded bin had lost.
+  task.is_crowded_sum =
+      algorithm.kind == effect::sum && algorithm.value->is_float && fullest_bin(task) > 500;
+  if (task.is_crowded_sum) values = style::quarters;
 
   // The last row has no padding.
   const auto extent = [&](std::size_t rows, std::size_t stride) {
@@ -208,7 +220,8 @@ problem draw_problem(dice& random, double max_bits) {
   const bool gathers = algorithm.kind == effect::gather;
   task.values = draw_values(random, values, extent(gathers ? task.bins : count, task.value_stride),
                             task.value_stride, *algorithm.value, *algorithm.out);
-  const std::size_t out_size = extent(gathers ? count : task.bins, task.out_stride);
+  const std::size_t out_size =
+      extent(gathers || algorithm.kind == effect::softmax ? count : task.bins, task.out_stride);
   task.start = random.one_in(2) ? std::vector<number>(out_size)
                                 : draw_values(random, random.one_in(2) ? style::quarters : values,
                                               out_size, 1, *algorithm.out, *algorithm.out);

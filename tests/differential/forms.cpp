@@ -17,7 +17,7 @@ void make_segments(dice& random, problem& task) {
   std::vector<number>& offsets = task.given_indices = {};
   for (std::size_t bin = 0; bin <= task.bins; ++bin)
     offsets.push_back(std::lower_bound(indices.begin(), indices.end(), bin) - indices.begin());
-  task.has_fault = random.one_in(6);
+  task.has_fault = task.has_bad_offset = random.one_in(6);
   if (!task.has_fault) return;
 
   const number_type& type = *task.algorithm->index;
@@ -39,7 +39,7 @@ void make_fused(dice& random, problem& task) {
   const bool in_double =
       algorithm.value->bytes == 8 || (algorithm.out->is_float && algorithm.out->bytes == 8);
   const std::size_t odds = random.among<std::size_t>({2, 50, count + 1, SIZE_MAX, SIZE_MAX});
-  const bool whole_weights = random.one_in(2);
+  const bool whole_weights = task.is_crowded_sum || random.one_in(2);
   for (std::size_t i = 0; i < count; ++i) {
     const auto weight = static_cast<float>(whole_weights ? random.below(4) - 1.0 : random.unit());
     task.weights.push_back(weight);

@@ -32,6 +32,28 @@ class dice {
   std::mt19937_64 engine_;
 };
 
+enum class pattern {
+  uniform,
+  skewed,
+  sorted,
+  runs,
+  two_hot,
+  clustered,
+  cyclic,
+  interleaved,
+  mixed,
+  count
+};
+
+/// What a directed case fixes. The rest of it is drawn.
+struct outline {
+  const variant* algorithm;
+  pattern indices;
+  std::size_t count;
+  std::size_t bins;
+  std::size_t width;
+};
+
 struct problem {
   const variant* algorithm;
   std::size_t bins;
@@ -48,6 +70,8 @@ struct problem {
   std::vector<number> sources;
   std::vector<number> weights;
   bool has_fault = false;
+  bool has_bad_offset = false;  // which is a fault that nothing excuses
+  bool is_crowded_sum = false;  // so its terms must add with no rounding
 
   [[nodiscard]] bool is_valid(number index) const { return index >= 0 && index < bins; }
 };
@@ -56,7 +80,10 @@ struct problem {
 void put_in_form(dice& random, problem& task);
 
 /// No array has more than about 2^`max_bits` elements.
-problem draw_problem(dice& random, double max_bits);
+outline draw_outline(dice& random, double max_bits);
+
+/// Unless `may_stray`, the indices keep to their pattern, and at most one is invalid.
+problem draw_problem(dice& random, const outline& shape, bool may_stray);
 
 /// The first position at which `out` is wrong, and both values; empty if it is right.
 std::string find_fault(const problem& task, const std::vector<number>& out);

@@ -188,16 +188,42 @@ struct sources {
   }
 };
 
+/// What each element of the output of a softmax must be. Items that have no bin keep theirs.
+std::vector<expectation> softmax_of(const problem& task, const sources& from) {
+  std::vector<expectation> all(task.start.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].value = task.start[i];
+  for (std::size_t cell = 0; cell < task.bins * task.width; ++cell) {
+    const std::size_t* const rows = from.rows.data() + from.offsets[cell / task.width];
+    terms column(from.offsets[cell / task.width + 1] - from.offsets[cell / task.width]);
+    for (std::size_t k = 0; k < column.size(); ++k)
+      column[k] = task.values[rows[k] * task.value_stride + cell % task.width];
+    if (column.empty()) continue;
+    const number peak = column[extreme_of(column, true)];
+    number sum = 0;
+    for (const number x : column) sum += std::exp(x - peak);
+    for (std::size_t k = 0; k < column.size(); ++k) {
+      const number share = std::exp(column[k] - peak) / sum;
+      all[rows[k] * task.out_stride + cell % task.width] =
+          std::isfinite(peak)
+              ? expectation{share, std::ldexp(share * (column.size() + 200), -24) + 0x1p-126L}
+              : unspecified;
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string find_fault(const problem& task, const std::vector<number>& out) {
   const sources from(task);
+  const bool is_softmax = task.algorithm->kind == effect::softmax;
+  const auto shares = is_softmax ? softmax_of(task, from) : std::vector<expectation>{};
   terms all;
   for (std::size_t i = 0; i < out.size(); ++i) {
     const std::size_t row = i / task.out_stride;
     const std::size_t column = i % task.out_stride;
-    expectation expected{task.start[i]};
-    if (column < task.width) {
+    expectation expected = is_softmax ? shares[i] : expectation{task.start[i]};
+    if (!is_softmax && column < task.width) {
       all.clear();
       for (std::size_t k = from.offsets[row]; k < from.offsets[row + 1]; ++k) {
         all.push_back(task.values[from.rows[k] * task.value_stride + column]);
@@ -207,8 +233,8 @@ std::string find_fault(const problem& task, const std::vector<number>& out) {
     if (expected.admits(out[i], *task.algorithm->out)) continue;
     std::ostringstream text;
     text << std::setprecision(20) << "at position " << i << ": got " << out[i] << ", expected "
-         << expected.value << " within " << expected.tolerance << ", from " << task.start[i]
-         << " and " << from.offsets[row + 1] - from.offsets[row] << " terms";
+         << expected.value << " within " << expected.tolerance << ", from " << task.start[i];
+    if (!is_softmax) text << " and " << all.size() << " terms";
     return text.str();
   }
   return {};

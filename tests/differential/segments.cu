@@ -24,6 +24,7 @@ const variant_list segment_variants{
     on_segments<argmin, float, int, items::rows>(),
     on_segments<variance, double, double>(),
     on_segments<logsumexp, float, float>(),
+    on_segments<softmax, float, float, items::rows>(),
     on_segments<gather, float, float>(),
     make_variant<add, int, float, float, items::rows, fused>(),
     make_variant<argmax, std::uint16_t, float, std::int64_t, items::elements, fused>(),

@@ -15,8 +15,9 @@ const variant_list statistics_variants{
     make_variant<mean, int, float, float, items::rows>(),
     make_variant<argmax, int, float, std::int64_t, items::rows>(),
     make_variant<argmin, int, double, std::int64_t, items::rows>(),
-    make_variant<variance, int, double, double, items::elements, unstaged>(),
-    make_variant<logsumexp, int, float, float, items::elements, unstaged>(),
+    make_variant<variance, int, double, double>(),
+    make_variant<logsumexp, int, float, float>(),
+    make_variant<softmax, int, float, float>(),
 };
 
 }  // namespace

@@ -77,6 +77,7 @@ enum class effect {
   argmax,
   variance,
   logsumexp,
+  softmax,
   gather
 };
 
@@ -93,6 +94,7 @@ struct raw_call {
   raw_array indices;
   raw_array values;
   raw_array out;
+  std::size_t bins;
   std::size_t width;
   bool skips_invalid;
   raw_array sources;  // ints, for `gathered`
@@ -103,15 +105,7 @@ struct raw_call {
 /// `fused`, its values are a table, from which it gathers items and weights them. One that `waits`
 /// is never captured in a graph, and one that is `quiet` reports no invalid index. A
 /// `total` has one bin, and ignores its indices.
-enum form : unsigned {
-  plain = 0,
-  in_segments = 1,
-  fused = 2,
-  quiet = 4,
-  waits = 8,
-  unstaged = 16,
-  total = 32
-};
+enum form : unsigned { plain = 0, in_segments = 1, fused = 2, quiet = 4, waits = 8, total = 16 };
 
 /// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
 enum class items { elements, rows, triples };
@@ -175,9 +169,14 @@ void run_typed(const Executor& executor, const raw_call& call) {
     }
   }();
   const auto out = range(static_cast<T*>(nullptr), call.out);
-  if (call.skips_invalid)
-    return Algorithm::run(executor, indices, values, out, cuprim::skip_invalid);
-  Algorithm::run(executor, indices, values, out);
+  const auto run = [&](auto... policy) {
+    if constexpr (Algorithm::kind == effect::softmax) {
+      Algorithm::run(executor, indices, call.bins, values, out, policy...);
+    } else {
+      Algorithm::run(executor, indices, values, out, policy...);
+    }
+  };
+  call.skips_invalid ? run(cuprim::skip_invalid) : run();
 }
 
 template <class Algorithm, class Index, class Value, class T, items Items = items::elements,
@@ -201,7 +200,8 @@ variant make_variant() {
                nullptr};
 #ifdef __CUDACC__
   made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::gpu>;
-  if constexpr (Algorithm::kind != effect::gather && (Forms & ~total) == plain) {
+  if constexpr (Algorithm::kind != effect::gather && Algorithm::kind != effect::softmax &&
+                (Forms & ~total) == plain) {
     made.on_staged = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::staged>;
   }
 #endif

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "support/indices.hpp"
@@ -28,14 +30,26 @@ struct trial {
   std::function<std::string(int runs)> difference_after;
 };
 
+/// How a trial differs from the usual, as bits. With `on_offsets`, its indices are the offsets of
+/// segments. With `rounds`, its results need only be close.
+enum trial_form : unsigned { usual = 0, on_offsets = 1, rounds = 2 };
+
 /// `call(executor, indices, values, out)` must do what `reference` does to vectors. Values are
 /// small whole numbers, so that their sums have no order.
-template <class Index, class Value, class T, class Executor, class Call, class Reference>
+template <class Index, class Value, class T, unsigned Form = usual, class Executor, class Call,
+          class Reference>
 trial<Executor> make_trial(const Executor& home, const trial_shape& shape, const char* name,
                            bool reports_invalid, std::size_t value_count, std::size_t out_count,
                            Call call, Reference reference) {
   auto indices = make_indices<Index>(shape.kind, shape.count, shape.bins);
-  if (shape.invalid_at) indices[*shape.invalid_at] = static_cast<Index>(shape.bins + 1);
+  if constexpr ((Form & on_offsets) != 0) {
+    std::vector<Index> offsets(shape.bins + 1);
+    for (const Index bin : indices) ++offsets[bin + 1];
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    indices = offsets;
+  } else if (shape.invalid_at) {
+    indices[*shape.invalid_at] = static_cast<Index>(shape.bins + 1);
+  }
   const auto values = small_values<Value>(value_count);
   const std::vector<T> start(out_count, static_cast<T>(1));
   const std::size_t offset = shape.offset;
@@ -53,13 +67,21 @@ trial<Executor> make_trial(const Executor& home, const trial_shape& shape, const
   const auto out = hold(start);
   return {name, reports_invalid,
           [=](const Executor& ex) {
-            call(ex, part(*keys, offset, shape.count), part(*terms, offset, value_count),
+            call(ex, part(*keys, offset, indices.size()), part(*terms, offset, value_count),
                  part(*out, offset, out_count));
           },
           [=](int runs) {
             std::vector<T> expected = start;
             for (int run = 0; run < runs; ++run) reference(indices, values, expected);
-            return difference(get(*out), with_margins(expected));
+            expected = with_margins(expected);
+            auto got = get(*out);
+            if constexpr ((Form & rounds) != 0) {
+              for (std::size_t i = 0; i < got.size(); ++i) {
+                if (std::fabs(got[i] - expected[i]) <= 1e-3 * std::fabs(expected[i]) + 1e-6)
+                  got[i] = expected[i];
+              }
+            }
+            return difference(got, expected);
           }};
 }
 
@@ -71,7 +93,64 @@ void for_valid(const std::vector<Index>& indices, std::size_t bins, Visit visit)
   }
 }
 
-inline constexpr int trial_kinds = 17;
+inline constexpr int trial_kinds = 23;
+
+/// The sum of `term(value)` over each bin's values.
+template <class Value, class Term>
+std::vector<double> sums_of(const std::vector<int>& indices, const std::vector<Value>& values,
+                            std::size_t bins, Term term) {
+  std::vector<double> sums(bins);
+  for_valid(indices, bins,
+            [&](std::size_t bin, std::size_t i) { sums[bin] += term(double{values[i]}); });
+  return sums;
+}
+
+/// The kinds that need all of their input at once, which `staged` never has.
+template <class Executor>
+trial<Executor> unstaged_trial(int kind, const Executor& home, const trial_shape& shape) {
+  const std::size_t n = shape.count;
+  const std::size_t bins = shape.bins;
+  const auto sum_segments = [](const auto& offsets, const auto& v, auto& out) {
+    for (std::size_t bin = 0; bin < out.size(); ++bin)
+      out[bin] = std::accumulate(v.begin() + offsets[bin], v.begin() + offsets[bin + 1], out[bin]);
+  };
+  switch (kind) {
+    case 0:
+      return make_trial<int, float, float>(
+          home, shape, "gather", true, bins, n,
+          [](const auto& ex, auto k, auto table, auto out) { cuprim::gather(ex, k, table, out); },
+          [](const auto& k, const auto& table, auto& out) {
+            for_valid(k, table.size(),
+                      [&](std::size_t bin, std::size_t i) { out[i] = table[bin]; });
+          });
+    case 1:
+      return make_trial<int, float, float, on_offsets>(
+          home, shape, "scatter_add of segments", false, n, bins,
+          [](const auto& ex, auto k, auto v, auto out) {
+            cuprim::scatter_add(ex, cuprim::segments(k), v, out);
+          },
+          sum_segments);
+    case 2:
+      return make_trial<int, float, float, on_offsets>(
+          home, shape, "scatter_add_exact of segments", false, n, bins,
+          [](const auto& ex, auto k, auto v, auto out) {
+            cuprim::scatter_add_exact(ex, cuprim::segments(k), v, out);
+          },
+          sum_segments);
+    default:
+      return make_trial<int, float, float, rounds>(
+          home, shape, "scatter_softmax", true, n, n,
+          [bins](const auto& ex, auto k, auto v, auto out) {
+            cuprim::scatter_softmax(ex, k, bins, v, out);
+          },
+          [bins](const auto& k, const auto& v, auto& out) {
+            const auto sums = sums_of(k, v, bins, [](double x) { return std::exp(x); });
+            for_valid(k, bins, [&](std::size_t bin, std::size_t i) {
+              out[i] = static_cast<float>(std::exp(double{v[i]}) / sums[bin]);
+            });
+          });
+  }
+}
 
 template <class Executor>
 trial<Executor> trial_of(int kind, const Executor& home, const trial_shape& shape) {
@@ -211,15 +290,44 @@ trial<Executor> trial_of(int kind, const Executor& home, const trial_shape& shap
             });
           });
     case 15:
-      if constexpr (!std::is_same_v<Executor, cuprim::staged>) {
-        return make_trial<int, float, float>(
-            home, shape, "gather", true, bins, n,
-            [](const auto& ex, auto k, auto table, auto out) { cuprim::gather(ex, k, table, out); },
-            [](const auto& k, const auto& table, auto& out) {
-              for_valid(k, table.size(),
-                        [&](std::size_t bin, std::size_t i) { out[i] = table[bin]; });
+      return make_trial<int, double, double, rounds>(
+          home, shape, "variance", true, n, bins,
+          [](const auto& ex, auto k, auto v, auto out) {
+            cuprim::aggregate(ex, k, cuprim::agg::variance(v, out));
+          },
+          [](const auto& k, const auto& v, auto& out) {
+            const auto counts = sums_of(k, v, out.size(), [](double) { return 1; });
+            const auto sums = sums_of(k, v, out.size(), [](double x) { return x; });
+            const auto squares = sums_of(k, v, out.size(), [](double x) { return x * x; });
+            for_valid(k, out.size(), [&](std::size_t b, std::size_t /*i*/) {
+              out[b] = (squares[b] - sums[b] * sums[b] / counts[b]) / counts[b];
             });
-      }
+          });
+    case 16:
+      return make_trial<int, float, float, rounds>(
+          home, shape, "logsumexp", true, n, bins,
+          [](const auto& ex, auto k, auto v, auto out) {
+            cuprim::aggregate(ex, k, cuprim::agg::logsumexp(v, out));
+          },
+          [](const auto& k, const auto& v, auto& out) {
+            const auto sums = sums_of(k, v, out.size(), [](double x) { return std::exp(x); });
+            for_valid(k, out.size(), [&](std::size_t bin, std::size_t /*i*/) {
+              out[bin] = static_cast<float>(std::log(sums[bin]));
+            });
+          });
+    case 17:
+      return make_trial<int, float, float>(
+          home, shape, "sum_exact", false, n, 1,
+          [](const auto& ex, auto /*k*/, auto v, auto out) { cuprim::sum_exact(ex, v, out); },
+          [](const auto& /*k*/, const auto& v, auto& out) {
+            out[0] = std::accumulate(v.begin(), v.end(), 0.0F);
+          });
+    case 18:
+    case 19:
+    case 20:
+    case 21:
+      if constexpr (!std::is_same_v<Executor, cuprim::staged>)
+        return unstaged_trial(kind - 18, home, shape);
       [[fallthrough]];
     default:
       return make_trial<int, float, float>(
