@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <limits>
 
 #include "support/exact_reference.hpp"
@@ -71,6 +72,28 @@ __global__ void add_fixed_rows(const int* indices, const float* values,
   front.flush();
 }
 
+struct add_ones {
+  cuprim::fixed_sums_view<float> sums;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t /*i*/) const {
+    sums.add(0, {1, 0x1p-20F});
+    sums.add(2, -1);
+  }
+};
+
+/// Every other lane gives its terms to each of two bins in turn, so that they reach the table.
+__global__ void combine_ones(cuprim::fixed_sums_view<float> sums, unsigned each) {
+  using combiner = cuprim::block_combiner<cuprim::fixed_sums_view<float>>;
+  __shared__ combiner::storage storage;
+  combiner front(storage, sums);
+  for (unsigned i = 0; i < each; ++i) {
+    cuprim::warp_group(0).add(sums, 0, 1);
+    front.update(1 + threadIdx.x % 2, 1.0F);
+    front.update(2 - threadIdx.x % 2, 1.0F);
+  }
+  front.flush();
+}
+
 template <int Width>
 void check_fixed_rows(test::pattern kind, std::size_t bins) {
   const cuprim::gpu gpu;
@@ -102,26 +125,67 @@ EXECUTOR_TEST("each term of a fixed sum is rounded to the nearest step, for any 
   }
 }
 
-ALGORITHM_TEST("a fixed sum is NaN beyond its limit, and partial sums may pass that") {
-  // Bin 0 wraps on its way to 1, bin 1 ends at the limit, and bins 2 and 3 end beyond it.
+ALGORITHM_TEST("a fixed sum is right, or NaN once it has outgrown its word") {
   std::vector<int> indices;
   std::vector<float> values;
   const auto add = [&](int bin, std::size_t times, float term) {
     indices.insert(indices.end(), times, bin);
     values.insert(values.end(), times, term);
   };
-  add(0, 200'000, 7.5);
-  add(0, 1, 1);
-  add(0, 200'000, -7.5);
-  add(1, 3, -2.5);
-  add(2, 1U << 15U, 7.5);
-  add(3, 1, 7.5);
-  add(3, 1, 0x1p-44F);
-  add(4, 2, 8);
-  add(4, 2, -8);
-  cuprim::fixed_sums<float> sums(ex, 6, 7.5);
+  add(0, 1U << 15U, 1);
+  add(0, 1U << 15U, -1);
+  add(0, 1, 0.25);
+  add(1, 6, 1.0F / 6);
+  add(2, 1U << 15U, -1);
+  add(3, 1U << 17U, 1);
+  add(4, 1U << 17U, -1);
+  add(5, (1U << 18U) + 1, 0.5);
+  add(6, 2, 2);
+  add(6, 2, -2);
+  cuprim::fixed_sums<float> sums(ex, 8, 1);
   sums.add(test::put(ex, indices), test::put(ex, values));
-  CHECK_SAME(rounded_sums<float>(ex, sums), {1, -7.5, NAN, NAN, NAN, 0});
+  CHECK_SAME(rounded_sums<float>(ex, sums), {0.25, 1, -32768, NAN, NAN, NAN, NAN, 0});
+}
+
+ALGORITHM_TEST("fixed sums that overflow as they merge or subtract are NaN") {
+  constexpr std::size_t count = 1U << 15U;
+  cuprim::fixed_sums<float> part(ex, 2, 1);
+  part.add(test::put(ex, std::vector<int>(count)), test::put(ex, std::vector<float>(count, 1)));
+  part.add(test::put<int>(ex, {1}), test::put<float>(ex, {1}));
+  cuprim::fixed_sums<float> more(ex, 2, 1);
+  cuprim::fixed_sums<float> less(ex, 2, 1);
+  for (int i = 0; i < 4; ++i) {
+    more.merge(part);
+    less.subtract(part);
+  }
+  CHECK_SAME(rounded_sums<float>(ex, more), {NAN, 4});
+  CHECK_SAME(rounded_sums<float>(ex, less), {NAN, -4});
+}
+
+ALGORITHM_TEST("a fixed sum of the greatest doubles is never a false infinity") {
+  cuprim::fixed_sums<double> sums(ex, 3, DBL_MAX);
+  sums.add(test::put<int>(ex, {0, 0, 0, 1, 1, 2, 2}),
+           test::put<double>(
+               ex, {DBL_MAX, -DBL_MAX, DBL_MAX, -DBL_MAX / 2, -DBL_MAX / 2, DBL_MAX, DBL_MAX}));
+  CHECK_SAME(rounded_sums<double>(ex, sums), {DBL_MAX, -DBL_MAX, NAN});
+}
+
+EXECUTOR_TEST("a view of fixed sums sees an overflow") {
+  cuprim::fixed_sums<float> sums(ex, 3, 1);
+  cuprim::for_each_index(ex, 1U << 17U, add_ones{sums.view()});
+  CHECK_SAME(rounded_sums<float>(ex, sums), {NAN, 0x1p-3, NAN});
+}
+
+GPU_TEST("groups and combiners see an overflow, in shared memory too") {
+  const cuprim::gpu gpu;
+  for (const unsigned blocks : {1, 64}) {
+    for (const unsigned terms : {1U << 15U, 1U << 17U, 1U << 23U}) {
+      cuprim::fixed_sums<float> sums(gpu, 3, 1);
+      cuprim::launch(gpu, {blocks, 256}, combine_ones, sums.view(), terms / blocks / 256);
+      const float total = terms == 1U << 15U ? 32768 : NAN;
+      CHECK_SAME(rounded_sums<float>(gpu, sums), {total, total, total});
+    }
+  }
 }
 
 ALGORITHM_TEST("fixed sums merge, subtract and clear, and refuse other limits") {

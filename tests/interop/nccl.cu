@@ -11,6 +11,7 @@ extern "C" decltype(ncclAllReduce) __real_ncclAllReduce;
 extern "C" ncclResult_t __wrap_ncclAllReduce(const void* in, void* out, std::size_t count,
                                              ncclDataType_t type, ncclRedOp_t op, ncclComm_t ranks,
                                              cudaStream_t stream) {
+  CHECK(stream != cudaStreamPerThread);
   const ncclResult_t status = __real_ncclAllReduce(in, out, count, type, op, ranks, stream);
   return answers_in_progress && status == ncclSuccess ? ncclInProgress : status;
 }
@@ -42,6 +43,14 @@ GPU_TEST("a non-blocking communicator gives the same") {
   REQUIRE(status == ncclSuccess);
   answers_in_progress = true;
   test::check_all_reduce(gpu, 0, 1, [&](auto& sums) { cuprim::nccl::all_reduce(sums, ranks); });
+  const auto all_reduce = [&](auto& sums) { cuprim::nccl::all_reduce(sums, ranks); };
+  test::check_all_reduce(cuprim::gpu{cudaStreamPerThread}, 0, 1, all_reduce);
+  cuprim::exact_sums<double> fed(cuprim::staged{}, 1);
+  fed.add(std::vector{0}, std::vector{0.5});
+  all_reduce(fed);
+  std::vector<double> total(1);
+  fed.round_to(total);
+  CHECK_SAME(total, {0.5});
   answers_in_progress = false;
   CHECK(ncclCommAbort(ranks) == ncclSuccess);
 }

@@ -51,6 +51,13 @@ void check_all_reduce(const Executor& ex, std::size_t rank, std::size_t ranks,
   auto got = get(out);
   got.resize(3);
   CHECK_SAME(got, {NAN, NAN, -0.5 * static_cast<double>(ranks)});
+
+  // Each rank has half of the total that overflows.
+  cuprim::fixed_sums<double> full(ex, 1, 1);
+  full.add(put(ex, std::vector<int>(1U << 15U)), put(ex, std::vector<double>(1U << 15U, 1)));
+  all_reduce(full);
+  full.round_to(part(out, 0, 1));
+  CHECK_SAME(std::vector{get(out)[0]}, {ranks == 1 ? 32768.0 : NAN});
 }
 
 }  // namespace test

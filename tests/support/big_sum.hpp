@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -114,7 +115,8 @@ long double exact_dot(const A& a, const B& b, float_shape to) {
   return not_finite == 0 ? sum.rounded(to) : std::isnan(not_finite) ? NAN : not_finite;
 }
 
-/// The sum of `terms` in fixed point, by the rule in the manual.
+/// The sum of `terms` in fixed point, by the rule in the manual. No partial sum may overflow
+/// unless the total does.
 template <class Terms>
 long double fixed_sum(const Terms& terms, double limit, float_shape to) {
   const int step = std::ilogb(limit) - 46;
@@ -124,9 +126,12 @@ long double fixed_sum(const Terms& terms, double limit, float_shape to) {
     if (!(std::fabs(term) <= limit)) return NAN;
     total += static_cast<__int128_t>(steps_in(term));
   }
-  if (std::fabs(static_cast<long double>(total)) > steps_in(limit)) return NAN;
+  if (total < -(__int128_t{1} << 62U) || total >= __int128_t{1} << 62U) return NAN;
   big_sum sum;
   sum.add(total, step);
+  if (to.precision == 53 &&
+      std::fabs(std::ldexp(static_cast<long double>(total), step)) == 0x1p1024L)
+    return total < 0 ? -DBL_MAX : DBL_MAX;
   return sum.rounded(to);
 }
 

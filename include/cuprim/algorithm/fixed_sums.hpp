@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/kept_sums.hpp>
 #include <cuprim/atomic/fixed_sums_view.hpp>
@@ -10,8 +12,8 @@ namespace cuprim {
 /// greatest power of two up to `limit * 2^-46`, and those add exactly, so the result depends on the
 /// terms alone. Move-only.
 ///
-/// A bin rounds to NaN if it has had a term that is not finite or is beyond `limit`, or if its
-/// total is beyond `limit`, which is seen up to 2^15 times it.
+/// A bin rounds to NaN if it has had a term that is not finite or is beyond `limit`, or if a
+/// partial sum has outgrown its 8 bytes, which takes over 2^15 times `limit`.
 ///
 /// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
 template <class T>

@@ -1,6 +1,8 @@
 // Exact and fixed sums across MPI ranks. Link MPI yourself; it need not be CUDA-aware.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <mpi.h>
 
 #include <climits>
@@ -8,7 +10,7 @@
 #include <cstdint>
 #include <cuprim/algorithm/exact_sums.hpp>
 #include <cuprim/algorithm/fixed_sums.hpp>
-#include <cuprim/interop/detail/marks.hpp>
+#include <cuprim/interop/detail/wide_totals.hpp>
 #include <string>
 #include <vector>
 
@@ -24,11 +26,9 @@ inline void check_mpi(int status) {
 
 template <class Word>
 void mpi_reduce(Word* words, std::size_t count, MPI_Op op, MPI_Comm ranks) {
-  // Unsigned, so that sums wrap.
-  MPI_Datatype type = sizeof(Word) == 1 ? MPI_UINT8_T : MPI_UINT64_T;
   for (std::size_t first = 0; first < count; first += INT_MAX) {
     const auto part = static_cast<int>(lesser(count - first, INT_MAX));
-    detail::check_mpi(::MPI_Allreduce(MPI_IN_PLACE, words + first, part, type, op, ranks));
+    detail::check_mpi(::MPI_Allreduce(MPI_IN_PLACE, words + first, part, MPI_UINT64_T, op, ranks));
   }
 }
 
@@ -85,13 +85,11 @@ void all_reduce(fixed_sums<T>& sums, MPI_Comm ranks) {
   CUPRIM_DETAIL_CALL_RANGE("mpi::all_reduce");
   detail::require_same_sums(sums.size(), detail::exact_format<T>::precision, sums.limit(), ranks);
   detail::reduce_on_host(sums, [&](std::int64_t* words, std::size_t count) {
-    std::vector<std::uint8_t> marks(detail::mark_mover::bytes_for(count));
-    detail::mark_mover mover{words, count, marks.data(), sums.limit(), true};
-    for (std::size_t i = 0; i < marks.size(); ++i) mover(i);
-    detail::mpi_reduce(words, count, MPI_SUM, ranks);
-    detail::mpi_reduce(marks.data(), marks.size(), MPI_BOR, ranks);
-    mover.takes_out = false;
-    for (std::size_t i = 0; i < count; ++i) mover(i);
+    std::vector<std::int64_t> parts(detail::wide_totals::words_each * count);
+    const detail::wide_totals wide{words, parts.data()};
+    for (std::size_t bin = 0; bin < count; ++bin) wide.spread(bin);
+    detail::mpi_reduce(parts.data(), parts.size(), MPI_SUM, ranks);
+    for (std::size_t bin = 0; bin < count; ++bin) wide.collect(bin);
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuprim/atomic/block_combiner.hpp>
+#include <cuprim/atomic/detail/accumulator/row.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/span.hpp>
 
@@ -30,9 +31,9 @@ class basic_sums_view {
   template <class Index, std::size_t Width>
   CUPRIM_HOST_DEVICE bool add(Index bin, const value_type (&values)[Width]) const {
     if (!detail::is_below(bin, size_ / Width)) return false;
-    CUPRIM_DETAIL_UNROLL
-    for (std::size_t j = 0; j < Width; ++j)
-      to_.commit(static_cast<std::size_t>(bin) * Width + j, to_.accumulator.lift(values[j]));
+    detail::commit_row(
+        to_.accumulator, to_.bins(static_cast<std::size_t>(bin) * Width),
+        detail::lift_row(to_.accumulator, values, std::make_integer_sequence<int, Width>{}));
     return true;
   }
 

@@ -45,6 +45,8 @@ struct accumulator_defaults {
   /// Whether most updates change nothing, so that it pays to read a total first and ask
   /// `would_change(word, p)`.
   static constexpr bool screens = false;
+  /// Whether a commit waits for its atomic's answer. Rows then go by `commit_side_by_side`.
+  static constexpr bool commits_wait = false;
   /// How many values a total can take. If there is a limit, `normalize(total)` makes room again.
   static constexpr std::size_t max_terms = SIZE_MAX;
 

@@ -88,7 +88,7 @@ class leading_digits {
     magnitude size = 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < kept; ++i) size = (size << 32U) + static_cast<magnitude>(leading_[i]);
-    if (negative) size = -size;
+    if (negative) size = 0 - size;
     // What lies below can only break a tie, and an odd last bit does that as well.
     const std::int32_t below = leading_[kept];
     if (below != 0) size = (size - ((below < 0) != negative ? 1 : 0)) | 1U;

@@ -1,21 +1,71 @@
-// The accumulator for fixed-point sums. A total is a whole number of steps, and is marked for good
-// once it has had a term that is out of range.
+// The accumulator for fixed-point sums. A total is a whole number of steps, held doubled. That
+// leaves its lowest bit free for a mark, which no add can disturb. A term that is out of range sets
+// the mark for good, and so does any add that overflows.
 #pragma once
 
 #include <cuprim/atomic/arithmetic.hpp>
+#include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/accumulator/exact_round.hpp>
-#include <cuprim/atomic/detail/accumulator/marked.hpp>
 #include <cuprim/atomic/detail/accumulator/strict.hpp>
 
 namespace cuprim::detail {
 
+CUPRIM_HOST_DEVICE inline bool is_marked(std::int64_t word) { return (word & 1) != 0; }
+
+/// Whether `a + b` does not fit the type.
+template <class Signed>
+CUPRIM_HOST_DEVICE bool sum_overflows(Signed a, Signed b) {
+  const Signed sum = op::add{}(a, b);
+  return ((a ^ sum) & (b ^ sum)) < 0;
+}
+
+#ifdef __CUDACC__
+/// Atomics on shared memory are native only at 32 bits, so a slot is two words, a plane apart.
+class fixed_slots {
+ public:
+  static constexpr slot_sizes sizes{sizeof(std::int64_t), 0, warp_lanes};
+
+  __device__ fixed_slots(void* storage, table_shape shape)
+      : words_(static_cast<std::uint32_t*>(storage)), count_(shape.slot_count()) {}
+
+  __device__ void clear(block_team team) { team.fill(words_, 2 * count_, 0U); }
+
+  /// A slot holds no mark. If it overflows, the mark is what is left to commit.
+  __device__ bool add(unsigned slot, std::int64_t& value) {
+    if (is_marked(value)) return false;
+    const auto low = static_cast<std::uint32_t>(value);
+    const std::int64_t high =
+        (value >> 32U) + (shared_memory::add(words_ + slot, low) + low < low ? 1 : 0);
+    if (high == 0) return true;
+    const std::int64_t sum = high + static_cast<std::int32_t>(shared_memory::add(
+                                        words_ + count_ + slot, static_cast<std::uint32_t>(high)));
+    value = 1;
+    return sum == static_cast<std::int32_t>(sum);
+  }
+
+  __device__ void settle(block_team /*team*/) {}
+
+  [[nodiscard]] __device__ std::int64_t read(unsigned slot) const {
+    return static_cast<std::int64_t>(std::uint64_t{words_[count_ + slot]} << 32U | words_[slot]);
+  }
+
+ private:
+  std::uint32_t* words_;
+  unsigned count_;
+};
+#endif
+
 template <class T>
-class fixed_accumulator : public marked_sums<1> {
+class fixed_accumulator : public accumulator_defaults {
   using format = exact_format<T>;
   using wide_term = exact_term<double, std::int64_t>;
 
  public:
   using term = T;
+  using partial = std::int64_t;
+  using word = std::int64_t;
+
+  static constexpr bool commits_wait = true;
 
   /// `limit` is positive and finite. It is under 2^47 steps, so a total of 63 bits shows 2^15 times
   /// as much. A step below the least `T` would round nothing, so it is raised to that.
@@ -24,13 +74,12 @@ class fixed_accumulator : public marked_sums<1> {
     const auto size = static_cast<std::uint64_t>(given.whole);
     const int exponent = given.shift - exact_format<double>::point;
     step_ = detail::greater(exponent + detail::bit_length(size) - 47, -format::point);
-    most_steps_ = steps_in(size, exponent);
     boost_ = power_of_two(greater(-step_ - 1023, 0));
     per_step_ = power_of_two(lesser(-step_, 1023));
 
     most_term_ = static_cast<bits_of<T>>(detail::nearest<T>(false, size, exponent + format::point));
-    const T nearest_term = detail::from_bits<T>(most_term_);
-    if (detail::to_bits(detail::convert<double>(nearest_term)) > detail::to_bits(limit))
+    const auto nearest_term = exact_term<double>::of(detail::from_bits<T>(most_term_));
+    if (!nearest_term.is_finite() || detail::nearest<double>(nearest_term) > detail::to_bits(limit))
       --most_term_;
   }
 
@@ -43,52 +92,91 @@ class fixed_accumulator : public marked_sums<1> {
     if constexpr (sizeof(T) == 8) wide = detail::strict_mul(wide, boost_);
     const double rounded = detail::strict_fma(wide, per_step_, rounder_to(0));
     const auto doubled = 2 * (detail::to_bits(rounded) - detail::to_bits(rounder_to(0)));
-    return {{fits ? static_cast<word>(doubled) : 1}};
+    return fits ? static_cast<word>(doubled) : 1;
 #else
-    if (!fits) return {{1}};
+    if (!fits) return 1;
     const auto whole =
         exact_term<T, std::int64_t>::of(detail::from_bits<T>(detail::magnitude_bits(given)));
     const word size =
         steps_in(static_cast<std::uint64_t>(whole.whole), whole.shift - format::point);
-    return {{detail::has_sign(given) ? -2 * size : 2 * size}};
+    return detail::has_sign(given) ? -2 * size : 2 * size;
 #endif
   }
 
-  CUPRIM_HOST_DEVICE bool combine(partial& sum, const partial& value) const {
-    sum[0] = merged(true, sum[0], value[0], false);
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return 0; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(partial value) const { return value == 0; }
+  [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
+
+  CUPRIM_HOST_DEVICE bool combine(partial& sum, partial value) const {
+    const word even = value & ~word{1};
+    sum = op::add{}(sum, even) | (value & 1) | (detail::sum_overflows(sum, even) ? 1 : 0);
     return true;
   }
 
-  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& value) const {
-    if (is_marked(value[0])) {
-      cuprim::atomic_or(total.first, 1);
-    } else {
-      cuprim::atomic_add(total.first, value[0]);
+  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, partial value) const {
+    commit_side_by_side<1>(total, {{value}});
+  }
+
+  /// Commits to neighbouring totals. Every add is under way before any is waited for.
+  template <int Width>
+  CUPRIM_HOST_DEVICE void commit_side_by_side(total_ref<word> first,
+                                              const array<partial, Width>& values) const {
+    array<word, Width> before;
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j)
+      before[j] = cuprim::atomic_add(first.first + j, values[j] & ~word{1});
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) {
+      if (detail::is_marked(values[j]) || detail::sum_overflows(before[j], values[j]))
+        cuprim::atomic_or(first.first + j, 1);
     }
   }
-  CUPRIM_HOST_DEVICE void apply(total_ref<word> total, const partial& value) const {
-    total[0] = merged(true, total[0], value[0], false);
+
+  CUPRIM_HOST_DEVICE void apply(total_ref<word> total, partial value) const {
+    combine(total[0], value);
   }
 
   template <class Out>
   CUPRIM_HOST_DEVICE void round(total_ref<word> total, Out& out) const {
+    using result = exact_format<Out>;
     const word steps = total[0] >> 1U;
-    const word size = steps < 0 ? -steps : steps;
-    std::uint64_t bits = 0;
-    if (is_marked(total[0]) || size > most_steps_) {
-      bits = exact_format<Out>::quiet_nan;
-    } else if (size != 0) {
-      bits = detail::nearest<Out>(steps < 0, static_cast<std::uint64_t>(size),
-                                  step_ + exact_format<Out>::point);
+    const auto size = static_cast<std::uint64_t>(steps < 0 ? -steps : steps);
+    std::uint64_t bits = size != 0 ? detail::nearest<Out>(false, size, step_ + result::point) : 0;
+    bool is_known = !detail::is_marked(total[0]);
+    // The greatest doubles round up to a step at 2^1024, so a total that overflows may have a
+    // finite true value. That step stands for the greatest double, and nothing can be said of those
+    // beyond.
+    if (sizeof(T) == 8 && sizeof(Out) == 8 && bits == result::infinity) {
+      is_known = is_known && detail::bit_length(size - 1) + step_ <= 1024;
+      --bits;
     }
-    detail::set_bits(out, bits);
+    detail::set_bits(out, is_known ? bits | (steps < 0 ? result::sign : 0) : result::quiet_nan);
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE word merged(bool /*is_last*/, word mine, word theirs,
                                                bool subtracts) const {
-    const word even = theirs & ~word{1};
-    return (subtracts ? op::sub{}(mine, even) : op::add{}(mine, even)) | (theirs & 1);
+    // The one total that has no negative is as good as an overflow.
+    const word negated = op::sub{}(word{0}, theirs & ~word{1}) | (theirs & 1) |
+                         (detail::to_bits(theirs) == sign_bit<word> ? 1 : 0);
+    combine(mine, subtracts ? negated : theirs);
+    return mine;
   }
+
+#ifdef __CUDACC__
+  using shared_slots = fixed_slots;
+
+  __device__ shared_slots make_slots(void* storage, table_shape shape) const {
+    return {storage, shape};
+  }
+
+  template <class Destination>
+  __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
+                        std::size_t bin) const {
+    partial sum = 0;
+    replicas.for_each([&](unsigned slot) { combine(sum, table.read(slot)); });
+    if (sum != 0) to.commit(bin, sum);
+  }
+#endif
 
  private:
   /// The nearest number of steps to `size` times 2^`exponent`, with ties to even.
@@ -103,7 +191,6 @@ class fixed_accumulator : public marked_sums<1> {
   // One over the step is the product of these two, since it may be too large for a double.
   double boost_;
   double per_step_;
-  word most_steps_;
   bits_of<T> most_term_;  // the greatest `T` that is not beyond the limit
   int step_;              // its exponent
 };

@@ -3,14 +3,13 @@
 #pragma once
 
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/accumulator/fixed.hpp>
 
 namespace cuprim::detail {
 
 /// Only the first word has a mark.
 template <int Words>
 using marked_words = array<std::int64_t, Words>;
-
-CUPRIM_HOST_DEVICE inline bool is_marked(std::int64_t word) { return (word & 1) != 0; }
 
 #ifdef __CUDACC__
 /// A plane of slots for each word. They refuse a partial that is marked.

@@ -26,8 +26,12 @@ CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
     }
   }
 #endif
-  CUPRIM_DETAIL_UNROLL
-  for (int j = 0; j < Width; ++j) accumulator.commit({first.first + j, first.stride}, values[j]);
+  if constexpr (Accumulator::commits_wait) {
+    accumulator.commit_side_by_side(first, values);
+  } else {
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) accumulator.commit({first.first + j, first.stride}, values[j]);
+  }
 }
 
 template <class Accumulator, class Value, int... Column>
