@@ -12,6 +12,8 @@ cuprim_add_host_example(example.conjugate_gradient conjugate_gradient)
 add_executable(common_words common_words.cu)
 target_link_libraries(common_words PRIVATE cuprim::cuprim)
 cuprim_add_host_example(example.common_words common_words "${PROJECT_SOURCE_DIR}/README.md")
+cuprim_add_test(example.common_words.texts bash "${PROJECT_SOURCE_DIR}/tests/consume/common_words.sh"
+                $<TARGET_FILE:common_words>)
 
 # The demo's default input is a large real file that every toolkit has.
 find_file(CUPRIM_DEMO_FILE NAMES cicc ptxas nvcc NO_DEFAULT_PATH REQUIRED

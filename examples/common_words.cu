@@ -4,37 +4,31 @@
 // bin, and one `aggregate` then finds how often each word comes, and where it first does.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cuprim/grouping.hpp>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 #include <locale>
 #include <map>
+#include <sstream>
 #include <string>
 #include <vector>
 
 #include "example.hpp"
 
-/// Runs of letters and digits, in lower case.
+/// A word is whatever lies between spaces, as `wc -w` counts them.
 std::vector<std::wstring> read_words(const std::string& path) {
-  std::wifstream file(path);
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error("cannot open " + path);
-  const std::locale unicode;
-  std::vector<std::wstring> words(1);
-  wchar_t letter = 0;
-  bool has_zero = false;
-  while (file.get(letter)) {
-    has_zero = has_zero || letter == 0;
-    const bool is_accent = letter >= 0x300 && letter < 0x370;
-    if (std::isalnum(letter, unicode) || is_accent) {
-      words.back() += std::tolower(letter, unicode);
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (file.bad() || has_zero)
+  const std::string bytes{std::istreambuf_iterator<char>(file), {}};
+  std::wstring text(bytes.size(), 0);
+  const std::size_t length = std::mbstowcs(text.data(), bytes.c_str(), text.size());
+  if (length > text.size() || bytes.find('\0') != std::string::npos)
     throw std::runtime_error(path + " is not a UTF-8 text file; save it as one");
-  if (words.back().empty()) words.pop_back();
-  return words;
+  const std::size_t mark = text[0] == L'\ufeff' ? 1 : 0;
+  std::wistringstream words(text.substr(mark, length - mark));
+  return {std::istream_iterator<std::wstring, wchar_t>(words), {}};
 }
 
 /// For each distinct word.
