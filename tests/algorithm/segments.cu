@@ -125,6 +125,17 @@ EXECUTOR_TEST("a bad offset is named, and only the bins before it get their item
       ex.sync();
     });
     CHECK_SAME(test::get(out), expected);
+    const auto despite_skipping = [&](auto call) {
+      CHECK(test::message_of<cuprim::index_error>(
+                [&] { call(cuprim::segments(offsets)), ex.sync(); }) == message);
+    };
+    cuprim::exact_sums<float> kept(ex, 3);
+    auto items = test::put<float>(ex, {0, 0, 0, 0});
+    despite_skipping(
+        [&](auto where) { cuprim::scatter_add(ex, where, values, out, cuprim::skip_invalid); });
+    despite_skipping(
+        [&](auto where) { cuprim::gather(ex, where, out, items, cuprim::skip_invalid); });
+    despite_skipping([&](auto where) { kept.add(where, values, cuprim::skip_invalid); });
     return message;
   };
   CHECK(fault_of({0, 2, 1, 4}, {3, 0, 0}) ==

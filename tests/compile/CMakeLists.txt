@@ -13,6 +13,7 @@ set(script "${CMAKE_CURRENT_SOURCE_DIR}/headers.sh")
 add_test(NAME compile/headers.host COMMAND bash "${script}" ${host_compile} -Wall -Wextra -Werror)
 add_test(NAME compile/headers.cuda COMMAND bash "${script}" ${cuda_to_ptx} --Werror=all-warnings)
 set_tests_properties(compile/headers.host compile/headers.cuda PROPERTIES LABELS portability COST 60)
+add_test(NAME compile/dialect COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/dialect.sh" ${host_compile})
 add_test(NAME compile/macros COMMAND ${host_compile} -std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 add_test(NAME compile/macros.cuda COMMAND ${cuda_compile} -Xcompiler=-std=gnu++17 "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
 

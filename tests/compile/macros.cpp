@@ -28,8 +28,15 @@
 #define Success 0
 #define Always 2
 #define Complex 0
+#define check(condition) assert(condition)  // Unreal, and Apple's <AssertMacros.h>
+#define verify(condition) assert(condition)
+#define ensure(condition) assert(condition)
+#define require(condition, label) \
+  if (!(condition)) goto label
 #define N 1024  // half of all CUDA programs
 // NOLINTEND
 
 #include <cuprim/cuprim.hpp>
 #include <cuprim/interop/c.hpp>
+
+void look_for_errors(const cuprim::gpu& gpu) { (gpu.check)(); }

@@ -62,3 +62,12 @@ CPU_TEST("executors check what they are given") {
                    "no usable GPU");
   }
 }
+
+CPU_TEST("weighted rows have no member whose offset MSVC and the device disagree on") {
+  // They do on a first member that shares the class's empty base, which this ABI pads in front of.
+  namespace detail = cuprim::detail;
+  using elements = detail::view<float, const float*, detail::space::device>;
+  using rows = detail::zipped_rows<float, detail::rows_view<elements>, elements, int*>;
+  CHECK(sizeof(rows) ==
+        sizeof(rows::rows) + sizeof(elements) + sizeof(int*) + 2 * sizeof(std::size_t));
+}

@@ -70,3 +70,17 @@ GPU_TEST("heavy: sort_indices into more than 2^32 bins") {
   }
   gpu.trim();
 }
+
+GPU_TEST("an error that the user has handled, but not cleared, fails no call into CUB") {
+  const cuprim::gpu gpu;
+  const auto keys = test::put(gpu, test::tabulate<int>(100'000, [](auto i) { return 99'999 - i; }));
+  const auto fail = [] {
+    void* memory = nullptr;
+    REQUIRE(cudaMalloc(&memory, std::size_t{1} << 60U) == cudaErrorMemoryAllocation);
+  };
+  fail();
+  CHECK_NOTHROW(static_cast<void>(cuprim::sort_indices(gpu, keys, keys.size())));
+  fail();
+  CHECK(cuprim::distinct_keys(gpu, keys).size() == keys.size());
+  static_cast<void>(cudaGetLastError());
+}

@@ -9,22 +9,20 @@
 
 namespace {
 
-std::string ptx_from_nvrtc() {
+/// The PTX, or NVRTC's log if it has anything to say.
+std::string ptx_from_nvrtc(const std::string& file = "interop/nvrtc_kernels.cu") {
   nvrtcProgram program = nullptr;
-  REQUIRE(nvrtcCreateProgram(&program, "#include <interop/nvrtc_kernels.cu>", "kernels.cu", 0,
+  REQUIRE(nvrtcCreateProgram(&program, ("#include <" + file + ">").c_str(), "kernels.cu", 0,
                              nullptr, nullptr) == NVRTC_SUCCESS);
   const std::vector<const char*> options{"-I" SOURCE_FOLDER "/include", "-I" SOURCE_FOLDER "/tests",
                                          "-I" CUDA_HEADERS, "-I" CUDA_HEADERS "/cccl"};
-  const nvrtcResult result =
-      nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   std::size_t size = 0;
   nvrtcGetProgramLogSize(program, &size);
+  const bool is_clean = size <= 1;
+  if (is_clean) nvrtcGetPTXSize(program, &size);
   std::string text(size, 0);
-  nvrtcGetProgramLog(program, text.data());
-  REQUIRE_MESSAGE((result == NVRTC_SUCCESS && size <= 1), text);
-  nvrtcGetPTXSize(program, &size);
-  text.resize(size);
-  nvrtcGetPTX(program, text.data());
+  (is_clean ? nvrtcGetPTX : nvrtcGetProgramLog)(program, text.data());
   nvrtcDestroyProgram(&program);
   return text;
 }
@@ -41,6 +39,15 @@ void run_from_library(cudaLibrary_t library, const char* name, Arguments... argu
 
 CPU_TEST("NVRTC compiles the atomics, the combiners and the views with no warning") {
   CHECK_CONTAINS(ptx_from_nvrtc(), "match.any.sync");
+}
+
+CPU_TEST("a header that NVRTC cannot compile names those that it can") {
+  for (const std::string header :
+       {"cuprim", "core", "runtime", "timing", "grouping", "algorithm/sum_exact"}) {
+    const std::string log = ptx_from_nvrtc("cuprim/" + header + ".hpp");
+    CHECK_CONTAINS(log, "include only cuprim/atomic.hpp and cuprim/bits.hpp");
+    CHECK_CONTAINS(log, "1 catastrophic error detected");
+  }
 }
 
 GPU_TEST("kernels from NVRTC work, and share views with those from nvcc") {

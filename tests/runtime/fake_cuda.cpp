@@ -96,7 +96,14 @@ cudaError_t cudaMemsetAsync(void* out, int byte, std::size_t bytes, cudaStream_t
 cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* out) {
   return *out = cudaStreamCaptureStatusNone, cudaSuccess;
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind,
+                            cudaStream_t) {
+  return state.copies.emplace_back([=] { std::memcpy(to, from, bytes); }), cudaSuccess;
+}
+cudaError_t cudaStreamSynchronize(cudaStream_t) {
+  for (const auto& copy : state.copies) copy();
+  return state.copies.clear(), cudaSuccess;
+}
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode*) { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorName(cudaError_t) { return "an error"; }

@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <functional>
 #include <vector>
 
 namespace fake {
@@ -19,6 +20,7 @@ struct machine {
   std::vector<context*> stack;  // of this thread; the last is current
   cudaError_t pointer_query = cudaSuccess;
   int device_waits = 0;
+  std::vector<std::function<void()>> copies;  // which wait for a sync, as CUDA allows
 };
 
 inline machine state;

@@ -80,3 +80,13 @@ CPU_TEST("an executor outlives the pinned page of its errors") {
   CHECK(reporter.record != lost);
   CHECK(reporter.record->state == reporter.ticket);
 }
+
+CPU_TEST("a copy has finished with ordinary host memory on return, even where CUDA's has not") {
+  const cuprim::gpu gpu = gpu_number(0);
+  std::vector<int> host{1, 2};
+  const cuprim::device_buffer<int> items(gpu, host);
+  host = {0, 0};
+  cuprim::copy(gpu, items, host);
+  CHECK_SAME(host, {1, 2});
+  gpu.sync();
+}

@@ -51,6 +51,37 @@ struct as_in_cccl_3_2 : call_log {
   }
 };
 
+/// As RMM's and CCCL's `resource_ref`. It forgets its resource when it dies, so a dangling one
+/// shows.
+struct comparable_handle {
+  as_in_cccl_3_2* resource;
+
+  ~comparable_handle() { *static_cast<as_in_cccl_3_2* volatile*>(&resource) = nullptr; }
+  void* allocate(stream_view on, std::size_t bytes, std::size_t alignment) {
+    return resource != nullptr ? resource->allocate(on, bytes, alignment) : nullptr;
+  }
+  void deallocate(stream_view, void*, std::size_t, std::size_t) {}
+  bool operator==(const comparable_handle& other) const { return resource == other.resource; }
+};
+
+struct constant_handle {
+  as_in_early_rmm* resource;
+
+  [[nodiscard]] void* allocate(std::size_t bytes, stream_view on) const {
+    return resource != nullptr ? resource->allocate(bytes, on) : nullptr;
+  }
+  void deallocate(void*, std::size_t, stream_view) const {}
+};
+
+template <class Handle>
+void check_handle() {
+  std::remove_pointer_t<decltype(Handle::resource)> resource;
+  Handle named{&resource};
+  const cuprim::resource_ref refs[] = {named, std::as_const(named), Handle{&resource}};
+  named.resource = nullptr;
+  for (const cuprim::resource_ref& each : refs) CHECK(each.allocate(100, nullptr) == &resource);
+}
+
 template <class Resource>
 std::string calls_to() {
   Resource resource;
@@ -74,4 +105,9 @@ CPU_TEST("of CCCL's errors, only a lack of memory becomes out_of_memory") {
   const auto failure = [&](std::size_t bytes) { static_cast<void>(ref.allocate(bytes, nullptr)); };
   CHECK_THROWS_AS(failure(1), cuprim::out_of_memory);
   CHECK_THROWS_WITH(failure(2), "pool.h:1 invalid argument(1): Failed to allocate");
+}
+
+CPU_TEST("handles of resources are kept by value") {
+  check_handle<comparable_handle>();
+  check_handle<constant_handle>();
 }

@@ -1,6 +1,8 @@
 // Several results for each bin from one call. Errors are as in scatter.hpp.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/binned.hpp>
 #include <cuprim/algorithm/detail/aggregate/extreme.hpp>

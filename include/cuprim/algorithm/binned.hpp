@@ -2,6 +2,8 @@
 // edge. NaN and outliers are skipped quietly. The outputs must have as many bins as are named here.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/where/kinds.hpp>

@@ -2,6 +2,8 @@
 // the same time, and their results convert to the output's type.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/elementwise/cpu.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/kept_sums.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>

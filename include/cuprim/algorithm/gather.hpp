@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
@@ -47,7 +49,7 @@ void gather_rows(const Executor& executor, const Where& where, const Table& tabl
   detail::require_no_overlap("gather", "the table", table, written);
   detail::check_where("gather", where, table.size(), written);
   detail::with_index_check(executor, policy, [&](auto reporter) {
-    detail::with_indices(executor, where, out.size(), reporter, [&](auto indices) {
+    detail::with_indices(executor, where, out.size(), [&](auto indices) {
       using columns = gather_columns<Width, decltype(indices), Table, Out, decltype(reporter)>;
       detail::run_for_each(
           executor, out.size() * (out.width / Width),

@@ -2,6 +2,8 @@
 // and they refer to their ranges without owning them.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/source/composed.hpp>
 #include <type_traits>

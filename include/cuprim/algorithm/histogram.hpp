@@ -5,6 +5,8 @@
 // empty, reversed or not finite, is an `argument_error`.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuprim/algorithm/detail/where/kinds.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 

@@ -1,6 +1,8 @@
 // Ranges in which each index of a scatter or gather moves a row of several elements.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/source/computed.hpp>

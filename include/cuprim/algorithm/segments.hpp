@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstdint>
 #include <cuprim/algorithm/detail/where/kinds.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/aggregate.hpp>
 #include <cuprim/algorithm/detail/softmax.hpp>

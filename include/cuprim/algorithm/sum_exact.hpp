@@ -6,6 +6,8 @@
 // an output that overlaps an input, are an `argument_error`.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/source/components.hpp>

@@ -52,7 +52,7 @@ class basic_block_combiner {
   }
 
   /// Applies all updates so far to the output, atomically, and leaves the combiner ready for more.
-  /// Every thread of the block must call it. Updates that are never flushed may be lost.
+  /// Every thread of the block must call it after its last update.
   __device__ void flush() {
     if (has_table_) combiner_.flush();
     __syncthreads();

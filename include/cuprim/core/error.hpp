@@ -1,6 +1,8 @@
 // The exceptions that cuprim throws, and CUPRIM_CHECK.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -12,7 +14,8 @@
 
 /// Evaluates a CUDA runtime call once. If it fails, throws `out_of_memory` or `cuda_error` with the
 /// call's text, file and line, and clears CUDA's pending error.
-#define CUPRIM_CHECK(...) ::cuprim::detail::check((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
+#define CUPRIM_CHECK(...) \
+  ::cuprim::detail::throw_if_failed((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
 
 namespace cuprim {
 
@@ -76,8 +79,8 @@ namespace detail {
   throw cuda_error(code, text);
 }
 
-CUPRIM_DETAIL_LOCAL inline void check(cudaError_t code, const char* call, const char* file,
-                                      int line) {
+CUPRIM_DETAIL_LOCAL inline void throw_if_failed(cudaError_t code, const char* call,
+                                                const char* file, int line) {
   if (code != cudaSuccess) detail::throw_cuda_error(code, {call, " failed at ", file, ":", line});
 }
 

@@ -1,6 +1,8 @@
 // Inputs that are not arrays: computed sequences and iterators.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/core/config.hpp>

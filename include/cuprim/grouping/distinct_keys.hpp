@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/algorithm/detail/checks.hpp>
 #include <cuprim/algorithm/detail/scratch.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/where/indices.hpp>
@@ -77,7 +79,7 @@ auto sort_indices(const Executor& executor, const Indices& indices, std::size_t 
     using word = detail::bits_of<Position>;
     std::optional<detail::bin_order<word, Executor>> sorted;
     detail::with_index_check(executor, policy, [&](auto reporter) {
-      detail::with_indices(executor, where, count, reporter, [&](const auto& all) {
+      detail::with_indices(executor, where, count, [&](const auto& all) {
         const auto placed =
             detail::place_items<Indices>(executor, all, bins, detail::all_present{}, reporter);
         sorted.emplace(detail::order_by_bin<word>(executor, all, bins, placed.reporter));

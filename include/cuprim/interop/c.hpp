@@ -1,6 +1,8 @@
 // For functions that C, or anything that can call C, will call.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 #include <cuprim/interop/status.h>
 
@@ -109,12 +111,12 @@ template <class T, class Size>
 detail::foreign_array<T> array(T* data, Size size) {
   static_assert(std::is_integral_v<Size>, "cuprim: a size must be an integer");
   const auto count = static_cast<std::size_t>(size);
-  const auto require = [&](bool holds, const char* fault) {
+  const auto insist = [&](bool holds, const char* fault) {
     if (!holds) detail::throw_argument_error({"an array of ", size, " elements ", fault});
   };
-  require(count <= PTRDIFF_MAX / sizeof(T), "cannot exist");
-  require(count == 0 || data != nullptr, "is null");
-  require(count == 0 || reinterpret_cast<std::uintptr_t>(data) % alignof(T) == 0, "is misaligned");
+  insist(count <= PTRDIFF_MAX / sizeof(T), "cannot exist");
+  insist(count == 0 || data != nullptr, "is null");
+  insist(count == 0 || reinterpret_cast<std::uintptr_t>(data) % alignof(T) == 0, "is misaligned");
   return {data, count};
 }
 
@@ -130,7 +132,7 @@ void dispatch(const Host& host, void* stream, Work&& work, detail::foreign_array
 
 /// The same with `gpu{stream, resource}`. `host` has its own resource, if it needs one.
 template <class Host, class Work, class... T>
-void dispatch(const Host& host, void* stream, resource_ref resource, Work&& work,
+void dispatch(const Host& host, void* stream, const resource_ref& resource, Work&& work,
               detail::foreign_array<T>... arrays) {
   detail::dispatch_to(
       host, [&] { return gpu{static_cast<cudaStream_t>(stream), resource}; }, work, arrays...);

@@ -2,6 +2,8 @@
 // called.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <jni.h>
 
 #include <cstddef>

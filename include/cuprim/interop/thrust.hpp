@@ -2,6 +2,8 @@
 // that passes a Thrust vector to cuprim.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <thrust/device_ptr.h>
 #include <thrust/device_vector.h>
 #include <thrust/system/cuda/execution_policy.h>

@@ -1,6 +1,8 @@
 // Owners of device, pinned and managed memory.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cstddef>
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/runtime/copy.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cuprim/core/detail/view_of.hpp>
@@ -17,19 +19,27 @@ void copy_view(const gpu& executor, const Source& source, const Target& target) 
   if (source.size() == 0 || source.items == target.items) return;
   detail::require_apart("copy", "from", source, target);
   const detail::device_guard guard(executor.device());
-  if (detail::is_capturing(executor.stream()) && detail::is_ordinary_host_memory(source.items)) {
+  const bool is_captured = detail::is_capturing(executor.stream());
+  const bool from_ordinary = detail::is_ordinary_host_memory(source.items);
+  if (is_captured && from_ordinary) {
     detail::throw_argument_error(
         {"copy: a graph cannot copy from ordinary host memory; use a "
          "pinned_buffer, or copy before the capture"});
   }
   CUPRIM_CHECK(::cudaMemcpyAsync(target.items, source.items, source.size() * sizeof(*target.items),
                                  cudaMemcpyDefault, executor.stream()));
+  // CUDA says only that such a copy might be over on return.
+  if (!is_captured && (from_ordinary || detail::is_ordinary_host_memory(target.items))) {
+    const outside_capture relaxed;  // of another stream
+    CUPRIM_CHECK(cudaStreamSynchronize(executor.stream()));
+  }
 }
 
 }  // namespace detail
 
 /// Copies between contiguous ranges of one element type, in any direction, in stream order.
-/// Ordinary host memory is finished with on return; pinned and managed memory is not until a sync.
+/// A copy from or to ordinary host memory waits for the stream. One of pinned or managed memory
+/// does not.
 /// Throws `argument_error` if the sizes differ or the ranges partly overlap, or if a graph would
 /// have to read ordinary host memory, which may be gone by the time it replays.
 template <class From, class To>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <atomic>
 #include <cuprim/core/detail/number.hpp>
 #include <cuprim/core/error.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cuprim/core/error.hpp>
@@ -30,7 +32,7 @@ class gpu {
   CUPRIM_DETAIL_LOCAL explicit gpu(cudaStream_t stream)
       : gpu(stream, detail::device_state::of(detail::current_device()).pool) {}
   /// Buffers and scratch memory come from `resource` in place of the default pool.
-  CUPRIM_DETAIL_LOCAL gpu(cudaStream_t stream, resource_ref resource)
+  CUPRIM_DETAIL_LOCAL gpu(cudaStream_t stream, const resource_ref& resource)
       : device_(&detail::device_state::of(detail::current_device())),
         stream_(stream),
         resource_(resource),
@@ -50,11 +52,12 @@ class gpu {
   /// Waits for the stream. Throws `cuda_error` if its work failed, else as `check`.
   void sync() const {
     wait();
-    check();
+    errors_->throw_if_reported();
   }
 
   /// Throws `index_error` if a kernel has met an invalid index since the last throw. Never waits.
-  void check() const { errors_->throw_if_reported(); }
+  /// The parentheses hide its name from a macro `check`, which Unreal and Apple define.
+  void(check)() const { errors_->throw_if_reported(); }
 
   /// Waits for the stream, then returns the default pool's unused memory to the driver.
   void trim() const {
@@ -94,7 +97,7 @@ struct gpu_internals {
   }
 
   static bool uses_default_pool(const gpu& executor) {
-    return executor.resource_.resource_ == &executor.device_->pool;
+    return executor.resource_.resource_.get() == &executor.device_->pool;
   }
 
   /// Frees memory from the executor's resource. A caching allocator would take every thread's own

@@ -1,6 +1,8 @@
 // Checked kernel launches.
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <climits>

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
 #include <cstring>
 #include <cuprim/core/error.hpp>
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <type_traits>
@@ -67,6 +70,41 @@ using signatures_of = std::conditional_t<
     allocates_by<Resource, stream_last>, stream_last,
     std::conditional_t<allocates_by<Resource, stream_first>, stream_first, named_async>>;
 
+template <class T, class = void>
+inline constexpr bool has_equality = false;
+template <class T>
+inline constexpr bool
+    has_equality<T, std::void_t<decltype(std::declval<const T&>() == std::declval<const T&>())>> =
+        true;
+
+/// A copy of a handle, or null for a resource that has state of its own. A handle is plain data
+/// that can allocate while const, or has copies that equal it, which to RMM and CCCL means that
+/// they share their memory.
+template <class Resource, class Plain = std::remove_const_t<Resource>>
+std::shared_ptr<Plain> copy_of_handle([[maybe_unused]] Resource& resource) {
+  if constexpr (std::is_copy_constructible_v<Plain> && !std::is_polymorphic_v<Plain>) {
+    if constexpr (std::is_trivially_copyable_v<Plain> &&
+                  allocates_by<const Plain, signatures_of<Plain>>) {
+      return std::make_shared<Plain>(std::as_const(resource));
+    } else if constexpr (has_equality<Plain>) {
+      auto copy = std::make_shared<Plain>(std::as_const(resource));
+      if (std::as_const(*copy) == std::as_const(resource)) return copy;
+    }
+  }
+  return nullptr;
+}
+
+/// Owns a temporary or a handle, and only points to any other resource.
+template <class Given, class Plain = std::decay_t<Given>>
+std::shared_ptr<void> keep_resource(Given&& resource) {
+  if constexpr (std::is_lvalue_reference_v<Given>) {
+    if (auto copy = detail::copy_of_handle(resource)) return copy;
+    return {std::shared_ptr<void>(), const_cast<Plain*>(std::addressof(resource))};
+  } else {
+    return std::make_shared<Plain>(std::forward<Given>(resource));
+  }
+}
+
 }  // namespace detail
 
 /// Refers to a stream-ordered allocator: any object with
@@ -75,16 +113,17 @@ using signatures_of = std::conditional_t<
 ///     void deallocate(void* memory, std::size_t bytes, cudaStream_t stream);
 ///
 /// or a resource of RMM's or of CCCL's `cuda::mr`, as it is. Its memory must be aligned to 16
-/// bytes. It fails by returning null or by throwing. It must outlive every `gpu` and buffer that
-/// uses it.
+/// bytes. It fails by returning null or by throwing. A temporary, or a handle such as RMM's
+/// `device_async_resource_ref`, is kept by value. Any other resource, and what a handle refers to,
+/// must outlive every `gpu` and buffer that uses it.
 class resource_ref {
  public:
-  template <class Resource,
-            std::enable_if_t<!std::is_same_v<std::remove_cv_t<Resource>, resource_ref>, int> = 0,
+  template <class Given, class Resource = std::decay_t<Given>,
+            std::enable_if_t<!std::is_same_v<Resource, resource_ref>, int> = 0,
             class Calls = detail::signatures_of<Resource>,
             std::enable_if_t<detail::allocates_by<Resource, Calls>, int> = 0>
-  resource_ref(Resource& resource) noexcept
-      : resource_(const_cast<std::remove_cv_t<Resource>*>(&resource)),
+  resource_ref(Given&& resource)
+      : resource_(detail::keep_resource(std::forward<Given>(resource))),
         allocate_([](void* self, std::size_t bytes, cudaStream_t stream) -> void* {
           return Calls::allocate(*static_cast<Resource*>(self), bytes, stream);
         }),
@@ -92,12 +131,16 @@ class resource_ref {
           Calls::deallocate(*static_cast<Resource*>(self), memory, bytes, stream);
         }) {}
 
+  // A move is a copy, so that none is ever left unusable.
+  resource_ref(const resource_ref&) = default;
+  resource_ref& operator=(const resource_ref&) = default;
+
   /// Throws `out_of_memory` for null, for std::bad_alloc, and for an error that says so in CUDA's
   /// words, as CCCL's do. Other exceptions pass through.
   [[nodiscard]] void* allocate(std::size_t bytes, cudaStream_t stream) const {
     const char* const failed = "the resource cannot allocate ";
     try {
-      if (void* const memory = allocate_(resource_, bytes, stream)) return memory;
+      if (void* const memory = allocate_(resource_.get(), bytes, stream)) return memory;
     } catch (const std::bad_alloc& reason) {
       throw out_of_memory(detail::message({failed, bytes, " bytes: ", reason.what()}));
     } catch (const error&) {
@@ -110,14 +153,14 @@ class resource_ref {
   }
 
   void deallocate(void* memory, std::size_t bytes, cudaStream_t stream) const noexcept try {
-    deallocate_(resource_, memory, bytes, stream);
+    deallocate_(resource_.get(), memory, bytes, stream);
   } catch (...) {  // NOLINT(bugprone-empty-catch): destructors call this, and never throw
   }
 
  private:
   friend struct detail::gpu_internals;
 
-  void* resource_;
+  std::shared_ptr<void> resource_;
   void* (*allocate_)(void*, std::size_t, cudaStream_t);
   void (*deallocate_)(void*, void*, std::size_t, cudaStream_t);
 };

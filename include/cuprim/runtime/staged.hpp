@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cuprim/core/span.hpp>
@@ -21,7 +23,7 @@ class staged {
 
   staged() = default;
   /// GPU memory comes from `resource` in place of the default pool.
-  explicit staged(resource_ref resource) : gpu_(cudaStream_t{}, resource) {}
+  explicit staged(const resource_ref& resource) : gpu_(cudaStream_t{}, resource) {}
 
   [[nodiscard]] int device() const noexcept { return gpu_.device(); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -84,7 +86,7 @@ measurement measure(const gpu& executor, Function&& function, const measure_opti
     clock.start();
     for (std::size_t i = 0; i < calls; ++i) function();
     const double seconds = clock.seconds();
-    executor.check();
+    (executor.check)();
     return seconds;
   });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuprim/core/detail/compiler/host_only.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cuprim/runtime/event.hpp>

@@ -118,3 +118,36 @@ CPU_TEST("heavy: one host thread keeps long sums, means and counts in wider type
   cuprim::scatter_add(one, keys, repeated(keys.size(), std::complex<float>(1, -1)), pair);
   CHECK_SAME(pair, {{1e8F, -1e8F}});
 }
+
+ALGORITHM_TEST("heavy: a crowded bin of a large output does not stall") {
+  const auto first_sum = [&](std::size_t count, float term, std::size_t bins) {
+    auto sums = test::put(ex, std::vector<float>(bins));
+    cuprim::scatter_add(ex, test::put(ex, std::vector<int>(count)),
+                        test::put(ex, std::vector<float>(count, term)), sums);
+    return test::get(sums)[0];
+  };
+  CHECK(first_sum(1 << 25, 1, 4'194'305) == 0x1p25F);
+  for (const std::size_t bins : {125'000, 250'000, 40'000'000})
+    CHECK(first_sum(1'000'000, 0.1F, bins) == doctest::Approx(1e5).epsilon(1e-5));
+}
+
+CPU_TEST("neither bins nor threads choose the precision of a float sum") {
+  const auto keys = repeated(200'002, 0);
+  std::vector<float> values(keys.size(), 1);
+  values.front() = 0x1p40F;
+  values.back() = -0x1p40F;
+  for (const unsigned threads : {1, 2, 3}) {
+    for (const std::size_t bins : {1, 30'000, 5'000'000}) {
+      std::vector<float> sums(bins);
+      std::vector<__nv_bfloat16> narrow(bins, 0.0F);
+      std::vector<float2> pairs(bins);
+      const cuprim::cpu cpu{threads};
+      cuprim::scatter_add(cpu, keys, values, sums);
+      cuprim::scatter_add(cpu, keys, values, narrow);
+      cuprim::scatter_add(cpu, keys, repeated(keys.size(), float2{0.1F, 1}), pairs);
+      CHECK(sums[0] == 2e5F);
+      CHECK(test::same_bits(narrow[0], __nv_bfloat16(2e5F)));
+      CHECK(pairs[0].x == doctest::Approx(20'000.2).epsilon(1e-6));
+    }
+  }
+}

@@ -8,7 +8,9 @@
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/detail/bad_index.hpp>
+#include <cuprim/runtime/detail/float_mode.hpp>
 #include <cuprim/runtime/gpu.hpp>
+#include <cuprim/runtime/staged.hpp>
 #include <mutex>
 #include <optional>
 #include <type_traits>
@@ -62,9 +64,11 @@ Reporter from_position(Reporter reporter, std::size_t first) {
   return reporter;
 }
 
-/// Calls `work(reporter)` with the executor's kind of reporter.
+/// Calls `work(reporter)` with the executor's kind of reporter, and in the default floating-point
+/// mode if the host has any of the work.
 template <class Policy, class Work>
 void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {
+  const default_float_mode mode;
   host_reporter::first_fault record;
   // GCC 12 can lose track of a pointer in a copied reporter, and conclude that nothing is reported.
   CUPRIM_DETAIL_ESCAPE(&record);
@@ -75,6 +79,12 @@ void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& wo
 template <class Policy, class Work>
 void with_index_check(const gpu& executor, Policy /*policy*/, const Work& work) {
   work(detail::reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{});
+}
+
+template <class Policy, class Work>
+void with_index_check(const fed_gpu& executor, Policy policy, const Work& work) {
+  const default_float_mode mode;
+  detail::with_index_check(static_cast<const gpu&>(executor), policy, work);
 }
 
 /// Index `i` as a bin, or `no_bin` once it has been reported.

@@ -218,7 +218,7 @@ class kept_sums {
     }
     unnormalized_ += count;
     detail::with_index_check(executor, policy, [&](auto reporter) {
-      detail::with_indices(executor, where, count, reporter, [&](const auto& indices) {
+      detail::with_indices(executor, where, count, [&](const auto& indices) {
         const auto keys = detail::sums_input<value_of<decltype(indices)>, Executor>(indices);
         add_placed<Compiler>(
             executor,

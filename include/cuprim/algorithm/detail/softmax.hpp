@@ -91,7 +91,7 @@ void run_softmax(const Executor& executor, const Where& where, std::size_t bins,
                  const Reporter& reporter, const Request& each) {
   using values = decltype(each.values);
   using real = exponent_type<typename values::value_type, typename decltype(each.out)::value_type>;
-  detail::with_indices(executor, where, each.values.size(), reporter, [&](const auto& indices) {
+  detail::with_indices(executor, where, each.values.size(), [&](const auto& indices) {
     if constexpr (is_segments<Where>) {
       using sum = exponential_sum<real, Executor>;
       const std::size_t width = detail::width_of(each.values);

@@ -94,18 +94,18 @@ using unsigned_of_size = std::conditional_t<
 template <class T>
 using bits_of = unsigned_of_size<sizeof(T)>;
 
-/// A cast would flush subnormals under fast-math flags.
-CUPRIM_HOST_DEVICE inline double widened(float x) {
-  double wide = x;
-#if defined(__CUDA_ARCH__)
-  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
-#elif defined(CUPRIM_DETAIL_FAST_MATH)
-  std::int32_t bits = 0;
-  std::memcpy(&bits, &x, sizeof(x));
-  const std::int32_t size = bits & INT32_MAX;
-  if (size != 0 && size < 1 << 23) wide = (bits < 0 ? -size : size) * 0x1p-149;
+/// Between float and double. In a kernel, a cast would flush subnormals under --use_fast_math.
+template <class To, class From>
+CUPRIM_HOST_DEVICE To resized(From from) {
+  auto to = static_cast<To>(from);
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(To) == 8) {
+    asm("cvt.f64.f32 %0, %1;" : "=d"(to) : "f"(from));
+  } else {
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(to) : "d"(from));
+  }
 #endif
-  return wide;
+  return to;
 }
 
 /// static_cast, but for halves too: builds such as PyTorch's turn their conversions off.
@@ -114,8 +114,8 @@ template <class To, class From>
 CUPRIM_HOST_DEVICE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
-  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
-    return detail::widened(from);
+  } else if constexpr (is_one_of<To, float, double> && is_one_of<From, float, double>) {
+    return detail::resized<To>(from);
   } else if constexpr (std::is_same_v<From, __half>) {
     return detail::convert<To>(__half2float(from));
   } else if constexpr (std::is_same_v<From, __nv_bfloat16>) {

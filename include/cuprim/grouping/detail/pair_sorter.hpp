@@ -21,9 +21,12 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Call>
 void call_cub(const gpu& executor, const Call& call) {
   const device_guard guard(executor.device());
+  // CUB would return an error that an earlier call left pending, though its caller has handled it.
+  static_cast<void>(cudaGetLastError());
   std::size_t bytes = 0;
   CUPRIM_CHECK(call(nullptr, bytes));
   device_buffer<char> storage(executor, greater(bytes, 1));
+  static_cast<void>(cudaGetLastError());  // a resource may have left one too
   CUPRIM_CHECK(call(storage.data(), bytes));
 }
 

@@ -5,6 +5,8 @@
 #include <cuprim/atomic/detail/accumulator/exact.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/core/span.hpp>
+#include <cuprim/runtime/cpu.hpp>
+#include <cuprim/runtime/gpu.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
@@ -26,14 +28,21 @@ auto choose_exact() {
   }
 }
 
-template <class T, class Value, class Op>
+/// A float stops growing once it is 2^24 times its terms. Only `gpu` keeps far from that by adding
+/// a few partial sums to each total. A host thread adds one term at a time, and on `staged` every
+/// block of every chunk sends a sum of its own, so both total floats in doubles.
+template <class Executor, class T, class Value, class Op>
 auto choose_accumulator([[maybe_unused]] Op op) {
+  using plain = accumulator_for<term_for<T, Op>, Op>;
   if constexpr (std::is_same_v<Op, exact_add>) {
     return detail::choose_exact<T, Value>();
-  } else if constexpr (std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) {
+  } else if constexpr ((std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) ||
+                       (sums_in_floats<plain> && std::is_same_v<Executor, cpu>)) {
     return reduce_accumulator<double, Op>{};
+  } else if constexpr (std::is_same_v<Executor, gpu>) {
+    return plain(op);
   } else {
-    return accumulator_for<term_for<T, Op>, Op>(op);
+    return detail::for_long_sums(plain(op));
   }
 }
 

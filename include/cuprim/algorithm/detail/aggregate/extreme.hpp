@@ -133,14 +133,14 @@ struct extreme_kind : basic_kind {
       detail::unless(is_signed_integer<Out>&& is_word_sized<Out>, misuse::position_type));
 
   template <class Values, class Out>
-  static void check(const Values& values, const Out& /*out*/) {
+  static void check_sizes(const Values& values, const Out& /*out*/) {
     if (detail::reachable<typename Out::value_type>(values.size()) < values.size()) {
       detail::throw_argument_error(
           {"the positions of ", values.size(), " items do not fit std::int32_t; use std::int64_t"});
     }
   }
 
-  template <float_totals, class Executor, class Values, class Out>
+  template <class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
     using kept = std::conditional_t<sizeof(typename Values::value_type) <= 4,
                                     packed_extreme_tally<Op, Executor, Values, Out>,

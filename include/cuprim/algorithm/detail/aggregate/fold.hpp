@@ -177,15 +177,12 @@ struct fold_kind : basic_kind {
       detail::first_of(std::is_same_v<Op, exact_add> ? check_exact<Out> : check_reduction<Op, Out>,
                        detail::unless(can_convert<Out, Value>, misuse::not_convertible));
 
-  template <float_totals Floats, class Executor, class Values, class Out>
+  template <class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
-    const auto accumulator =
-        detail::choose_accumulator<typename Out::value_type, typename Values::value_type>(op);
-    if constexpr (Floats == float_totals::doubles) {
-      return detail::make_fold_tally(executor, detail::for_long_sums(accumulator), values, out);
-    } else {
-      return detail::make_fold_tally(executor, accumulator, values, out);
-    }
+    using value = typename Values::value_type;
+    return detail::make_fold_tally(
+        executor, detail::choose_accumulator<Executor, typename Out::value_type, value>(op), values,
+        out);
   }
 };
 
@@ -194,7 +191,7 @@ struct count_kind : basic_kind {
   static constexpr misuse check_output = detail::unless(
       !is_rows<Out> && (is_integer<Count> || is_one_of<Count, float, double>), misuse::count_type);
 
-  template <float_totals, class Executor, class Ones, class Out>
+  template <class Executor, class Ones, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Ones& ones, const Out& out) const {
     using count = typename Out::value_type;
     return detail::make_fold_tally(executor, count_accumulator<count, Executor>{}, ones, out);

@@ -83,7 +83,7 @@ struct mean_kind : basic_kind {
   static constexpr misuse check_elements =
       detail::unless(is_number<Out> && can_convert<double, Value>, misuse::mean_type);
 
-  template <float_totals, class Executor, class Values, class Out>
+  template <class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
     return mean_tally<Executor, Values, Out>(executor, values, out);
   }

@@ -93,7 +93,7 @@ auto checked_request(const char* function, std::size_t count,
                      const request<Kind, Values, Out>& given) {
   const auto out = detail::output_items<Executor>(given.out);
   const auto checked = [&](const auto& in, const auto& to) {
-    given.kind.check(in.values, to);
+    given.kind.check_sizes(in.values, to);
     return request{given.kind, in.values, to, in.presence};
   };
   if constexpr (std::is_same_v<Values, no_values>) {

@@ -20,11 +20,11 @@ struct tally_of_present {
   Presence presence;
 };
 
-template <float_totals Floats, class Executor, class Request>
+template <class Executor, class Request>
 auto make_tally(const Executor& executor, const Request& each) {
-  using tally = decltype(each.kind.template tally<Floats>(executor, each.values, each.out));
+  using tally = decltype(each.kind.tally(executor, each.values, each.out));
   return tally_of_present<tally, decltype(each.presence)>{
-      each.kind.template tally<Floats>(executor, each.values, each.out), each.presence};
+      each.kind.tally(executor, each.values, each.out), each.presence};
 }
 
 /// Aggregates of gathered items may each leave out other ones, so they cannot share their indices.
@@ -44,7 +44,7 @@ void run_on_present(const Executor& executor, const Input& all,
 template <class... Requests>
 inline constexpr bool needs_input = !(decltype(Requests::kind)::sets_empty_bins || ...);
 
-template <float_totals Floats, class Executor, class Where, class Reporter, class... Requests>
+template <class Executor, class Where, class Reporter, class... Requests>
 void run_reported(const Executor& executor, const Where& where, std::size_t count,
                   [[maybe_unused]] std::size_t bins, const Reporter& reporter,
                   const Requests&... requests) {
@@ -52,35 +52,20 @@ void run_reported(const Executor& executor, const Where& where, std::size_t coun
     detail::run_segment_passes(executor, where, count, reporter,
                                detail::pass_for(executor, requests)...);
   } else {
-    detail::with_indices(executor, where, count, reporter, [&](const auto& indices) {
+    detail::with_indices(executor, where, count, [&](const auto& indices) {
       if (count == 0 && needs_input<Requests...>) return;
       detail::run_on_present<Where>(executor, placed_items{indices, bins, reporter},
-                                    detail::make_tally<Floats>(executor, requests)...);
+                                    detail::make_tally(executor, requests)...);
     });
   }
 }
 
-template <float_totals Floats, class Executor, class Where, class Policy, class... Requests>
+template <class Executor, class Where, class Policy, class... Requests>
 void run_requests(const Executor& executor, const Where& where, std::size_t count, std::size_t bins,
                   Policy policy, const Requests&... requests) {
   detail::with_index_check(executor, policy, [&](auto reporter) {
-    detail::run_reported<Floats>(executor, where, count, bins, reporter, requests...);
+    detail::run_reported(executor, where, count, bins, reporter, requests...);
   });
-}
-
-/// Every block of every chunk sends partial sums of its own, so long sums need doubles. Several
-/// aggregates always have them, which saves compiling their kernel twice.
-template <class Where, class Policy, class... Requests>
-void run_staged_requests(const fed_gpu& executor, const Where& where, std::size_t bins,
-                         Policy policy, const Requests&... requests) {
-  const std::size_t count = where.size();
-  if constexpr (sizeof...(Requests) == 1) {
-    if (count / tuning::long_staged_sum < bins) {
-      return detail::run_requests<float_totals::floats>(executor, where, count, bins, policy,
-                                                        requests...);
-    }
-  }
-  detail::run_requests<float_totals::doubles>(executor, where, count, bins, policy, requests...);
 }
 
 template <class Executor, class Where, class Policy, class... Requests>
@@ -93,19 +78,14 @@ void run_checked(const Executor& executor, const Where& where, std::size_t count
       const auto on_gpu = [&](const auto& each, auto out) {
         return detail::with_sizes(request{each.kind, each.values, out, each.presence}, count, bins);
       };
-      detail::run_staged_requests(runner, where, bins, policy,
-                                  on_gpu(requests, outputs.on_gpu())...);
+      detail::run_requests(runner, where, count, bins, policy,
+                           on_gpu(requests, outputs.on_gpu())...);
       (outputs.bring_back(runner), ...);
     }(staged_output(runner, requests.out)...);
     runner.sync();
   } else {
-    // A float sum on `cpu` takes memory for its doubles as it runs, unless its totals are doubles.
-    // That would be too late once another aggregate had changed its output.
-    constexpr auto floats = std::is_same_v<Executor, cpu> && sizeof...(Requests) > 1
-                                ? float_totals::doubles
-                                : float_totals::floats;
-    detail::run_requests<floats>(executor, where, count, bins, policy,
-                                 detail::with_sizes(requests, count, bins)...);
+    detail::run_requests(executor, where, count, bins, policy,
+                         detail::with_sizes(requests, count, bins)...);
   }
 }
 

@@ -3,8 +3,8 @@
 //
 //   adds                                    whether it takes vectors as rows of their components
 //   sets_empty_bins                         whether it has work to do when there is no input
-//   check(values, out)                      refuses the types and sizes that it cannot take
-//   tally<Floats>(executor, values, out)    a tally, which has taken all of its scratch memory
+//   check_sizes(values, out)                refuses the types and sizes that it cannot take
+//   tally(executor, values, out)            a tally, which has taken all of its scratch memory
 //
 // For segments, a kind has a reducer in place of a tally; see segments/reducers.hpp.
 //
@@ -25,16 +25,13 @@
 
 namespace cuprim::detail {
 
-/// What plain sums of floats are totalled in.
-enum class float_totals { floats, doubles };
-
 struct basic_kind {
   static constexpr bool adds = false;
   static constexpr bool sets_empty_bins = false;
 
   /// What can be checked only at run time. `check_elements<Value, Out>` is for the compiler.
   template <class Values, class Out>
-  static void check(const Values& /*values*/, const Out& /*out*/) {}
+  static void check_sizes(const Values& /*values*/, const Out& /*out*/) {}
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {

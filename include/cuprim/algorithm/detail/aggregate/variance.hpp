@@ -88,7 +88,7 @@ struct variance_kind : basic_kind {
   static constexpr misuse check_elements =
       detail::unless(is_number<Value> && is_float<Out>, misuse::statistic_type);
 
-  template <float_totals, class Executor, class Values, class Out>
+  template <class Executor, class Values, class Out>
   [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
     return tally_apart<variance_passes<Executor, Values, Out>>(executor, values, out, ddof);
   }

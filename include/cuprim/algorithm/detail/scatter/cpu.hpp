@@ -159,24 +159,20 @@ void run_scatter(const cpu& executor, const scatter_job<Indices, host_reporter, 
   const slice all{0, job.size()};
   if (job.window.size() == 0) return scatter.for_valid(all, [](std::size_t, std::size_t) {});
 
-  // The copies together are at most half as long as the input. One worker needs a copy only to keep
-  // long float sums in doubles.
+  // The copies together are at most half as long as the input.
   const std::size_t width =
       job.fields.apply([](const auto&... each) { return (each.width() + ...); });
   const unsigned workers = detail::workers_for(executor, job.size() * width);
   const bool whole = job.window.size() == detail::reachable<typename Indices::value_type>(job.bins);
   const std::size_t most_copies = whole ? job.size() / 2 / job.window.size() : 0;
-  const bool needs_doubles =
-      (sums_in_floats<typename Fields::accumulator> || ...) && most_copies >= 4 && job.size() > 256;
-  if (needs_doubles || (workers > 1 && most_copies >= lesser(workers, 4))) {
+  if (workers > 1 && most_copies >= lesser(workers, 4)) {
     const auto copies = static_cast<unsigned>(lesser(most_copies, workers));
     try {
       return job.fields.apply([&](const Fields&... fields) {
         scatter.through_copies(executor, copies,
                                host_copies<Fields>(executor, fields, job.window.size(), copies)...);
       });
-    } catch (const no_host_scratch&) {
-      if (needs_doubles) throw;
+    } catch (const no_host_scratch&) {  // NOLINT(bugprone-empty-catch): copies only save time
     }
   }
   if (whole && workers == 1) {

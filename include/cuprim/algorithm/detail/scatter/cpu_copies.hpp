@@ -11,28 +11,10 @@
 
 namespace cuprim::detail {
 
-/// Stands in for a destination that sums floats, and keeps its partial sums in doubles. A thread's
-/// sum can have any number of terms, and a float that has grown large no longer feels small ones.
-template <class Destination>
-struct in_doubles {
-  using partial = double;
-
-  Destination narrow;
-  reduce_accumulator<double, op::add> accumulator{};
-
-  void apply(std::size_t bin, double sum) const {
-    float* const total = narrow.bins(bin).first;
-    if (total != nullptr) *total = static_cast<float>(*total + sum);
-  }
-};
-
 template <class Field>
 class host_copies {
   using accumulator = typename Field::accumulator;
-  using receiver =
-      std::conditional_t<sums_in_floats<accumulator>, in_doubles<typename Field::destination_type>,
-                         typename Field::destination_type>;
-  using sum = typename receiver::partial;
+  using sum = typename accumulator::partial;
 
  public:
   /// One thread's table. It holds a copy of the field, which its sums therefore cannot alias.
@@ -47,7 +29,7 @@ class host_copies {
     }
 
     void combine(std::size_t bin, std::size_t column, const sum& value) const {
-      const receiver into{field.to};
+      const auto& into = field.to;
       sum& mine = sums[bin * field.width() + column];
       [[maybe_unused]] const bool combined = into.accumulator.combine(mine, value);
       if constexpr (accumulator::may_refuse) {
@@ -67,7 +49,7 @@ class host_copies {
   /// A worker's table, empty.
   [[nodiscard]] table open(unsigned worker) const {
     sum* const sums = sums_.data() + worker * stride_;
-    std::uninitialized_fill_n(sums, used_, receiver{field_.to}.accumulator.identity());
+    std::uninitialized_fill_n(sums, used_, field_.to.accumulator.identity());
     return {field_, sums};
   }
 
@@ -85,7 +67,7 @@ class host_copies {
         first.combine(bin, j, first.sums[other + k]);
       });
     }
-    const receiver into{field_.to};
+    const auto& into = field_.to;
     for_each_total([&](std::size_t bin, std::size_t j, std::size_t k) {
       if (!into.accumulator.is_identity(first.sums[k]))
         into.apply(field_.total_of(bin, j), first.sums[k]);

@@ -196,7 +196,4 @@ inline constexpr std::size_t max_totals_bytes = std::size_t{3} << 29U;
 /// Each part reads all of the input, so parts that are very small or very many are refused.
 inline constexpr std::size_t min_totals_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_totals_parts = 256;
-/// From this many updates for each bin, `staged` totals floats in doubles.
-inline constexpr std::size_t long_staged_sum = 64;
-
 }  // namespace cuprim::detail::tuning

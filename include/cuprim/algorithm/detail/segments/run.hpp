@@ -114,16 +114,10 @@ struct length_pass {
   }
 };
 
-/// A thread's float sum on `cpu` is long enough to drift, so it is made in double.
 template <class Executor, class Value, class Cell, bool Counts, class Op>
 auto reducer_for(const fold_kind<Op>& kind) {
-  auto accumulator = detail::choose_accumulator<Cell, Value>(kind.op);
-  if constexpr (sums_in_floats<decltype(accumulator)> && std::is_same_v<Executor, cpu>) {
-    return fold_reducer<reduce_accumulator<double, op::add>>{{},
-                                                             reduce_accumulator<double, op::add>{}};
-  } else {
-    return fold_reducer<decltype(accumulator)>{{}, accumulator};
-  }
+  auto accumulator = detail::choose_accumulator<Executor, Cell, Value>(kind.op);
+  return fold_reducer<decltype(accumulator)>{{}, accumulator};
 }
 
 template <class Executor, class Value, class Cell, bool Counts>
@@ -165,7 +159,7 @@ auto pass_for([[maybe_unused]] const Executor& executor,
 template <class Executor, class Segments, class Reporter, class... Passes>
 void run_segment_passes(const Executor& executor, const Segments& segments, std::size_t count,
                         const Reporter& reporter, Passes&&... passes) {
-  detail::with_checked_offsets(executor, segments, count, reporter, [&](const auto& offsets) {
+  detail::with_checked_offsets(executor, segments, count, [&](const auto& offsets) {
     (passes.run(executor, offsets, reporter), ...);
   });
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cuprim/bits/detail/float_format.hpp>
 #include <cuprim/core/error.hpp>
+#include <cuprim/runtime/detail/float_mode.hpp>
 #include <string>
 
 namespace cuprim::detail {
@@ -41,12 +42,12 @@ class float_bins {
     const bool inside = x >= low_ && x <= high_ && edge <= last_ + 1;
     return inside ? lesser(x < place ? edge - 1 : edge, last_) : -1;
 #else
-    if (is_nan(x) || is_less(x, low_) || is_less(high_, x)) return -1;
+    if (is_nan(x) || x < low_ || high_ < x) return -1;
     const auto edge = static_cast<std::int64_t>((x - low_) * scale_ + 0.5);  // NOLINT: not negative
     // Volatile, so that no compiler flag fuses or reorders the two roundings.
     const volatile double offset = static_cast<double>(edge) * step_;
     const volatile double place = offset + low_;
-    return lesser(is_less(x, place) ? edge - 1 : edge, last_);
+    return lesser(x < place ? edge - 1 : edge, last_);
 #endif
   }
 
@@ -55,15 +56,6 @@ class float_bins {
   static double quotient(double dividend, double divisor) {
     const volatile double unknown = divisor;
     return dividend / unknown;
-  }
-
-  /// By the bits, since -ffast-math makes the host compare subnormals as zeros.
-  static bool is_less(double a, double b) {
-    const auto rank = [](double x) {
-      const auto size = static_cast<std::int64_t>(to_bits(x) & float_format<double>::magnitude);
-      return has_sign(x) ? -size : size;
-    };
-    return rank(a) < rank(b);
   }
 
   double low_ = 0;
@@ -135,24 +127,29 @@ class even_bins {
   /// Throws `argument_error` if there is no such histogram.
   template <class Low, class High>
   even_bins(const char* function, Low low, High high, std::size_t count) {
+    const default_float_mode mode;
+    // No arithmetic on the bounds may move to before the mode is set, or to after it ends.
+    CUPRIM_DETAIL_ESCAPE(&low);
+    CUPRIM_DETAIL_ESCAPE(&high);
+    CUPRIM_DETAIL_ESCAPE(this);
     const auto from = detail::convert<double>(low);
     const auto to = detail::convert<double>(high);
-    const auto require = [&](bool holds, const char* fault) {
+    const auto insist = [&](bool holds, const char* fault) {
       if (holds) return;
       detail::throw_argument_error({function, ": ", fault, ": ", count, " bins from ",
                                     std::to_string(from), " to ", std::to_string(to)});
     };
-    require(count != 0, "there are no bins");
-    require(detail::is_finite(from) && detail::is_finite(to), "the range is not finite");
+    insist(count != 0, "there are no bins");
+    insist(detail::is_finite(from) && detail::is_finite(to), "the range is not finite");
     if (exceeds_double && is_whole(from) && is_whole(to)) {
       const int128 range = whole(high) - whole(low);
-      require(range > 0, "the range is empty or reversed");
+      insist(range > 0, "the range is empty or reversed");
       integers_ = {whole(low), range, static_cast<std::int64_t>(count),
                    static_cast<double>(count) / static_cast<double>(range)};
     } else {
-      require(from < to, "the range is empty or reversed");
+      insist(from < to, "the range is empty or reversed");
       floats_ = float_bins(from, to, count);
-      require(floats_.is_usable(), "the width of a bin is beyond what doubles can hold");
+      insist(floats_.is_usable(), "the width of a bin is beyond what doubles can hold");
       quick_ = quick_bins(from, to, count);
     }
   }

@@ -159,11 +159,13 @@ template <class T, class Rows, class View, class Map>
 struct zipped_rows : basic_rows<T, Rows::memory_space, Rows::fixed_width> {
   static constexpr std::size_t arrays_sent = Rows::arrays_sent + source_of<View>::arrays_sent;
 
+  // `rows` may have the same empty base as this. Were it first, MSVC and the device would put it
+  // at different offsets.
+  std::size_t width;
+  std::size_t first_column;
   Rows rows;
   View items;
   Map map;
-  std::size_t width;
-  std::size_t first_column;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return rows.size(); }
   void resize(std::size_t count) { rows.resize(count); }
@@ -193,13 +195,13 @@ struct zipped_rows : basic_rows<T, Rows::memory_space, Rows::fixed_width> {
   [[nodiscard]] zipped_rows<T, OtherRows, OtherView, Map> over(const OtherRows& some,
                                                                const OtherView& beside,
                                                                std::size_t skipped) const {
-    return {{}, some, beside, map, some.width, first_column + skipped};
+    return {{}, some.width, first_column + skipped, some, beside, map};
   }
 };
 
 template <class T, class Rows, class View, class Map>
 zipped_rows<T, Rows, View, Map> zip_rows(const Rows& rows, const View& items, const Map& map) {
-  return {{}, rows, items, map, rows.width, 0};
+  return {{}, rows.width, 0, rows, items, map};
 }
 
 template <class Items>

@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
 
   ladder<term, block_sink<wide>> sum({});
   [[maybe_unused]] std::size_t invalid = layout.count;
-  const auto check = [&]([[maybe_unused]] const term& item, [[maybe_unused]] std::size_t position) {
+  const auto noted = [&]([[maybe_unused]] const term& item, [[maybe_unused]] std::size_t position) {
     if constexpr (term_traits<term>::is_checked) invalid = item.is_valid ? invalid : position;
     return item;
   };
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
     array<term, n * sizeof...(ahead)> read;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < n * int{sizeof...(ahead)}; ++i)
-      read[i] = check(fetched[i / n][i % n], start_of(i / n) + as_unsigned(i % n));
+      read[i] = noted(fetched[i / n][i % n], start_of(i / n) + as_unsigned(i % n));
     sum.add(read);
   };
   constexpr int depth = total_depth<term>;
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   for (; pack < layout.packs; pack += step) take_packs(0);
   if (first < layout.edge) {
     const std::size_t position = layout.edge_position(threadIdx.x);
-    detail::add_term(block_sink<wide>{}, check(detail::element(terms, position), position));
+    detail::add_term(block_sink<wide>{}, noted(detail::element(terms, position), position));
   }
   sum.flush();
 

@@ -104,7 +104,7 @@ struct prepare_edges {
       if (i == 0) *search.whole = {low, high, shift};
       return;
     }
-    if (i <= last) check(i);
+    if (i <= last) check_edge(i);
     if (i > (high - low) >> shift) return;
     const rank start = low + (static_cast<rank>(i) << shift);
     const rank end = start + detail::lesser(high - start, (rank{1} << shift) - 1);
@@ -125,7 +125,7 @@ struct prepare_edges {
   }
 
   /// A wrong edge leaves no sample inside the range.
-  CUPRIM_HOST_DEVICE void check(std::size_t i) const {
+  CUPRIM_HOST_DEVICE void check_edge(std::size_t i) const {
     const bool rises = i == 0 || search.edges[i - 1] < search.edges[i] || is_nan_at(i - 1);
     if (rises && !is_nan_at(i)) return;
     if constexpr (std::is_same_v<Reporter, index_reporter>) *search.whole = {1, 0, 0};

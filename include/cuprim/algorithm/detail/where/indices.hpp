@@ -45,12 +45,11 @@ placed_items(Indices, std::size_t, Reporter) -> placed_items<Indices, Reporter>;
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Calls `work(indices)` for the result of `where_of` and `count` items.
-template <class Executor, class Where, class Reporter, class Work>
+template <class Executor, class Where, class Work>
 void with_indices([[maybe_unused]] const Executor& executor, const Where& where,
-                  [[maybe_unused]] std::size_t count, [[maybe_unused]] const Reporter& reporter,
-                  const Work& work) {
+                  [[maybe_unused]] std::size_t count, const Work& work) {
   if constexpr (is_segments<Where>) {
-    detail::with_checked_offsets(executor, where, count, reporter, [&](auto offsets) {
+    detail::with_checked_offsets(executor, where, count, [&](auto offsets) {
       work(view<std::size_t, decltype(offsets), Where::memory_space>{offsets, count});
     });
   } else if constexpr (is_a<Where, evenly_binned>) {
@@ -62,8 +61,8 @@ void with_indices([[maybe_unused]] const Executor& executor, const Where& where,
     const owned_edge_search<compared, Executor> edges(executor, where.edges, count);
     work(detail::mapped<std::int64_t>(where.samples, edges.search));
   } else if constexpr (is_a<Where, crossed_bins>) {
-    detail::with_indices(executor, where.outer, count, reporter, [&](const auto& outer) {
-      detail::with_indices(executor, where.inner, count, reporter, [&](const auto& inner) {
+    detail::with_indices(executor, where.outer, count, [&](const auto& outer) {
+      detail::with_indices(executor, where.inner, count, [&](const auto& inner) {
         work(
             detail::zip<std::int64_t>(outer, inner, cross{where.outer.bins(), where.inner.bins()}));
       });

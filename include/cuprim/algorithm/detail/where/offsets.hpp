@@ -100,20 +100,23 @@ struct check_offsets {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Calls `work(checked offsets)` for `segments` of `items` items.
-template <class Executor, class Segments, class Reporter, class Work>
+/// Calls `work(checked offsets)` for `segments` of `items` items. A bad offset is reported whatever
+/// the call's policy, which excuses only indices.
+template <class Executor, class Segments, class Work>
 void with_checked_offsets(const Executor& executor, const Segments& segments, std::size_t items,
-                          const Reporter& reporter, const Work& work) {
+                          const Work& work) {
   using offsets = decltype(segments.offsets);
   const bool is_known = items >= segments.known_end;
   scratch<std::size_t, Executor> dropped(executor, is_known ? 0 : 1);
-  if (!is_known) {
-    using check = check_offsets<offsets, Reporter>;
-    cuprim::fill(executor, dropped, 0);
-    detail::run_for_each(executor, detail::ceil_div(segments.offsets.size(), check::each),
-                         check{segments.offsets, items, dropped.data(), reporter});
-  }
-  work(checked_offsets<offsets>{segments.offsets, is_known ? nullptr : dropped.data()});
+  detail::with_index_check(executor, report_invalid_t{}, [&](auto reporter) {
+    if (!is_known) {
+      using checker = check_offsets<offsets, decltype(reporter)>;
+      cuprim::fill(executor, dropped, 0);
+      detail::run_for_each(executor, detail::ceil_div(segments.offsets.size(), checker::each),
+                           checker{segments.offsets, items, dropped.data(), reporter});
+    }
+    work(checked_offsets<offsets>{segments.offsets, is_known ? nullptr : dropped.data()});
+  });
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -2,6 +2,11 @@
 // Their headers include this one, through config.hpp, and no standard header of their own.
 #pragma once
 
+// A missing file stops every compiler at once, where an #error would be buried under others.
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#include <cuprim: C++17 or later is needed. Compile with -std=c++17>
+#endif
+
 #ifdef __CUDACC_RTC__
 
 // NVRTC has no standard library. libcu++ has these parts, but is too slow to include everywhere.
