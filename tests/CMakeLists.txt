@@ -41,16 +41,16 @@ else()
   cuprim_skip_test(interop/nvrtc "NVRTC is missing")
 endif()
 set(on_cpu ${on_both}
-    algorithm/accumulator/shortcuts.cpp algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
+    algorithm/scatter/planner.cpp algorithm/scatter/row_planner.cpp
     atomic/accumulator/exact_arithmetic.cpp core/core.cu core/wide_integer.cpp
     runtime/host_threads.cpp runtime/resource.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND on_cpu algorithm/float_mode.cpp)
 endif()
 set(on_gpu ${on_both} algorithm/accumulator/accuracy.cu algorithm/scatter/shapes.cu
-    algorithm/scatter/buckets.cu algorithm/scatter/limb_survey.cu algorithm/scatter/staged.cu
+    algorithm/scatter/buckets.cu algorithm/scatter/owners.cu algorithm/scatter/staged.cu
     algorithm/scatter/strategies.cu atomic/table/block_combiner.cu atomic/warp.cu
-    algorithm/scatter/band.cu algorithm/scatter/row_strategies.cu atomic/warp_group.cu
+    algorithm/accumulator/estimate.cu algorithm/scatter/row_strategies.cu atomic/warp_group.cu
     faults/each_once.cu faults/every_algorithm.cu faults/huge.cu interop/thrust.cu runtime/buffer.cu runtime/capture.cu
     runtime/launch.cu runtime/per_thread.cu)
 set(unit_sources support/hostile_memory.cpp differential/draw.cpp differential/forms.cpp

@@ -76,7 +76,7 @@ EXECUTOR_TEST("exact sums of segments give zeros and infinities their signs") {
   CHECK((std::signbit(sums[0]) && std::signbit(sums[1]) && !std::signbit(sums[2])));
 }
 
-EXECUTOR_TEST("exact sums of segments at every gap around the window's width") {
+EXECUTOR_TEST("exact sums of segments break a tie by a term at any distance below") {
   // Each segment is a tie that its smallest term must break, with that term at any distance below.
   std::vector<float> values;
   std::vector<int> indices;

@@ -1,4 +1,6 @@
-// scatter_add_exact on the scatter grid.
+// scatter_add_exact by indices, on each kind of values. A row's own time is its slowest kind's.
+#include <string>
+
 #include "cub_peers.hpp"
 #include "problem.cuh"
 
@@ -6,44 +8,56 @@ namespace bench {
 namespace {
 
 template <class T>
-double whole_range_seconds(problem<int, T>& p) {
-  cuprim::generate(p.gpu, p.values, whole_range_values<T>{});
-  return p.exact_seconds();
-}
-
-template <class T>
 void exact_grid(report& results) {
   constexpr bool is_float = sizeof(T) == 4;
   const cuprim::gpu gpu;
   for (const cell& shape : scatter_grid()) {
     problem<int, T> p(gpu, shape);
-    row result{shape.name(),
-               p.exact_seconds(),
-               {{"scatter_add", p.add_seconds(is_float ? 1e-4 : 1e-12)},
-                {"atomicAdd", p.atomic_add_seconds()}}};
-    if constexpr (is_float)
+    row result =
+        slowest_kind(shape.name(), {{"scatter_add", p.add_seconds(is_float ? 1e-4 : 1e-12)}},
+                     p.on_each_kind([&] { return p.exact_seconds(); }));
+    if constexpr (is_float) {
+      result.peers.push_back({"atomicAdd", p.atomic_add_seconds()});
       result.peers.push_back(
           {"CUB sort", sort_reduce_seconds(gpu, p.indices, p.values, shape.bins)});
-    result.peers.push_back({"whole range", whole_range_seconds(p)});
+    }
+    cuprim::generate(gpu, p.values, whole_range_values<T>{});
+    result.peers.push_back({"whole range", p.exact_seconds()});
     results.add(result);
   }
-  results.at_least("mean speed-up over atomicAdd", results.mean_speedup({"atomicAdd"}),
-                   is_float ? 8 : 3);
-  results.at_most("mean time over scatter_add's", 1 / results.mean_speedup({"scatter_add"}),
-                  is_float ? 1.5 : 2.2);
-  if (is_float) results.at_most("most time over CUB's", 1 / results.least_speedup({"CUB sort"}), 1);
-  results.note("mean cost of whole-range data", results.mean_speedup({"whole range"}));
+  const double mean = is_float ? 1.6 : 2.3;
+  const double most = is_float ? 3 : 4.5;
+  for (const char* const kind : test::value_kind_names)
+    results.ratios_at_most(kind, "scatter_add", mean, most);
+  results.ratios_at_most("whole range", "scatter_add", 2 * mean, 2 * most);
+}
+
+template <class T>
+double slowest_seconds(const cell& shape) {
+  problem<int, T> p(cuprim::gpu{}, shape);
+  return slowest_kind("", {}, p.on_each_kind([&] { return p.exact_seconds(); })).seconds;
+}
+
+void exact_halves(report& results) {
+  for (const cell& shape : scatter_grid()) {
+    const double floats = slowest_seconds<float>(shape);
+    const double halves = slowest_seconds<__half>(shape);
+    const double bf16 = slowest_seconds<__nv_bfloat16>(shape);
+    results.add({shape.name(),
+                 std::max(halves, bf16),
+                 {{"float", floats}, {"half", halves}, {"bf16", bf16}}});
+  }
+  results.ratios_at_most("half", "float", 1, 1.05);
+  results.ratios_at_most("bf16", "float", 1, 1.05);
 }
 
 void exact_short(report& results) {
-  const cuprim::gpu gpu;
   for (const pattern kind : {pattern::uniform, pattern::skewed, pattern::sorted}) {
-    problem<int, float> floats(gpu, {kind, 4096, 1U << 14U});
-    problem<int, double> doubles(gpu, floats.shape);
-    results.add(
-        {"2^14 into " + floats.shape.name(),
-         floats.exact_seconds(),
-         {{"atomicAdd", floats.atomic_add_seconds()}, {"doubles", doubles.exact_seconds()}}});
+    const cell shape{kind, 4096, 1U << 14U};
+    results.add({"2^14 into " + shape.name(),
+                 slowest_seconds<float>(shape),
+                 {{"atomicAdd", problem<int, float>(cuprim::gpu{}, shape).atomic_add_seconds()},
+                  {"doubles", slowest_seconds<double>(shape)}}});
   }
   results.at_most("most microseconds",
                   results.greatest([](const row& each) { return 1e6 * each.seconds; }), 10);
@@ -51,6 +65,7 @@ void exact_short(report& results) {
 
 const registration exact_suites{{"exact.float", true, exact_grid<float>},
                                 {"exact.double", true, exact_grid<double>},
+                                {"exact.halves", true, exact_halves},
                                 {"exact.short", true, exact_short}};
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cuprim/cuprim.hpp>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "report.hpp"
 #include "workload.hpp"
@@ -45,6 +46,9 @@ __device__ double widen(T value) {
 
 template <class Index, class T>
 struct problem {
+  /// Allows for one rounding to `T`, and for the error of the check's own doubles.
+  static constexpr double rounding = sizeof(T) == 8 ? 1e-11 : sizeof(T) == 4 ? 1e-7 : 0x1p-8;
+
   problem(const cuprim::gpu& executor, const cell& workload)
       : gpu(executor),
         shape(workload),
@@ -76,7 +80,8 @@ struct problem {
       double2 sum{};
       for (std::size_t i = b; i < copies * bins; i += bins)
         sum = {sum.x + want[i].x, sum.y + want[i].y};
-      return fabs(widen(got[b]) - sum.x) <= epsilon * sum.y;
+      const bool overflows = std::is_same_v<T, __half> && fabs(sum.x) >= 65520;
+      return overflows ? isinf(widen(got[b])) : fabs(widen(got[b]) - sum.x) <= epsilon * sum.y;
     });
     return seconds(gpu, run);
   }
@@ -86,8 +91,19 @@ struct problem {
   }
 
   double exact_seconds() {
-    return checked_seconds(sizeof(T) == 8 ? 1e-12 : 1e-7,
-                           [&] { cuprim::scatter_add_exact(gpu, indices, values, out); });
+    return checked_seconds(rounding, [&] { cuprim::scatter_add_exact(gpu, indices, values, out); });
+  }
+
+  /// `timed()` on each kind of values, under the kind's name. It leaves the values as they were.
+  std::vector<timing> on_each_kind(const std::function<double()>& timed) {
+    std::vector<timing> all;
+    for (const test::value_kind kind : test::value_kinds) {
+      cuprim::generate(gpu, values,
+                       values_of_kind{kind, std::is_same_v<T, __half> ? 65504 : HUGE_VAL});
+      all.push_back({test::value_kind_names[static_cast<int>(kind)], timed()});
+    }
+    cuprim::generate(gpu, values, normal_values{});
+    return all;
   }
 
   double atomic_add_seconds() {

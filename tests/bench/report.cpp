@@ -21,6 +21,14 @@ double row::best(const std::vector<std::string>& names) const {
   return least;
 }
 
+row slowest_kind(const std::string& name, std::vector<timing> peers,
+                 const std::vector<timing>& kinds) {
+  double slowest = 0;
+  for (const timing& kind : kinds) slowest = std::max(slowest, kind.seconds);
+  peers.insert(peers.end(), kinds.begin(), kinds.end());
+  return {name, slowest, peers};
+}
+
 void report::add(row result) {
   const auto is_missing = [](const timing& peer) { return std::isinf(peer.seconds); };
   result.peers.erase(std::remove_if(result.peers.begin(), result.peers.end(), is_missing),
@@ -72,6 +80,14 @@ std::string bound_text(const char* relation, double bound) {
 }
 
 }  // namespace
+
+void report::ratios_at_most(const std::string& timed, const std::string& peer, double mean,
+                            double most) {
+  at_most(timed + ": mean time over " + peer + "'s", mean_speedup({timed}) / mean_speedup({peer}),
+          mean);
+  at_most(timed + ": most time over " + peer + "'s",
+          greatest([&](const row& each) { return each.best({timed}) / each.best({peer}); }), most);
+}
 
 void report::at_least(const std::string& name, double value, double bound) {
   judge({name, value, bound_text("at least ", bound), value >= bound});

@@ -23,6 +23,10 @@ struct row {
   [[nodiscard]] double best(const std::vector<std::string>& names) const;
 };
 
+/// A row whose own time is the slowest of `kinds`, which follow the `peers`.
+row slowest_kind(const std::string& name, std::vector<timing> peers,
+                 const std::vector<timing>& kinds);
+
 struct verdict {
   std::string name;
   double value;
@@ -47,6 +51,8 @@ class report {
   /// The most that cuprim lags `peer`, over the larger of 3 us and `share` of the peer's time.
   [[nodiscard]] double greatest_lag(const std::string& peer, double share) const;
 
+  /// Judges the mean and the greatest of the time named `timed` over that named `peer`.
+  void ratios_at_most(const std::string& timed, const std::string& peer, double mean, double most);
   void at_least(const std::string& name, double value, double bound);
   void at_most(const std::string& name, double value, double bound);
   void note(const std::string& name, double value);

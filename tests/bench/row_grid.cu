@@ -59,6 +59,16 @@ struct row_problem {
     return flat.checked_seconds(2e-6, [&] { scatter(); });
   }
 
+  row exactly() {
+    const auto run = [&] {
+      cuprim::scatter_add_exact(gpu, indices, cuprim::rows(flat.values, width),
+                                cuprim::rows(flat.out, width));
+    };
+    return slowest_kind(name(), {{"scatter_add", rows_seconds()}}, flat.on_each_kind([&] {
+      return flat.checked_seconds(flat.rounding, run);
+    }));
+  }
+
   template <class Vector>
   double atomics_seconds() {
     constexpr unsigned n = sizeof(Vector) / sizeof(float);
@@ -116,6 +126,20 @@ void row_grid(report& results) {
                   1 / results.least_speedup({"plain", "vector", "flattened"}), 1.15);
 }
 
+void exact_rows(report& results, std::initializer_list<unsigned> widths, double mean) {
+  for (const unsigned width : widths) {
+    for (const pattern kind : {pattern::uniform, pattern::skewed, pattern::sorted}) {
+      for (const std::size_t bins : {256U, 1U << 14U, width <= 16 ? 1U << 20U : 1U << 16U})
+        results.add(row_problem({kind, bins, grid_elements / width}, width).exactly());
+    }
+  }
+  for (const char* const kind : test::value_kind_names)
+    results.ratios_at_most(kind, "scatter_add", mean, 3);
+}
+
+void exact_narrow_rows(report& results) { exact_rows(results, {2, 3, 6, 16}, 2); }
+void exact_wide_rows(report& results) { exact_rows(results, {48, 128, 1024}, 3); }
+
 /// Between and beyond the grid's shapes.
 void other_rows(report& results) {
   sweep_rows(results, {5, 12, 20, 33, 47}, {3000, 200'000});
@@ -150,6 +174,8 @@ void short_rows(report& results) {
 }
 
 const registration row_grid_suites{{"rows.grid", true, row_grid},
+                                   {"exact.narrow_rows", true, exact_narrow_rows},
+                                   {"exact.wide_rows", true, exact_wide_rows},
                                    {"rows.others", true, other_rows},
                                    {"rows.single", true, single_column},
                                    {"rows.short", true, short_rows}};

@@ -9,28 +9,69 @@
 namespace bench {
 namespace {
 
-/// Segments of `length(b)` elements each, until the elements run out.
+struct own_position {
+  __device__ int operator()(std::size_t i) const { return static_cast<int>(i); }
+};
+
+/// Segments of `length(b)` rows each, until the grid's elements run out.
+template <class T>
+struct segment_problem {
+  template <class Length>
+  segment_problem(Length length, unsigned row_width)
+      : width(row_width),
+        offsets(gpu, ends_of(length)),
+        flat(gpu, {pattern::sorted, (offsets.size() - 1) * width, grid_elements}) {
+    const auto cells = cuprim::computed<int>(flat.out.size(), own_position{});
+    cuprim::gather(gpu, cuprim::segments(offsets), cuprim::rows(cells, width),
+                   cuprim::rows(flat.indices, width));
+  }
+
+  double plain_seconds() {
+    return flat.checked_seconds(std::max(2e-6, flat.rounding), [&] {
+      on_rows([&](auto&&... all) { cuprim::scatter_add(gpu, all...); });
+    });
+  }
+
+  row exactly(const std::string& name) {
+    const auto run = [&] {
+      on_rows([&](auto&&... all) { cuprim::scatter_add_exact(gpu, all...); });
+    };
+    return slowest_kind(name, {{"scatter_add", plain_seconds()}}, flat.on_each_kind([&] {
+      return flat.checked_seconds(flat.rounding, run);
+    }));
+  }
+
+  template <class Call>
+  void on_rows(Call call) {
+    if (width == 1) return call(cuprim::segments(offsets), flat.values, flat.out);
+    if constexpr (sizeof(T) == 4)
+      call(cuprim::segments(offsets), cuprim::rows(flat.values, width),
+           cuprim::rows(flat.out, width));
+  }
+
+  template <class Length>
+  [[nodiscard]] std::vector<int> ends_of(Length length) const {
+    const std::size_t rows = grid_elements / width;
+    std::vector<int> ends{0};
+    while (ends.back() < static_cast<int>(rows))
+      ends.push_back(static_cast<int>(std::min(ends.back() + length(ends.size()), rows)));
+    return ends;
+  }
+
+  cuprim::gpu gpu;
+  unsigned width;
+  cuprim::device_buffer<int> offsets;
+  problem<int, T> flat;  // the same work element by element, which checks the result
+};
+
 template <class Length>
 row segment_sums(const std::string& name, Length length) {
-  std::vector<int> ends{0};
-  while (ends.back() < static_cast<int>(grid_elements))
-    ends.push_back(static_cast<int>(std::min(ends.back() + length(ends.size()), grid_elements)));
-  const cuprim::gpu gpu;
-  const cuprim::device_buffer<int> offsets(gpu, ends);
-  problem<int, float> p(gpu, {pattern::sorted, ends.size() - 1});
-  cuprim::gather(gpu, cuprim::segments(offsets),
-                 cuprim::computed<int>(p.out.size(), [] __device__(std::size_t b) { return b; }),
-                 p.indices);
-  const auto plain = [&] { cuprim::scatter_add(gpu, cuprim::segments(offsets), p.values, p.out); };
-  const auto exact = [&] {
-    cuprim::scatter_add_exact(gpu, cuprim::segments(offsets), p.values, p.out);
-  };
+  segment_problem<float> p(length, 1);
   return {name,
-          p.checked_seconds(2e-6, plain),
-          {{"floor", read_floor_seconds(gpu, grid_elements * sizeof(float))},
-           {"CUB segmented", cub_segmented_seconds(gpu, p.values, offsets)},
-           {"CUB by key", cub_by_key_seconds(gpu, p.indices, p.values)},
-           {"exact", p.checked_seconds(1e-7, exact)}}};
+          p.plain_seconds(),
+          {{"floor", read_floor_seconds(p.gpu, grid_elements * sizeof(float))},
+           {"CUB segmented", cub_segmented_seconds(p.gpu, p.flat.values, p.offsets)},
+           {"CUB by key", cub_by_key_seconds(p.gpu, p.flat.indices, p.flat.values)}}};
 }
 
 struct even_lengths {
@@ -66,6 +107,37 @@ void segment_lengths(report& results) {
   results.add(segment_sums("8M empty and 16 long", mostly_empty{}));
   results.at_most("greatest time over the better of CUB's",
                   1 / results.least_speedup({"CUB segmented", "CUB by key"}), 1.1);
+}
+
+template <class T>
+void add_exact_lengths(report& results, const std::string& type) {
+  for (const std::size_t mean : {4, 32, 1024, 65536}) {
+    results.add(segment_problem<T>(even_lengths{mean}, 1)
+                    .exactly(type + ", mean length " + std::to_string(mean)));
+  }
+  results.add(
+      segment_problem<T>(fixed_length{grid_elements / 8}, 1).exactly(type + ", 8 segments"));
+  results.add(segment_problem<T>(power_law_lengths{}, 1).exactly(type + ", power law"));
+}
+
+void exact_float_segments(report& results) {
+  add_exact_lengths<float>(results, "float");
+  for (const char* const kind : test::value_kind_names)
+    results.ratios_at_most(kind, "scatter_add", 1.7, 1.7);
+}
+
+void exact_other_segments(report& results) {
+  add_exact_lengths<double>(results, "double");
+  add_exact_lengths<__nv_bfloat16>(results, "bf16");
+  for (const unsigned width : {2, 16, 128}) {
+    for (const std::size_t mean : {4, 256}) {
+      results.add(
+          segment_problem<float>(even_lengths{mean}, width)
+              .exactly("x " + std::to_string(width) + ", mean length " + std::to_string(mean)));
+    }
+  }
+  for (const char* const kind : test::value_kind_names)
+    results.ratios_at_most(kind, "scatter_add", 3, 3);
 }
 
 row uneven_counts(const std::string& spacing, const std::vector<float>& limits) {
@@ -107,6 +179,8 @@ void uneven_edges(report& results) {
 }
 
 const registration segment_suites{{"segments.lengths", true, segment_lengths},
+                                  {"exact.segments.float", true, exact_float_segments},
+                                  {"exact.segments.others", true, exact_other_segments},
                                   {"binned.edges", true, uneven_edges}};
 
 }  // namespace

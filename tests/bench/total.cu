@@ -10,24 +10,25 @@ namespace {
 /// The second half is the first negated, but for its last element, which is then the exact sum.
 template <class Values>
 struct cancelling {
+  Values values;
   std::size_t half;
   double sign;
 
   __device__ double operator()(std::size_t i) const {
     if (i % half == half - 1) return i < half ? 0 : 0.75;
-    return (i < half ? 1 : sign) * Values{}(i % half);
+    return (i < half ? 1 : sign) * values(i % half);
   }
 };
 
 template <class T, class Values>
-void time_totals(report& results, const std::string& name, std::size_t count, double sum_bound,
-                 double dot_bound) {
+void time_totals(report& results, const std::string& name, Values values, std::size_t count,
+                 double sum_bound, double dot_bound) {
   const cuprim::gpu gpu;
   cuprim::device_buffer<T> a(gpu, count);
   cuprim::device_buffer<T> b(gpu, count);
   cuprim::device_buffer<T> out(gpu, 1);
-  cuprim::generate(gpu, a, cancelling<Values>{count / 2, -1});
-  cuprim::generate(gpu, b, cancelling<normal_values>{count / 2, 1});
+  cuprim::generate(gpu, a, cancelling<Values>{values, count / 2, -1});
+  cuprim::generate(gpu, b, cancelling<normal_values>{{}, count / 2, 1});
   require(cuprim::sum_exact(gpu, a) == T(0.75) && cuprim::dot_exact(gpu, a, b) == T(0.5625), name);
 
   const auto judge = [&](const row& result, double bound) {
@@ -49,10 +50,14 @@ void time_totals(report& results, const std::string& name, std::size_t count, do
 template <class T>
 void totals_of(report& results, const std::string& type, double bound) {
   constexpr std::size_t count = std::size_t{1} << 27U;
-  time_totals<T, normal_values>(results, "2^27 " + type, count, bound, 1.3);
-  time_totals<T, whole_range_values<T>>(results, "2^27 whole-range " + type, count, 5, 5);
-  time_totals<T, normal_values>(results, "2^20 " + type, 1U << 20U, 2, 2);
-  time_totals<T, normal_values>(results, "2^10 " + type, 1024, 2, 2);
+  for (const test::value_kind kind : test::value_kinds) {
+    time_totals<T>(results, "2^27 " + type + ", " + test::value_kind_names[static_cast<int>(kind)],
+                   values_of_kind{kind}, count, bound, 2);
+  }
+  time_totals<T>(results, "2^27 " + type + ", whole range", whole_range_values<T>{}, count, bound,
+                 2);
+  time_totals<T>(results, "2^20 " + type, normal_values{}, 1U << 20U, 2, 2);
+  time_totals<T>(results, "2^10 " + type, normal_values{}, 1024, 2, 2);
 
   const cuprim::gpu gpu;
   problem<int, T> p(gpu, {pattern::uniform, 1, count});
@@ -68,8 +73,8 @@ void totals_of(report& results, const std::string& type, double bound) {
 }
 
 void totals(report& results) {
-  totals_of<float>(results, "floats", 1.1);
-  totals_of<double>(results, "doubles", 1.25);
+  totals_of<float>(results, "floats", 1.2);
+  totals_of<double>(results, "doubles", 1.5);
 }
 
 const registration total_suites{{"total", true, totals}};

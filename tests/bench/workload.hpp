@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "support/kinds.hpp"
+
 namespace bench {
 
 inline constexpr std::size_t grid_elements = std::size_t{1} << 26U;
@@ -28,6 +30,17 @@ CUPRIM_HOST_DEVICE inline double random_unit(std::uint64_t i, std::uint64_t seed
 struct normal_values {
   CUPRIM_HOST_DEVICE double operator()(std::size_t i) const {
     return sqrt(-2 * log(random_unit(i, 1))) * cos(6.283185307179586 * random_unit(i, 2));
+  }
+};
+
+struct values_of_kind {
+  test::value_kind kind;
+  double greatest = HUGE_VAL;  // for a type that has a short range
+
+  CUPRIM_HOST_DEVICE double operator()(std::size_t i) const {
+    std::uint64_t seed = 10;
+    const double value = test::value_of_kind(kind, [&] { return random_unit(i, ++seed); });
+    return fmax(fmin(value, greatest), -greatest);
   }
 };
 

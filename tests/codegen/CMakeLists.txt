@@ -5,3 +5,5 @@ foreach(sm 75 80 90 100)
 endforeach()
 cuprim_add_test(codegen/ptx bash "${CMAKE_CURRENT_SOURCE_DIR}/ptx.sh"
                 "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}")
+cuprim_add_test(codegen/no_doubles bash "${CMAKE_CURRENT_SOURCE_DIR}/no_doubles.sh"
+                "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}")

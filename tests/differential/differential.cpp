@@ -260,6 +260,14 @@ GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and i
   reach_strategies("scatter_add, int32 indices, int64 into int64", elements(13'000), of_words);
   reach_strategies("fixed_sums, int32 indices, float32 into float32", elements(13'000), of_words);
   reach_strategies("exact_sums, int32 indices, float32 into float32", elements(2'200), of_limbs);
+  const std::vector<outline> owned{{nullptr, pattern::uniform, 20'001, 30'000, 1},
+                                   {nullptr, pattern::skewed, 900'001, 1'000, 1},
+                                   {nullptr, pattern::sorted, 2'000'001, 1'500'000, 1},
+                                   {nullptr, pattern::skewed, 2'000'001, 1'500'000, 1},
+                                   {nullptr, pattern::uniform, 70'001, 2'000'000, 1}};
+  for (const std::string types : {"float32 into float32", "float64 into float64"})
+    reach_strategies("scatter_add_exact, int32 indices, " + types, owned,
+                     {"owners", "buckets", "small_table"});
 
   const std::vector<outline> rows{{nullptr, pattern::uniform, 20'001, 100'000, 6},
                                   {nullptr, pattern::skewed, 200'001, 100, 6},
@@ -268,6 +276,8 @@ GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and i
   reach_strategies(
       "scatter_add of rows, int32 indices, float32 into float32", rows,
       {"direct", "table", "buckets", /* grouping, which has no blocks to name it */ ""});
+  reach_strategies("scatter_add_exact of rows, int32 indices, float32 into float32", rows,
+                   {"owners", "buckets", ""});
 }
 
 GPU_TEST("heavy: the scatter family agrees with a serial reference on long inputs") {

@@ -214,8 +214,8 @@ problem draw_problem(dice& random, const outline& shape, bool may_stray) {
   if (task.is_crowded_sum) values = style::quarters;
 
   // The last row has no padding.
-  const auto extent = [&](std::size_t rows, std::size_t stride) {
-    return rows == 0 ? 0 : (rows - 1) * stride + task.width;
+  const auto extent = [&](std::size_t rows, std::size_t pitch) {
+    return rows == 0 ? 0 : (rows - 1) * pitch + task.width;
   };
   const bool gathers = algorithm.kind == effect::gather;
   task.values = draw_values(random, values, extent(gathers ? task.bins : count, task.value_stride),

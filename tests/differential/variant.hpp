@@ -105,7 +105,15 @@ struct raw_call {
 /// `fused`, its values are a table, from which it gathers items and weights them. One that `waits`
 /// is never captured in a graph, and one that is `quiet` reports no invalid index. A
 /// `total` has one bin, and ignores its indices.
-enum form : unsigned { plain = 0, in_segments = 1, fused = 2, quiet = 4, waits = 8, total = 16 };
+enum form : unsigned {
+  plain = 0,
+  in_segments = 1,
+  fused = 2,
+  quiet = 4,
+  waits = 8,
+  total = 16,
+  unstaged = 32
+};
 
 /// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
 enum class items { elements, rows, triples };

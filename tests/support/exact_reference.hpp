@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "support/float_shapes.hpp"
+#include "support/kinds.hpp"
 #include "support/test.hpp"
 
 namespace test {
 
-/// What `scatter_add_exact` must make of finite data. Invalid indices are skipped.
+/// What `scatter_add_exact` must make of the data. Invalid indices are skipped.
 template <class T, class Index>
 std::vector<T> exact_scatter(std::vector<T> out, const std::vector<Index>& indices,
                              const std::vector<T>& values) {
@@ -40,6 +41,15 @@ std::vector<T> any_finite(std::size_t count, unsigned seed = 1) {
     } while (!std::isfinite(static_cast<double>(value)));
     return value;
   });
+}
+
+template <class T>
+std::vector<T> values_of(value_kind kind, std::size_t count) {
+  std::mt19937_64 random(count);
+  const auto unit = [&] { return (static_cast<double>(random() >> 12U) + 0.5) * 0x1p-52; };
+  const double most = std::ldexp(0.5, shape_of<T>.overflow);
+  return tabulate<T>(
+      count, [&](std::size_t) { return std::clamp(value_of_kind(kind, unit), -most, most); });
 }
 
 template <class T>

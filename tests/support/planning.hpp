@@ -11,9 +11,9 @@ namespace test {
 
 using cuprim::detail::strategy;
 
-inline constexpr const char* strategy_names[] = {"automatic", "direct",  "small_table",
-                                                 "counters",  "table",   "periodic_flush",
-                                                 "passes",    "buckets", "grouping"};
+inline constexpr const char* strategy_names[] = {
+    "automatic",      "direct", "small_table", "counters", "table",
+    "periodic_flush", "passes", "buckets",     "grouping", "owners"};
 
 inline cuprim::detail::device_limits limits_of(const cuprim::gpu& gpu) {
   return cuprim::detail::gpu_internals::limits(gpu);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/atomic/detail/sums_view.hpp>
 
 namespace cuprim {

@@ -182,7 +182,7 @@ GPU_TEST("heavy: more than 2^32 terms in one bin, and an invalid index among the
   CHECK(out.to_host()[0] == static_cast<float>(0x1.fffffep90 * (count - 1)));
 }
 
-GPU_TEST("heavy: 2^24 double bins within 4 GiB of scratch") {
+GPU_TEST("heavy: 2^24 double bins within 1 GiB of scratch") {
   test::counting_resource resource;
   const cuprim::gpu gpu;
   const cuprim::gpu counted{nullptr, resource};
@@ -201,5 +201,5 @@ GPU_TEST("heavy: 2^24 double bins within 4 GiB of scratch") {
   resource.allowed = SIZE_MAX;
   cuprim::scatter_add_exact(counted, keys, in, out);
   CHECK_SAME(out.to_host(), terms);
-  CHECK(resource.peak <= std::size_t{4} << 30U);
+  CHECK(resource.peak <= std::size_t{1} << 30U);
 }

@@ -1,4 +1,5 @@
 // The planner, on the limits of several chips. It needs no GPU.
+#include <cuprim/algorithm/detail/scatter/plan_owners.hpp>
 #include <cuprim/algorithm/detail/scatter/planner.hpp>
 
 #include "support/chips.hpp"
@@ -110,5 +111,32 @@ CPU_TEST("kernels and tables follow the size of the chip") {
     CHECK(wide.launch.shared_bytes + 33 * test::kib >= chip.limits.max_shared_bytes);
     CHECK(wide.block.settled == strategy::automatic);
     CHECK(plan(floats, 1 << 26, 256).block.settled == strategy::table);
+  }
+}
+
+CPU_TEST("plans for owners keep within each chip, and cover every bin and item") {
+  std::mt19937_64 random(1);
+  for (const test::chip& chip : test::chips) {
+    for (int round = 0; round < 20'000; ++round) {
+      const auto size = [&](unsigned bits) {
+        return 1 + (random() >> (64 - bits) >> random() % bits);
+      };
+      const bool is_double = round % 2 == 0;
+      const detail::owner_request request{size(32), size(28), size(7), is_double ? 68U : 11U,
+                                          is_double ? 536U : 80U};
+      const auto plan = detail::plan_owners(chip.limits, request);
+      if (!plan) continue;
+      INFO(chip.name, ": ", request.count, " into ", request.bins, ", width ", request.width);
+      REQUIRE(4 * plan->table_words + 16 <= chip.limits.max_shared_bytes);
+      REQUIRE(plan->table_words / request.planes / 32 * 32 >=
+              request.width + detail::hot_slots(request.width));
+      REQUIRE(std::size_t{plan->buckets} * plan->bucket_bins >= request.bins);
+      REQUIRE((plan->buckets <= detail::max_buckets && plan->bucket_bins <= 65'536));
+      if (!plan->sorts) continue;
+      REQUIRE((plan->most_split == plan->buckets ||
+               (plan->most_split + 1) * (plan->most_owned + std::size_t{1}) > request.count));
+      REQUIRE(plan->most_split * request.width * plan->bucket_bins * request.total_bytes <=
+              detail::tuning::max_shared_limb_bytes);
+    }
   }
 }

@@ -55,9 +55,7 @@ GPU_TEST("each strategy can be forced, on this card and within smaller ones' lim
       if (forced == test::strategy::counters) continue;
       CHECK(strategies_for(watched, job_kind::sum, indices, bins) == name);
       if (forced == test::strategy::direct) continue;
-      // The few terms that lie outside the band are a short scatter of their own.
-      CHECK(strategies_for(watched, job_kind::exact_sum, indices, bins) ==
-            (forced == test::strategy::small_table ? name : "small_table " + name));
+      CHECK(strategies_for(watched, job_kind::exact_sum, indices, bins) == name);
     }
   }
 }

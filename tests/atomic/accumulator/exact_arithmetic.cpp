@@ -1,6 +1,6 @@
 // The pieces of an exact sum against big integers: every case of formats small enough for that, and
 // every boundary of gap and headroom in the real ones.
-#include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
 
 #include "support/float_shapes.hpp"
 #include "support/test.hpp"
@@ -142,17 +142,11 @@ void check_digits() {
       test::big_sum sum;
       sum.add(whole, shape.least + shift);
 
-      // Whatever carries are passed back must go into the next digit.
-      for (const int carry : {-1, 0, 1}) {
-        test::big_sum error = sum;
-        int calls = 0;
-        each.for_each_digit([&](int limb, std::int32_t digit) {
-          const int passed = calls++ < 2 ? carry : 0;
-          error.add(passed * (__int128_t{1} << 32U) - digit, shape.least + 32 * limb);
-          return passed;
-        });
-        REQUIRE_MESSAGE(error.is_zero(), "wrong digits, with carries of ", carry);
-      }
+      test::big_sum error = sum;
+      detail::add_digits(whole, shift, [&](int limb, std::int32_t digit) {
+        error.add(-__int128_t{digit}, shape.least + 32 * limb);
+      });
+      REQUIRE_MESSAGE(error.is_zero(), "wrong digits");
 
       // A sum has room for 2^41 of the greatest value.
       if (std::fabs(sum.rounded({64, shape.least, 2000})) > std::ldexp(1.0L, shape.overflow + 41))

@@ -109,6 +109,17 @@ __device__ void report_first_lane(const index_reporter& reporter, const Indices&
   if (static_cast<int>(lane_id()) != __ffs(static_cast<int>(offenders)) - 1) return;
   detail::checked_bin(indices, position, bins, reporter);
 }
+
+/// The whole block calls it, once its work is done. Only if some thread `met_one` does it look for
+/// where among `positions` an invalid index was.
+template <class Indices>
+__device__ void report_invalid_among(const index_reporter& reporter, const Indices& indices,
+                                     slice positions, std::size_t bins, bool met_one) {
+  if (reporter.record == nullptr || __syncthreads_or(met_one) == 0) return;
+  std::size_t i = positions.begin + threadIdx.x;
+  while (i < positions.end && detail::is_below(detail::element(indices, i), bins)) i += blockDim.x;
+  detail::report_first_lane(reporter, indices, i < positions.end ? i : indices.size(), bins);
+}
 #endif
 
 }  // namespace detail

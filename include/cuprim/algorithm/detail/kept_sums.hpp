@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/accumulator/choose.hpp>
 #include <cuprim/algorithm/detail/source/host_read.hpp>
 #include <cuprim/algorithm/detail/total/run.hpp>
 #include <cuprim/algorithm/scatter.hpp>
@@ -58,7 +59,7 @@ struct merge_word {
 template <class Accumulator>
 class kept_sums {
   using term = typename Accumulator::term;
-  static constexpr bool is_exact = Accumulator::max_terms != SIZE_MAX;
+  static constexpr bool is_exact = detail::is_exact<Accumulator>;
 
  public:
   kept_sums(kept_sums&& other) noexcept : accumulator_(other.accumulator_) {

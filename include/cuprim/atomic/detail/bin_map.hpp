@@ -2,7 +2,6 @@
 //
 //   word            the type that a total is made of
 //   may_drop        whether some bins have no total here, so that their updates are dropped
-//   is_open()       with `may_drop`: false if every bin is dropped, which only a kernel can tell
 //   map(bin)        the `total_ref` of a valid bin; safe from any thread
 #pragma once
 

@@ -27,14 +27,6 @@ struct destination {
   Accumulator accumulator;
   Bins bins;
 
-  /// See `accumulator_defaults::start`.
-  CUPRIM_HOST_DEVICE bool start() {
-    if constexpr (Bins::may_drop) {
-      if (!bins.is_open()) return false;
-    }
-    return accumulator.start();
-  }
-
   /// Updates a bin atomically.
   CUPRIM_HOST_DEVICE void commit(std::size_t bin, const partial& value) const {
     const auto total = bins(bin);

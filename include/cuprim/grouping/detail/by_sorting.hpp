@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/elementwise.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
+#include <cuprim/atomic/detail/exact/round.hpp>
 #include <cuprim/grouping/detail/by_prefix.hpp>
 #include <cuprim/grouping/detail/key_ranks.hpp>
 #include <cuprim/grouping/detail/pair_sorter.hpp>

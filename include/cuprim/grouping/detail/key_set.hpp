@@ -6,7 +6,7 @@
 #include <cuprim/algorithm/detail/source/source.hpp>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
+#include <cuprim/atomic/detail/exact/round.hpp>
 #include <cuprim/atomic/warp_atomic.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
 

@@ -6,7 +6,7 @@
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
+#include <cuprim/atomic/detail/exact/round.hpp>
 #include <cuprim/grouping/detail/pair_sorter.hpp>
 #include <memory>
 #include <utility>

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cuprim/atomic/detail/accumulator/exact.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
+#include <cuprim/atomic/detail/exact/estimate.hpp>
 #include <cuprim/core/span.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/gpu.hpp>
@@ -13,6 +14,25 @@ namespace cuprim::detail {
 
 /// The operation of `scatter_add_exact`.
 struct exact_add {};
+
+template <class Accumulator>
+inline constexpr bool is_exact = false;
+template <class T, class Term>
+inline constexpr bool is_exact<exact_accumulator<T, Term>> = true;
+
+/// `value` as an exact `Accumulator` takes it: a float as it is, and anything else as its term.
+template <class Accumulator, class Value>
+CUPRIM_HOST_DEVICE auto exact_value(const Value& value) {
+  return detail::convert<std::conditional_t<is_float<Value>, Value, typename Accumulator::term>>(
+      value);
+}
+
+#ifdef __CUDACC__
+/// Has doubles only if the terms or the output do.
+template <class Accumulator, class Out>
+using estimate_for = sum_estimate<
+    std::conditional_t<is_one_of<double, typename Accumulator::term, Out>, double, float>>;
+#endif
 
 /// The narrowest exact sums that lose nothing of a `Value` or a `T`.
 template <class T, class Value>
@@ -39,10 +59,10 @@ auto choose_accumulator([[maybe_unused]] Op op) {
   } else if constexpr ((std::is_same_v<Op, op::add> && is_integer<T> && is_float<Value>) ||
                        (sums_in_floats<plain> && std::is_same_v<Executor, cpu>)) {
     return reduce_accumulator<double, Op>{};
-  } else if constexpr (std::is_same_v<Executor, gpu>) {
-    return plain(op);
+  } else if constexpr (sums_in_floats<plain> && !std::is_same_v<Executor, gpu>) {
+    return reduce_accumulator<float, Op, double>{};
   } else {
-    return detail::for_long_sums(plain(op));
+    return plain(op);
   }
 }
 

@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/accumulator/choose.hpp>
-#include <cuprim/algorithm/detail/aggregate/exact_array.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/aggregate/tally.hpp>
 #include <cuprim/algorithm/detail/aggregate/totals.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/owners/launcher.hpp>
 #include <cuprim/algorithm/detail/scatter/grouping/choice.hpp>
 #include <cuprim/algorithm/detail/scatter/grouping/grouped.hpp>
 #include <optional>
@@ -43,11 +43,6 @@ class tally_in_place {
 /// For any other: the totals are made in scratch memory, and then folded into the output.
 template <class Executor, class Accumulator, class Values, class Out>
 class tally_in_scratch {
-  static constexpr bool surveys = can_survey<Executor, Accumulator, Values>;
-  using finisher = decltype(detail::with_survey<surveys>(
-      std::declval<const Executor&>(), std::declval<const Accumulator&>(),
-      std::declval<const Values&>(), 0, nullptr, nullptr));
-
  public:
   tally_in_scratch(const Executor& executor, const Accumulator& accumulator, const Values& values,
                    const Out& out)
@@ -63,10 +58,8 @@ class tally_in_scratch {
     end_part(executor, 0);
   }
 
-  /// See `with_survey` for the gate.
   template <class Input>
-  void run_alone(const Executor& executor, const Input& input, const limb_survey* gate = nullptr) {
-    gate_ = gate;
+  void run_alone(const Executor& executor, const Input& input) {
     const std::size_t width = detail::greater(detail::width_of(values_), 1);
     for (std::size_t part = 0; part < totals_.parts(); ++part) {
       const slice cells = totals_.cells_in_part(part);
@@ -77,34 +70,20 @@ class tally_in_scratch {
   }
 
  private:
-  [[nodiscard]] auto gated(std::size_t part) const {
-    auto to = totals_.part(part);
-    if (gate_ != nullptr) to.bins.gate = &gate_->end;
-    return to;
-  }
-
-  auto begin_part(const Executor& executor, std::size_t part) {
-    const auto to = gated(part);
-    if (part == 0) {
-      finisher_.emplace(detail::with_survey<surveys>(executor, to.accumulator, values_,
-                                                     totals_.size(), totals_.spare(), gate_));
-    }
-    const bool cleared = detail::clear_surveyed(executor, *finisher_, to.bins.words, to.bins.count);
-    totals_.clear(executor, part, !cleared);
-    return detail::make_field(to, values_, detail::width_of(values_));
+  auto begin_part(const Executor& executor, std::size_t part) const {
+    totals_.clear(executor, part);
+    return detail::make_field(totals_.part(part), values_, detail::width_of(values_));
   }
 
   void end_part(const Executor& executor, std::size_t part) const {
-    const finish_totals<finisher, cells_in<Out>> finish{{*finisher_, gated(part).bins},
-                                                        detail::cells_of(out_)};
+    const finish_totals<Executor, Accumulator, cells_in<Out>> finish{totals_.part(part),
+                                                                     detail::cells_of(out_)};
     detail::run_for_each(executor, finish.threads(), finish);
   }
 
   Values values_;
   Out out_;
   scratch_totals<Executor, Accumulator> totals_;
-  std::optional<finisher> finisher_;
-  const limb_survey* gate_ = nullptr;
 };
 
 template <class Executor, class Accumulator, class Values, class Out>
@@ -116,15 +95,13 @@ using scattered_tally = std::conditional_t<scratch_total_bytes<Accumulator, Out>
 template <class Executor, class Accumulator, class Values, class Out>
 class tally_of_wide_rows {
   using scattered = scattered_tally<Executor, Accumulator, Values, Out>;
-  using long_accumulator = decltype(detail::for_long_sums(std::declval<const Accumulator&>()));
 
  public:
   tally_of_wide_rows(const Executor& executor, const Accumulator& accumulator, const Values& values,
-                     const Out& out)
-      : values_(values) {
+                     const Out& out) {
     if (values.size() <= max_grouped_rows &&
         detail::prefers_grouping<Accumulator>(executor, values, out)) {
-      grouped_.emplace(executor, detail::for_long_sums(accumulator), values.size(), out);
+      grouped_.emplace(executor, accumulator, values, out);
     } else {
       scattered_.emplace(executor, accumulator, values, out);
     }
@@ -140,28 +117,56 @@ class tally_of_wide_rows {
   template <class Input>
   void run_alone(const Executor& executor, const Input& input) {
     if (scattered_) return scattered_->run_alone(executor, input);
-    grouped_->run(executor, input.indices, values_, input.reporter);
+    grouped_->run(executor, input.indices, input.reporter);
   }
 
  private:
-  Values values_;
   std::optional<scattered> scattered_;
-  std::optional<grouped_scatter<Executor, long_accumulator, Out>> grouped_;
+  std::optional<grouped_scatter<Executor, Accumulator, Values, Out>> grouped_;
 };
+
+template <class Executor, class Accumulator, class Values, class Out>
+using general_tally = std::conditional_t<detail::may_group<Executor, Values>(),
+                                         tally_of_wide_rows<Executor, Accumulator, Values, Out>,
+                                         scattered_tally<Executor, Accumulator, Values, Out>>;
+
+#ifdef __CUDACC__
+/// An exact sum of floats on `gpu`, by blocks that own their bins wherever there is a plan and the
+/// memory for that.
+template <class Accumulator, class Values, class Out>
+class exact_passes {
+ public:
+  exact_passes(const gpu& executor, const Accumulator& accumulator, const Values& values,
+               const Out& out)
+      : owners_(owners::take(executor, values, out)) {
+    if (!owners_) general_.emplace(executor, accumulator, values, out);
+  }
+
+  template <class Input>
+  void run_alone(const gpu& executor, const Input& input) {
+    owners_ ? owners_->run(executor, input.indices, input.reporter)
+            : general_->run_alone(executor, input);
+  }
+
+ private:
+  using owners = owned_scatter<typename Accumulator::wide, Values, Out>;
+
+  std::optional<owners> owners_;
+  std::optional<general_tally<gpu, Accumulator, Values, Out>> general_;
+};
+#endif
 
 template <class Executor, class Accumulator, class Values, class Out>
 auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
-  if constexpr (detail::may_group<Executor, Values>()) {
-    return tally_of_wide_rows<Executor, Accumulator, Values, Out>(executor, accumulator, values,
-                                                                  out);
 #ifdef __CUDACC__
-  } else if constexpr (has_exact_shortcuts<Executor, Accumulator, Values, Out>) {
-    return exact_array_tally<tally_in_scratch<gpu, Accumulator, Values, Out>, Values, Out>(
-        executor, values, out);
+  if constexpr (std::is_same_v<Executor, gpu> && is_exact<Accumulator> &&
+                is_float<typename Values::value_type>) {
+    return tally_apart<exact_passes<Accumulator, Values, Out>>(executor, accumulator, values, out);
+  } else
 #endif
-  } else {
-    return scattered_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
+  {
+    return general_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
   }
 }
 

@@ -62,5 +62,22 @@ void run_tallies(const Executor& executor, const Input& input, Tallies&... talli
   (tallies.run_alone(executor, input), ...);
 }
 
+/// Makes a tally of `Passes`, which has only `run_alone`, and does not keep others from sharing a
+/// pass.
+template <class Passes>
+struct tally_apart : Passes {
+  using Passes::Passes;
+
+  [[nodiscard]] bool can_share_pass() const { return true; }
+  template <class Executor>
+  std::tuple<> begin(const Executor& /*executor*/) const {
+    return {};
+  }
+  template <class Executor, class Input>
+  void end(const Executor& executor, const Input& input) {
+    this->run_alone(executor, input);
+  }
+};
+
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

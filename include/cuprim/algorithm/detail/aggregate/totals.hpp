@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/bin_map/scratch_bins.hpp>
-#include <cuprim/algorithm/detail/scatter/gpu/limb_survey.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/scatter/tuning.hpp>
 #include <cuprim/algorithm/detail/scratch.hpp>
@@ -15,7 +14,7 @@
 
 namespace cuprim::detail {
 
-/// Scratch is one array of these: the directory, a word for the limb survey, and then the totals.
+/// Scratch is one array of these: the directory, and then the totals.
 struct alignas(16) scratch_unit {
   unsigned char bytes[16];
 };
@@ -36,12 +35,13 @@ struct blank_unit {
 };
 
 /// Folds totals into the output.
-template <class Accumulator, class Cells>
+template <class Executor, class Accumulator, class Cells>
 struct finish_totals {
   using word = typename Accumulator::word;
-  /// A total of one word is so little work that a thread must have several in flight to keep memory
-  /// busy. They lie a warp's width apart, so that each load and store coalesces.
-  static constexpr int each = Accumulator::words == 1 ? 4 : 1;
+  /// A total of one word is so little work that a GPU thread must have several in flight to keep
+  /// memory busy. They lie a warp's width apart, so that each load and store coalesces.
+  static constexpr int each =
+      Accumulator::words == 1 && Executor::memory_space == space::device ? 4 : 1;
   static constexpr std::size_t lanes = 32;
 
   destination<Accumulator, scratch_bins<word>> from;
@@ -54,7 +54,6 @@ struct finish_totals {
   CUPRIM_HOST_DEVICE void operator()(std::size_t thread) const {
     const scratch_bins<word>& totals = from.bins;
     if constexpr (each == 1) {
-      if (!totals.is_open()) return;
       const std::size_t bin =
           thread < totals.count ? totals.directory.bin_at(totals.first + thread) : no_bin;
       if (bin != no_bin) from.accumulator.finish({totals.words + thread, totals.count}, out[bin]);
@@ -126,27 +125,16 @@ class scratch_totals {
     return directory_.is_hashed() ? all_bins : slice{number * each_, (number + 1) * each_};
   }
 
-  /// Room for a limb survey.
-  [[nodiscard]] void* spare() const { return units_ + directory_units(); }
-
   /// Readies a part. The directory is emptied for the first, and then kept.
-  void clear(const Executor& executor, std::size_t number, bool totals_too = true) const {
+  void clear(const Executor& executor, std::size_t number) const {
     const std::size_t kept = number == 0 ? 0 : head();
-    const std::size_t end = totals_too ? memory_.size() : detail::greater(kept, directory_units());
-    detail::run_transform(
-        executor, units_ + kept, end - kept,
-        blank_unit<Accumulator>{accumulator_, number == 0 ? directory_units() : 0}, positions{});
+    detail::run_transform(executor, units_ + kept, memory_.size() - kept,
+                          blank_unit<Accumulator>{accumulator_, head() - kept}, positions{});
   }
 
  private:
-  [[nodiscard]] std::size_t directory_units() const {
-    return directory_.bytes() / sizeof(scratch_unit);
-  }
-
-  /// After a survey, the totals start on a cache line of their own.
-  [[nodiscard]] std::size_t head() const {
-    return directory_units() + (has_limbs<Executor, Accumulator> ? 256 / sizeof(scratch_unit) : 0);
-  }
+  /// The directory's units.
+  [[nodiscard]] std::size_t head() const { return directory_.bytes() / sizeof(scratch_unit); }
 
   /// The head, and then room for all the totals, or for as large a part of them as can be had.
   [[nodiscard]] scratch<scratch_unit, Executor> take(const Executor& executor,

@@ -94,9 +94,6 @@ struct scratch_bins {
   std::size_t count;
   std::size_t first;
   bin_directory directory;
-  const int* gate = nullptr;  // if it points to 0, an earlier kernel has done the work
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_open() const { return gate == nullptr || *gate != 0; }
 
   CUPRIM_HOST_DEVICE total_ref<Word> operator()(std::size_t bin) const {
 #ifdef __CUDA_ARCH__

@@ -45,6 +45,21 @@ inline block_plan plan_one_bucket(const device_limits& chip, slot_sizes slot, un
   return plan;
 }
 
+/// What a block that fills buckets sorts at once.
+struct bucket_tile {
+  unsigned packs;
+  unsigned shared_bytes;
+};
+
+inline bucket_tile plan_bucket_tile(const device_limits& chip, unsigned packs_each,
+                                    unsigned value_bytes) {
+  const unsigned pack_bytes = pack_width * (static_cast<unsigned>(sizeof(unsigned)) + value_bytes);
+  constexpr auto head_bytes = static_cast<unsigned>(sizeof(bucket_tile_head));
+  const unsigned packs =
+      lesser(packs_each * max_buckets, (chip.max_shared_bytes - head_bytes) / pack_bytes / 32 * 32);
+  return {packs, head_bytes + packs * pack_bytes};
+}
+
 /// Offers buckets to the blocks of `plan`, which is for one batch, if they can pay or are forced.
 inline bool add_buckets(const device_limits& chip, const scatter_request& request,
                         scatter_plan& plan) {
@@ -62,11 +77,7 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
   const unsigned shift = bucket_shift(chip, request);
   const auto count = static_cast<unsigned>(ceil_div(width, std::size_t{1} << shift));
   const block_plan each = plan_one_bucket(chip, request.slot, shift);
-  const unsigned pack_bytes =
-      pack_width * (static_cast<unsigned>(sizeof(unsigned)) + request.bucket_value_bytes);
-  constexpr auto head_bytes = static_cast<unsigned>(sizeof(bucket_tile_head));
-  const unsigned tile_packs = lesser(request.bucket_packs * max_buckets,
-                                     (chip.max_shared_bytes - head_bytes) / pack_bytes / 32 * 32);
+  const bucket_tile tile = plan_bucket_tile(chip, request.bucket_packs, request.bucket_value_bytes);
 
   // For each update: the indices are read twice and the values once, and the buckets are written
   // and read once, or more if a bucket takes several passes. Each bin is cleared and flushed.
@@ -74,7 +85,7 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
   const std::size_t fixed = tuning::bucket_launch_cost(chip) + 2 * request.output_bytes() +
                             width * request.slot.bytes / 4;
   const std::size_t cost = 3 * request.bytes_read / 2 + 2 * bytes_each + 6 * (each.passes - 1) +
-                           tuning::run_cost * count / (pack_width * tile_packs) +
+                           tuning::run_cost * count / (pack_width * tile.packs) +
                            fixed / request.count;
   const std::size_t cached = lesser(request.output_bytes(), chip.l2_bytes / 2);
   const std::size_t miss_cost =
@@ -92,7 +103,7 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
                    shift,
                    static_cast<unsigned>(request.threads * cost / miss_cost),
                    static_cast<unsigned>(bears_hot_keys ? 0 : 70 * slotless / width),
-                   tile_packs,
+                   tile.packs,
                    nullptr};
   // That leaves the passes to hot keys, which stay in the cache in larger parts.
   if (block.shape.direct_keys == 0)
@@ -103,7 +114,7 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
       request.count,
       room,
       room * bytes_each + sizeof(bucket_offsets),
-      {plan.launch.blocks, max_buckets, head_bytes + tile_packs * pack_bytes},
+      {plan.launch.blocks, max_buckets, tile.shared_bytes},
       {chip.multiprocessors, request.threads, each.shape.bytes() + tuning::spare_shared_bytes},
       each,
       round_up(each.passes * (4096 + each.shape.bytes() / 16), bucket_alignment),

@@ -152,7 +152,8 @@ inline bool counters_can_run(const device_limits& chip, const scatter_request& r
 inline scatter_plan plan_scatter(const device_limits& chip, const scatter_request& request,
                                  strategy forced = strategy::automatic) {
   const std::size_t share = ceil_div(request.count, chip.multiprocessors);
-  if (forced == strategy::grouping || (forced == strategy::direct && !request.has_direct()) ||
+  if (forced == strategy::grouping || forced == strategy::owners ||
+      (forced == strategy::direct && !request.has_direct()) ||
       (forced == strategy::small_table && request.count >= max_per_block / 2) ||
       (forced == strategy::counters && !counters_can_run(chip, request)) ||
       (forced == strategy::buckets && !buckets_can_run(request))) {

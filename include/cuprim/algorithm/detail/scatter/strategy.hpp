@@ -30,6 +30,7 @@ enum class strategy : unsigned {
   passes,          // the same, with a pass over the input for each part of the bins
   buckets,         // updates are sorted by bin into buckets, each with a table of its own
   grouping,        // wide rows are listed by bin, and each list is totalled in registers
+  owners,          // exact sums, in the limbs of the block that owns their bins
 };
 
 template <class Launcher, class Job, class = void>

@@ -164,25 +164,21 @@ inline std::size_t min_bucket_updates(const device_limits& chip) {
   return std::size_t{96} * 1024 * chip.multiprocessors;
 }
 
-/// A survey reads the values once more, and takes two more launches.
-inline bool survey_pays(const device_limits& chip, std::size_t totals_bytes,
-                        std::size_t value_bytes) {
-  return totals_bytes >= value_bytes + bucket_launch_cost(chip) / 6;
-}
-
 // Exact sums
 
-/// Where each block owns some bins, it reads every index, so the input must be short.
-inline constexpr std::size_t max_owned_updates = 32768;
-inline constexpr std::size_t max_owned_bytes = 48 * std::size_t{1024};
-
-/// A band takes about five more launches than limbs do. It saves a little on each update, far more
-/// if a table of limbs could not hold every bin, and the clearing and rounding of the limbs.
-inline bool band_pays(const device_limits& chip, std::size_t count, std::size_t value_bytes,
-                      std::size_t totals_bytes) {
-  const std::size_t saved_each = totals_bytes / 2 > usual_table_bytes(chip) ? 16 : value_bytes;
-  return count * saved_each + totals_bytes >= bucket_launch_cost(chip) * 2 / 3;
-}
+/// Up to this many terms, each block can afford to read them all, and pick out its own.
+inline constexpr std::size_t max_reread_terms = 65536;
+/// A table must hold a few whole rows. Wider ones gain more from grouping.
+inline constexpr std::size_t max_owned_width = 64;
+/// Fetching a narrower row by its position would waste most of a sector, so buckets hold it whole.
+inline constexpr std::size_t max_carried_row_bytes = 12;
+/// Owners round every bin, so with more than this many for each term a hash table is faster.
+inline constexpr std::size_t max_owned_cells_per_term = 16;
+/// Doubles reach more limbs than a table has room for. Plans count on this many planes, which hold
+/// terms that span 250 binades.
+inline constexpr unsigned expected_planes = 12;
+/// A block should get about this many terms, to repay clearing and rounding its table.
+inline constexpr std::size_t min_owned_terms = 8192;
 
 /// A sum of a whole array gets a block for each this many terms, up to one for each multiprocessor.
 inline constexpr std::size_t total_block_terms = 16384;
@@ -191,8 +187,10 @@ inline constexpr std::size_t total_block_terms = 16384;
 
 /// Longer inputs go through the buckets in batches.
 inline constexpr std::size_t max_bucket_bytes = std::size_t{512} << 20U;
+/// For the limbs of buckets that several blocks share. With less, larger buckets go to one block.
+inline constexpr std::size_t max_shared_limb_bytes = std::size_t{320} << 20U;
 /// Totals for more bins than fit in this are made a part at a time.
-inline constexpr std::size_t max_totals_bytes = std::size_t{3} << 29U;
+inline constexpr std::size_t max_totals_bytes = std::size_t{1} << 30U;
 /// Each part reads all of the input, so parts that are very small or very many are refused.
 inline constexpr std::size_t min_totals_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_totals_parts = 256;

@@ -95,7 +95,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class State, class Values, class Out>
 segment_plan plan_segments(const cpu& /*executor*/, const Values& values, const Out& out) {
-  return detail::plan_host_segments(values.size() + out.size(), detail::width_of(values));
+  return detail::plan_host_segments(values.size() + out.size(), detail::width_of(values),
+                                    sizeof(State));
 }
 
 template <class Job>

@@ -1,15 +1,39 @@
-// Exact sums of segments. A segment is totalled in registers, as a window or as bounds. If those
-// are spoilt, it is read again into limbs: a short one on the spot, and a long one afterwards, by
-// many threads.
+// Exact sums of segments. A host thread adds straight into limbs. The GPU keeps an estimate in
+// registers, and a segment for which that will not do is read again into limbs: a short one on the
+// spot, and a long one afterwards, by many threads.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/accumulator/exact_bounds.hpp>
+#include <cuprim/algorithm/detail/accumulator/choose.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
+#include <cuprim/algorithm/detail/source/lookup.hpp>
 
 namespace cuprim::detail {
+
+template <class Accumulator>
+struct limbs_reducer : basic_reducer {
+  using state = own_limbs<Accumulator>;
+
+  Accumulator accumulator;
+
+  [[nodiscard]] state identity() const { return {}; }
+
+  template <class Value>
+  void add(state& sum, const Value& value, std::size_t /*position*/) const {
+    sum.add(value);
+  }
+
+  void merge(state& sum, const state& other) const { sum.merge(other); }
+
+  template <class Cell>
+  void finish(const state& sum, Cell& cell, const cell_origin<Cell>& /*origin*/) const {
+    sum.add_to(cell);
+  }
+};
+
+#ifdef __CUDACC__
 
 /// The long segments that must be read again, in pieces.
 template <class Cell>
@@ -26,18 +50,18 @@ struct deferred_sums {
   entry* entries;
   std::int64_t* words;  // a total for each entry
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return *counts >> 32U; }
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t pieces() const { return *counts & UINT32_MAX; }
+  [[nodiscard]] __device__ std::size_t size() const { return *counts >> 32U; }
+  [[nodiscard]] __device__ std::size_t pieces() const { return *counts & UINT32_MAX; }
 
   /// Returns the new entry's number.
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t add(const cell_origin<Cell>& origin) const {
+  [[nodiscard]] __device__ std::size_t add(const cell_origin<Cell>& origin) const {
     const std::uint64_t before = cuprim::atomic_add(
         counts, (std::uint64_t{1} << 32U) + detail::ceil_div(origin.items.size(), piece));
     entries[before >> 32U] = {origin, before & UINT32_MAX};
     return before >> 32U;
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t owner_of(std::size_t number) const {
+  [[nodiscard]] __device__ std::size_t owner_of(std::size_t number) const {
     std::size_t owner = 0;
     for (std::size_t count = size(); count > 1; count -= count / 2) {
       if (entries[owner + count / 2].first_piece <= number) owner += count / 2;
@@ -46,73 +70,65 @@ struct deferred_sums {
   }
 };
 
-template <class Window, class Accumulator, class Values, class Presence, class Cell>
-struct exact_reducer : basic_reducer {
-  using state = Window;
-  using total = array<std::int64_t, Accumulator::words>;
+template <class Accumulator, class Values, class Presence, class Cell>
+struct estimate_reducer : basic_reducer {
+  using state = estimate_for<Accumulator, Cell>;
 
   Values values;
   Presence presence;
   deferred_sums<Cell> deferred;
 
-  CUPRIM_DETAIL_CALLS_USER
-  [[nodiscard]] CUPRIM_HOST_DEVICE state identity() const { return state::zero(); }
+  [[nodiscard]] __device__ state identity() const { return {}; }
 
-  CUPRIM_DETAIL_CALLS_USER
   template <class Value>
-  CUPRIM_HOST_DEVICE void add(state& sum, const Value& value, std::size_t /*position*/) const {
-    sum.add(detail::window_term<Accumulator>(value));
+  __device__ void add(state& sum, const Value& value, std::size_t /*position*/) const {
+    sum.add(detail::exact_value<Accumulator>(value));
   }
 
-  CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE void merge(state& sum, const state& other) const { sum.merge(other); }
+  __device__ void merge(state& sum, const state& other) const { sum.merge(other); }
 
-  CUPRIM_DETAIL_CALLS_USER
-  CUPRIM_HOST_DEVICE void finish(const state& sum, Cell& cell,
-                                 const cell_origin<Cell>& origin) const {
-    if (!sum.add_to(cell)) cell = finish_spoilt(cell, origin);
+  __device__ void finish(const state& sum, Cell& cell, const cell_origin<Cell>& origin) const {
+    if (!sum.add_to(cell)) cell = finish_in_limbs(cell, origin);
   }
 
   /// Adds piece `number` of the deferred segments to its total.
-  CUPRIM_HOST_DEVICE void add_piece(std::size_t number) const {
+  __device__ void add_piece(std::size_t number) const {
     if (number >= deferred.pieces()) return;
     const std::size_t owner = deferred.owner_of(number);
     const auto [origin, first_piece] = deferred.entries[owner];
     const std::size_t first = origin.items.begin + (number - first_piece) * deferred.piece;
-    total sum =
-        total_of({first, detail::lesser(first + deferred.piece, origin.items.end)}, origin.column);
-    Accumulator{}.normalize({sum.items, 1});
-    for (int k = 0; k < Accumulator::words; ++k) {
-      if (sum[k] != 0) cuprim::atomic_add(&deferred_total(owner)[k], sum[k]);
-    }
+    own_limbs<Accumulator> sum;
+    read_into(sum, {first, detail::lesser(first + deferred.piece, origin.items.end)},
+              origin.column);
+    sum.commit(deferred_total(owner));
   }
 
-  CUPRIM_HOST_DEVICE void round_deferred(std::size_t number) const {
+  __device__ void round_deferred(std::size_t number) const {
     if (number >= deferred.size()) return;
     Accumulator{}.finish(deferred_total(number), *deferred.entries[number].origin.home);
   }
 
  private:
-  [[nodiscard]] CUPRIM_HOST_DEVICE total_ref<std::int64_t> deferred_total(std::size_t i) const {
+  [[nodiscard]] __device__ total_ref<std::int64_t> deferred_total(std::size_t i) const {
     return {deferred.words + i * Accumulator::words, 1};
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE total total_of(slice items, std::size_t column) const {
-    total sum{};
-    CUPRIM_DETAIL_NO_UNROLL
-    for (std::size_t i = items.begin; i < items.end; ++i) {
-      if (presence.holds(i))
-        Accumulator{}.apply({sum.items, 1}, Accumulator::lift(detail::element(values, i, column)));
-    }
-    return sum;
+  __device__ void read_into(own_limbs<Accumulator>& sum, slice items, std::size_t column) const {
+    sum.add_all(static_cast<unsigned>(items.size()), [&](unsigned i) {
+      const auto value =
+          detail::exact_value<Accumulator>(detail::element(values, items.begin + i, column));
+      return presence.holds(items.begin + i) ? value
+                                             : detail::zero_bits<std::decay_t<decltype(value)>>();
+    });
   }
 
   /// Kept out of line, so that it takes no registers from the usual path.
-  [[nodiscard]] CUPRIM_DETAIL_NO_INLINE CUPRIM_HOST_DEVICE Cell
-  finish_spoilt(Cell cell, cell_origin<Cell> origin) const {
+  [[nodiscard]] CUPRIM_DETAIL_NO_INLINE __device__ Cell
+  finish_in_limbs(Cell cell, cell_origin<Cell> origin) const {
     if (origin.items.size() <= deferred.piece) {
-      total sum = total_of(origin.items, origin.column);
-      Accumulator{}.finish({sum.items, 1}, cell);
+      own_limbs<Accumulator> sum;
+      read_into(sum, origin.items, origin.column);
+      sum.add_to(cell);
     } else {
       const total_ref<std::int64_t> words = deferred_total(deferred.add(origin));
       CUPRIM_DETAIL_NO_UNROLL
@@ -127,20 +143,20 @@ struct redo_deferred {
   Reducer reducer;
   bool rounds;
 
-  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     rounds ? reducer.round_deferred(i) : reducer.add_piece(i);
   }
 };
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Owns the memory for the most segments that could be deferred. Ordinary data never touches it.
-template <class Executor, class Accumulator, class Cell>
+/// Owns the memory for the most segments that could be deferred. It is seldom touched.
+template <class Accumulator, class Cell>
 class deferred_memory {
   using list = deferred_sums<Cell>;
 
  public:
-  deferred_memory(const Executor& executor, std::size_t count, std::size_t bins, std::size_t width)
+  deferred_memory(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width)
       : most_(detail::checked_product(detail::lesser(count / (list::piece + 1), bins), width)),
         pieces_(checked_pieces(detail::checked_product(count / list::piece, width))),
         counts_(executor, most_ != 0 ? 1 : 0),
@@ -152,13 +168,14 @@ class deferred_memory {
   [[nodiscard]] list sums() { return {counts_.data(), entries_.data(), words_.data()}; }
 
   template <class Reducer>
-  void redo(const Executor& executor, const Reducer& reducer) const {
+  void redo(const gpu& executor, const Reducer& reducer) const {
     if (most_ == 0) return;
     detail::run_for_each(executor, pieces_ + most_, redo_deferred<Reducer>{reducer, false});
     detail::run_for_each(executor, most_, redo_deferred<Reducer>{reducer, true});
   }
 
  private:
+  /// A total then gets fewer terms than its limbs have room for.
   static std::size_t checked_pieces(std::size_t pieces) {
     if (pieces <= INT32_MAX / 2) return pieces;
     throw_argument_error({"an exact sum of segments takes fewer than 2^39 elements"});
@@ -166,10 +183,13 @@ class deferred_memory {
 
   std::size_t most_;
   std::size_t pieces_;  // whole ones
-  scratch<std::uint64_t, Executor> counts_;
-  scratch<typename list::entry, Executor> entries_;
-  scratch<std::int64_t, Executor> words_;
+  device_buffer<std::uint64_t> counts_;
+  device_buffer<typename list::entry> entries_;
+  device_buffer<std::int64_t> words_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER
+
+#endif
+
 }  // namespace cuprim::detail

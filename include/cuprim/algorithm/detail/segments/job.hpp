@@ -78,7 +78,8 @@ struct segment_carries {
   share_head* about;
 };
 
-template <class Reducer, class Offsets, class Values, class Presence, class Out, class Reporter>
+template <class Reducer, class Offsets, class Values, class Presence, class Out, class Bins,
+          class Reporter>
 struct segment_job {
   using reducer_type = Reducer;
   using offsets_type = Offsets;
@@ -92,6 +93,7 @@ struct segment_job {
   Values values;
   Presence presence;
   Out out;
+  Bins bins;  // where each segment goes in it
   Reporter reporter;
   segment_carries<state> carries;
 
@@ -100,9 +102,9 @@ struct segment_job {
   [[nodiscard]] CUPRIM_HOST_DEVICE cell* cell_at(std::size_t bin,
                                                  [[maybe_unused]] std::size_t column) const {
     if constexpr (is_rows<Out>) {
-      return out.elements.items + (bin * out.stride + column);
+      return out.elements.items + (bins[bin] * out.stride + column);
     } else {
-      return out.items + bin;
+      return out.items + bins[bin];
     }
   }
 

@@ -20,14 +20,17 @@ constexpr int most_lane_columns(std::size_t state_bytes) {
   return state_bytes <= 8 ? 4 : state_bytes <= 16 ? 2 : 1;
 }
 
-/// How many consecutive items a lane has in flight. Items that are worked out from several arrays
-/// take more registers than those of one.
-constexpr int lane_depth(std::size_t lane_bytes, bool is_stored) {
-  return lane_bytes <= 4 && is_stored ? 16 : lane_bytes <= 16 ? 8 : 4;
+/// How many consecutive items a lane has in flight, each of which may leave a state in shared
+/// memory. Items that are worked out from several arrays take more registers than those of one.
+constexpr int lane_depth(std::size_t item_bytes, std::size_t state_bytes, bool is_stored) {
+  const std::size_t bytes = greater(item_bytes, is_stored ? state_bytes / 4 : state_bytes);
+  return bytes <= 4 && is_stored ? 16 : bytes <= 16 ? 8 : 4;
 }
 
-inline segment_plan plan_host_segments(std::size_t steps, std::size_t width) {
-  const std::size_t each = greater(tuning::host_share_elements / width, tuning::min_share_steps);
+inline segment_plan plan_host_segments(std::size_t steps, std::size_t width,
+                                       std::size_t state_bytes) {
+  const std::size_t each =
+      greatest(tuning::host_share_elements / width, tuning::min_share_steps, state_bytes);
   return {lesser(ceil_div(steps, each), tuning::max_host_shares), 0, 1, 0, 1};
 }
 

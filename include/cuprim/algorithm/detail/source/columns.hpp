@@ -115,7 +115,8 @@ struct column_fetch {
     if constexpr (is_stored_rows<std::decay_t<decltype(table)>>) {
       using pack = decltype(one<reading::cached>(table, 0, 0));
       if (!detail::is_below(index, table.size())) return detail::zero_bits<pack>();
-      return one<reading::cached>(table, static_cast<std::size_t>(index), rows.first_column + j);
+      return one<decltype(rows.map)::row_reading>(table, static_cast<std::size_t>(index),
+                                                  rows.first_column + j);
     } else {
       return each_of(rows, index, j, std::make_integer_sequence<int, Count>{});
     }

@@ -17,9 +17,10 @@ CUPRIM_HOST_DEVICE T zero_bits() {
 
 /// An element of a view or of rows, by its index. A bad index reads nothing, and presence.hpp keeps
 /// what it gives out of the result.
-template <class Table>
+template <class Table, reading Reading = reading::cached>
 struct lookup {
   using value = typename Table::value_type;
+  static constexpr reading row_reading = Reading;
 
   Table table;
 
@@ -30,11 +31,11 @@ struct lookup {
   }
 };
 
-template <class Indices, class Table>
+template <reading Reading = reading::cached, class Indices, class Table>
 auto look_up(const Indices& indices, const Table& table) {
   using value = typename Table::value_type;
   if constexpr (is_rows<Table>) {
-    return expanded_rows<value, Indices, lookup<Table>, Table::fixed_width>{
+    return expanded_rows<value, Indices, lookup<Table, Reading>, Table::fixed_width>{
         {}, indices, {table}, table.width, 0};
   } else {
     return detail::mapped<value>(indices, lookup<Table>{table});
@@ -44,8 +45,8 @@ auto look_up(const Indices& indices, const Table& table) {
 /// Whether the elements of rows come from a table.
 template <class Rows>
 inline constexpr bool is_looked_up = false;
-template <class T, class View, class Table, std::size_t Width>
-inline constexpr bool is_looked_up<expanded_rows<T, View, lookup<Table>, Width>> = true;
+template <class T, class View, class Table, reading Reading, std::size_t Width>
+inline constexpr bool is_looked_up<expanded_rows<T, View, lookup<Table, Reading>, Width>> = true;
 template <class T, class Rows, class View, class Map>
 inline constexpr bool is_looked_up<zipped_rows<T, Rows, View, Map>> = is_looked_up<Rows>;
 

@@ -6,7 +6,7 @@
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/total/exponent_sums.hpp>
 #include <cuprim/algorithm/detail/total/terms.hpp>
-#include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
 #include <type_traits>
 
@@ -19,7 +19,12 @@ void add_on_host(const Terms terms, slice part, const Sink& sink,
   if constexpr (traits::is_product) {
     for (std::size_t i = part.begin; i < part.end; ++i) {
       const auto [a, b] = detail::element(terms, i);
-      detail::add_product(sink, detail::convert<double>(a), detail::convert<double>(b));
+      if (const std::int64_t seen = detail::infinities_of(a, b); seen != 0) {
+        sink.add_infinities(seen);
+      } else {
+        const auto [whole, shift] = detail::scaled(a, b);
+        sink.add(whole, shift);
+      }
     }
   } else {
     [[maybe_unused]] std::size_t invalid = part.end;

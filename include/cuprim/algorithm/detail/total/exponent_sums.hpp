@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/atomic/detail/accumulator/exact.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <utility>
 
 namespace cuprim::detail {

@@ -1,14 +1,14 @@
-// One exact total on the GPU. Each thread has a ladder, and each block has limbs in shared memory
-// for what falls off those, and at the end for the ladders themselves.
+// One exact total on the GPU. Each block adds its terms into limbs in shared memory, with a copy
+// for each lane, which keeps the lanes in different banks.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/accumulator/block_limbs.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
 #include <cuprim/algorithm/detail/scatter/tuning.hpp>
 #include <cuprim/algorithm/detail/source/staged.hpp>
-#include <cuprim/algorithm/detail/total/ladder.hpp>
+#include <cuprim/algorithm/detail/total/terms.hpp>
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/launch.hpp>
 
 namespace cuprim::detail {
@@ -24,26 +24,29 @@ inline constexpr int total_pack = alignof(Term) >= 8   ? 2
 template <class Term>
 inline constexpr int total_depth = sizeof(Term) == alignof(Term) ? 4 : 2;
 
-/// A replica for each lane keeps the lanes in different banks.
-template <class Wide>
-__device__ block_limbs<Wide> limbs_of_block() {
-  extern __shared__ uint4 scatter_storage[];
-  return {scatter_storage, 1, warp_lanes};
+/// Adds to this lane's slot.
+template <class Wide, class Term, int Count>
+__device__ void add_terms(const limb_table<Wide>& table, const array<Term, Count>& terms) {
+  const auto scaled = [](auto... floats) { return detail::scaled(floats...); };
+  const auto is_finite = [](auto... floats) { return (detail::is_finite(floats) && ...); };
+  const unsigned lane = threadIdx.x % warp_lanes;
+  array<unsigned, Count> places;
+  array<decltype(detail::with_floats(terms[0], scaled)), Count> integers;
+  bool all_finite = true;
+  CUPRIM_DETAIL_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    places[i] = lane;
+    integers[i] = detail::with_floats(terms[i], scaled);
+    all_finite &= detail::with_floats(terms[i], is_finite);
+  }
+  table.add(places, integers);
+  if (all_finite) return;
+  CUPRIM_DETAIL_UNROLL
+  for (const Term& term : terms.items)
+    table[lane].add_infinities(
+        detail::with_floats(term, [](auto... floats) { return detail::infinities_of(floats...); }));
 }
 
-/// Has no state, so a call that is out of line passes nothing, and knows its memory to be shared.
-template <class Wide>
-struct block_sink {
-  using wide = Wide;
-
-  template <class Integer>
-  __device__ void add(Integer whole, int shift) const {
-    detail::limbs_of_block<Wide>().sink_of(0).add(whole, shift);
-  }
-  __device__ void add_infinities(std::int64_t seen) const {
-    detail::limbs_of_block<Wide>().sink_of(0).add_infinities(seen);
-  }
-};
 #endif
 
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -57,12 +60,14 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   using term = typename Terms::value_type;
   using wide = wide_of<Terms>;
   constexpr int n = total_pack<term>;
-  block_limbs<wide> limbs = detail::limbs_of_block<wide>();
-  limbs.clear();
+  extern __shared__ uint4 scatter_storage[];
+  const block_team team{threadIdx.x, tuning::busy_threads};
+  const limb_table<wide> table(detail::in_register(scatter_storage), warp_lanes);
+  table.clear(team);
+  __syncthreads();
 
-  ladder<term, block_sink<wide>> sum({});
   [[maybe_unused]] std::size_t invalid = layout.count;
-  const auto noted = [&]([[maybe_unused]] const term& item, [[maybe_unused]] std::size_t position) {
+  const auto noted = [&](const term& item, [[maybe_unused]] std::size_t position) {
     if constexpr (term_traits<term>::is_checked) invalid = item.is_valid ? invalid : position;
     return item;
   };
@@ -73,11 +78,13 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   const auto take_packs = [&](auto... ahead) {
     using fetched_pack = decltype(detail::fetch_pack<n>(terms, 0));
     const fetched_pack fetched[] = {detail::fetch_pack<n>(terms, start_of(ahead))...};
-    array<term, n * sizeof...(ahead)> read;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < n * int{sizeof...(ahead)}; ++i)
-      read[i] = noted(fetched[i / n][i % n], start_of(i / n) + as_unsigned(i % n));
-    sum.add(read);
+    for (int p = 0; p < int{sizeof...(ahead)}; ++p) {
+      array<term, n> read;
+      CUPRIM_DETAIL_UNROLL
+      for (int i = 0; i < n; ++i) read[i] = noted(fetched[p][i], start_of(p) + as_unsigned(i));
+      detail::add_terms(table, read);
+    }
   };
   constexpr int depth = total_depth<term>;
   for (; (pack | (warp_lanes - 1)) + (depth - 1) * step < layout.packs; pack += depth * step) {
@@ -86,26 +93,24 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
     } else {
       take_packs(0, 1);
     }
-    // A lane that has been to the sink might otherwise run apart from the rest from then on.
+    // A lane that has had a carry might otherwise run apart from the rest from then on.
     __syncwarp();
   }
   for (; pack < layout.packs; pack += step) take_packs(0);
   if (first < layout.edge) {
     const std::size_t position = layout.edge_position(threadIdx.x);
-    detail::add_term(block_sink<wide>{}, noted(detail::element(terms, position), position));
+    detail::add_terms(table, array<term, 1>{{noted(detail::element(terms, position), position)}});
   }
-  sum.flush();
 
-  const word_range used = limbs.collect();
-  const limb_sink<wide, true> sink{total};
-  static_assert(exact_format<wide>::words <= tuning::busy_threads, "a thread for each word");
-  const auto k = static_cast<int>(threadIdx.x);
-  if (out != nullptr) {
-    if (k == 0) exact_accumulator<wide>{}.round(limbs.total(0), *out, used);
-  } else if (k < sink.limbs) {
-    sink(k, limbs.total(0)[k]);
-  } else if (k == sink.limbs && used.end > k) {
-    sink.add_infinities(limbs.total(0)[k]);
+  __syncthreads();
+  table.gather(team, 1, warp_lanes, [](unsigned /*slot*/) { return 0U; });
+  __syncthreads();
+  if (out == nullptr) {
+    table.commit({0, 1}, [&] { return total; }, team);
+  } else if (threadIdx.x == 0) {
+    const std::int64_t infinities = table.infinities(0);
+    detail::set_bits(*out, infinities != 0 ? detail::not_finite<Out>(infinities)
+                                           : table.template lead<Out>(0).rounded());
   }
   if constexpr (term_traits<term>::is_checked)
     detail::report_first_lane(reporter, terms.items.left, invalid, 1);
@@ -136,7 +141,8 @@ void launch_total(const gpu& executor, const Terms& terms, total_ref<std::int64_
       detail::lesser(detail::greater(detail::ceil_div(terms.size(), tuning::total_block_terms), 1),
                      gpu_internals::planning(executor).limits.multiprocessors);
   detail::launch_own(
-      executor, {blocks, tuning::busy_threads, block_limbs<wide_of<Terms>>::bytes(1, warp_lanes)},
+      executor,
+      {blocks, tuning::busy_threads, warp_lanes * exact_slots<wide_of<Terms>>::sizes.bytes},
       total_kernel<Terms, Out>, terms,
       detail::layout_of<total_pack<typename Terms::value_type>>(terms), total, out, reporter);
 }

@@ -5,7 +5,6 @@
 #include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/algorithm/detail/total/cpu.hpp>
 #include <cuprim/algorithm/detail/total/gpu.hpp>
-#include <cuprim/runtime/detail/float_mode.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <type_traits>
 
@@ -50,7 +49,6 @@ class exact_total<cpu, Wide> {
 
   template <class Terms, class Out>
   void set(const cpu& executor, const Terms& terms, Out* out) {
-    const default_float_mode mode;
     array<std::int64_t, exact_format<Wide>::words> words{};
     detail::add_to_total(executor, terms, {words.items, 1}, host_reporter{});
     exact_accumulator<Wide>{}.round({words.items, 1}, *out);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cuprim/algorithm/detail/source/mapped.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_limbs.hpp>
+#include <cuprim/atomic/detail/exact/limbs.hpp>
 #include <cuprim/core/detail/index.hpp>
 
 namespace cuprim::detail {
@@ -42,7 +42,6 @@ struct term_traits {
   using wide = Term;
   static constexpr bool is_product = false;
   static constexpr bool is_checked = false;
-  static constexpr int precision = exact_format<Term>::precision;
 };
 
 template <class T>
@@ -55,10 +54,22 @@ struct term_traits<factors<A, B>> {
   using wide = double_product;
   static constexpr bool is_product = true;
   static constexpr bool is_checked = false;
-  static constexpr int precision = exact_format<A>::precision + exact_format<B>::precision;
 };
 
 template <class Terms>
 using wide_of = typename term_traits<typename Terms::value_type>::wide;
+
+/// Calls `visit` with the one or two floats that make a term.
+CUPRIM_DETAIL_CALLS_USER
+template <class Term, class Visit>
+CUPRIM_HOST_DEVICE auto with_floats(const Term& term, Visit visit) {
+  if constexpr (term_traits<Term>::is_checked) {
+    return visit(term.value);
+  } else if constexpr (term_traits<Term>::is_product) {
+    return visit(term.a, term.b);
+  } else {
+    return visit(term);
+  }
+}
 
 }  // namespace cuprim::detail

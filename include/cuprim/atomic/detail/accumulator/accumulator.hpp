@@ -15,7 +15,7 @@
 // One whose totals end in the output of a call offers:
 //
 //   finish(total, out)         folds a total into an element of the output
-//   finish_partial(p, out)     the same for a bin's only partial, and says whether it could
+//   finish_partial(p, out)     the same for a bin's only partial, unless it `may_refuse`
 //
 // One whose totals are kept from call to call offers:
 //
@@ -49,9 +49,6 @@ struct accumulator_defaults {
   static constexpr bool commits_wait = false;
   /// How many values a total can take. If there is a limit, `normalize(total)` makes room again.
   static constexpr std::size_t max_terms = SIZE_MAX;
-
-  /// A kernel for elements calls it first, on its own copy, and has nothing to do if it is false.
-  CUPRIM_HOST_DEVICE bool start() { return true; }
 
 #ifdef __CUDACC__
   /// A partial that has padding can move in fewer words.

@@ -46,9 +46,8 @@ struct extremum_accumulator : combined_by<rank_of<T>, op::max> {
     finish_partial(value, total[0]);
   }
   CUPRIM_HOST_DEVICE void finish(total_ref<word> total, T& out) const { out = Op{}(out, total[0]); }
-  CUPRIM_HOST_DEVICE bool finish_partial(partial value, T& out) const {
+  CUPRIM_HOST_DEVICE void finish_partial(partial value, T& out) const {
     out = Op{}(out, ranked(value));
-    return true;
   }
 
  private:

@@ -5,18 +5,23 @@
 
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
-#include <cuprim/atomic/detail/accumulator/strict.hpp>
+#include <cuprim/atomic/detail/exact/round.hpp>
 
 namespace cuprim::detail {
 
 CUPRIM_HOST_DEVICE inline bool is_marked(std::int64_t word) { return (word & 1) != 0; }
 
-/// Whether `a + b` does not fit the type.
-template <class Signed>
-CUPRIM_HOST_DEVICE bool sum_overflows(Signed a, Signed b) {
-  const Signed sum = op::add{}(a, b);
-  return ((a ^ sum) & (b ^ sum)) < 0;
+/// 1 if two signed numbers overflowed as they were added, given the highest words of them and their
+/// sum.
+CUPRIM_HOST_DEVICE inline std::uint32_t overflow_bit(std::uint32_t a, std::uint32_t b,
+                                                     std::uint32_t sum) {
+  return ((a ^ sum) & (b ^ sum)) >> 31U;
+}
+
+/// The mark for `a + b`, which is 1 if `b` has one or the sum overflows.
+CUPRIM_HOST_DEVICE inline std::uint32_t mark_of_sum(std::int64_t a, std::int64_t b) {
+  const auto high = [](std::int64_t word) { return static_cast<std::uint32_t>(word >> 32U); };
+  return detail::overflow_bit(high(a), high(b), high(op::add{}(a, b & ~std::int64_t{1}))) | (b & 1);
 }
 
 #ifdef __CUDACC__
@@ -34,13 +39,12 @@ class fixed_slots {
   __device__ bool add(unsigned slot, std::int64_t& value) {
     if (is_marked(value)) return false;
     const auto low = static_cast<std::uint32_t>(value);
-    const std::int64_t high =
-        (value >> 32U) + (shared_memory::add(words_ + slot, low) + low < low ? 1 : 0);
-    if (high == 0) return true;
-    const std::int64_t sum = high + static_cast<std::int32_t>(shared_memory::add(
-                                        words_ + count_ + slot, static_cast<std::uint32_t>(high)));
+    const auto high = static_cast<std::uint32_t>(value >> 32U);
+    const std::uint32_t carried =
+        high + (shared_memory::add(words_ + slot, low) + low < low ? 1 : 0);
+    const std::uint32_t before = shared_memory::add(words_ + count_ + slot, carried);
     value = 1;
-    return sum == static_cast<std::int32_t>(sum);
+    return detail::overflow_bit(before, high, before + carried) == 0;
   }
 
   __device__ void settle(block_team /*team*/) {}
@@ -58,6 +62,7 @@ class fixed_slots {
 template <class T>
 class fixed_accumulator : public accumulator_defaults {
   using format = exact_format<T>;
+  using real = std::conditional_t<sizeof(T) == 8, double, float>;
   using wide_term = exact_term<double, std::int64_t>;
 
  public:
@@ -74,9 +79,10 @@ class fixed_accumulator : public accumulator_defaults {
     const auto size = static_cast<std::uint64_t>(given.whole);
     const int exponent = given.shift - exact_format<double>::point;
     step_ = detail::greater(exponent + detail::bit_length(size) - 47, -format::point);
-    boost_ = power_of_two(greater(-step_ - 1023, 0));
-    per_step_ = power_of_two(lesser(-step_, 1023));
-
+    constexpr int top = exact_format<real>::max_exponent / 2;
+    const int first = greater(lesser(-step_, top), 1 - top);
+    per_step_ = power_of_two(first);
+    boost_ = power_of_two(greater(-step_ - first, 1 - top));
     most_term_ = static_cast<bits_of<T>>(detail::nearest<T>(false, size, exponent + format::point));
     const auto nearest_term = exact_term<double>::of(detail::from_bits<T>(most_term_));
     if (!nearest_term.is_finite() || detail::nearest<double>(nearest_term) > detail::to_bits(limit))
@@ -88,11 +94,7 @@ class fixed_accumulator : public accumulator_defaults {
     const T given = detail::convert<T>(value);
     const bool fits = detail::magnitude_bits(given) <= most_term_;
 #ifdef __CUDA_ARCH__
-    auto wide = detail::convert<double>(given);
-    if constexpr (sizeof(T) == 8) wide = detail::strict_mul(wide, boost_);
-    const double rounded = detail::strict_fma(wide, per_step_, rounder_to(0));
-    const auto doubled = 2 * (detail::to_bits(rounded) - detail::to_bits(rounder_to(0)));
-    return fits ? static_cast<word>(doubled) : 1;
+    return fits ? 2 * nearest_whole(detail::convert<real>(given)) : 1;
 #else
     if (!fits) return 1;
     const auto whole =
@@ -108,8 +110,7 @@ class fixed_accumulator : public accumulator_defaults {
   [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
 
   CUPRIM_HOST_DEVICE bool combine(partial& sum, partial value) const {
-    const word even = value & ~word{1};
-    sum = op::add{}(sum, even) | (value & 1) | (detail::sum_overflows(sum, even) ? 1 : 0);
+    sum = op::add{}(sum, value & ~word{1}) | detail::mark_of_sum(sum, value);
     return true;
   }
 
@@ -127,8 +128,7 @@ class fixed_accumulator : public accumulator_defaults {
       before[j] = cuprim::atomic_add(first.first + j, values[j] & ~word{1});
     CUPRIM_DETAIL_UNROLL
     for (int j = 0; j < Width; ++j) {
-      if (detail::is_marked(values[j]) || detail::sum_overflows(before[j], values[j]))
-        cuprim::atomic_or(first.first + j, 1);
+      if (detail::mark_of_sum(before[j], values[j]) != 0) cuprim::atomic_or(first.first + j, 1);
     }
   }
 
@@ -179,6 +179,28 @@ class fixed_accumulator : public accumulator_defaults {
 #endif
 
  private:
+  CUPRIM_HOST_DEVICE static real power_of_two(int exponent) {
+    using shape = exact_format<real>;
+    return detail::from_bits<real>(static_cast<bits_of<real>>(exponent + shape::max_exponent / 2)
+                                   << shape::fraction_bits);
+  }
+
+#ifdef __CUDACC__
+  // These give what `steps_in` does, in a few instructions.
+
+  [[nodiscard]] __device__ word nearest_whole(double value) const {
+    // The sum is rounded to a whole number, which its lowest bits then hold.
+    const double rounded = __fma_rn(__dmul_rn(value, boost_), per_step_, 0x1.8p52);
+    return static_cast<word>(detail::to_bits(rounded) - detail::to_bits(0x1.8p52));
+  }
+
+  [[nodiscard]] __device__ word nearest_whole(float value) const {
+    // Unlike a product in C++, this keeps a subnormal term under --use_fast_math.
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(value) : "f"(per_step_));
+    return __float2ll_rn(__fmul_rn(value, boost_));
+  }
+#endif
+
   /// The nearest number of steps to `size` times 2^`exponent`, with ties to even.
   [[nodiscard]] CUPRIM_HOST_DEVICE word steps_in(std::uint64_t size, int exponent) const {
     const int excess = step_ - exponent;
@@ -188,9 +210,9 @@ class fixed_accumulator : public accumulator_defaults {
     return static_cast<word>((size + just_below_half + (size >> excess & 1U)) >> excess);
   }
 
-  // One over the step is the product of these two, since it may be too large for a double.
-  double boost_;
-  double per_step_;
+  // One over the step is the product of these two, since it may lie beyond the range of one.
+  real boost_;
+  real per_step_;
   bits_of<T> most_term_;  // the greatest `T` that is not beyond the limit
   int step_;              // its exponent
 };

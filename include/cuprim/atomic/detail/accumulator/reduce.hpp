@@ -82,9 +82,8 @@ struct reduce_accumulator : combined_by<partial_for<T, Op>, Op> {
   }
 
   template <class Out>
-  CUPRIM_HOST_DEVICE bool finish_partial(const partial& value, Out& out) const {
+  CUPRIM_HOST_DEVICE void finish_partial(const partial& value, Out& out) const {
     fold(detail::convert<term>(value), out);
-    return true;
   }
 
  private:
@@ -111,16 +110,5 @@ using accumulator_for = std::conditional_t<is_extremum<Op> && is_number<T>,
 template <class Accumulator>
 inline constexpr bool sums_in_floats =
     std::is_same_v<Accumulator, reduce_accumulator<float, op::add>>;
-
-/// The accumulator for totals that take very many partial sums, whose errors would mount up in a
-/// float.
-template <class Accumulator>
-CUPRIM_DETAIL_HOST auto for_long_sums(const Accumulator& accumulator) {
-  if constexpr (sums_in_floats<Accumulator>) {
-    return reduce_accumulator<float, op::add, double>{};
-  } else {
-    return accumulator;
-  }
-}
 
 }  // namespace cuprim::detail

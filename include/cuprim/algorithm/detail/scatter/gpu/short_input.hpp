@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   const auto count = static_cast<unsigned>(indices.size());
   const unsigned begin = plan.share * blockIdx.x;
   const unsigned end = lesser(begin + plan.share, count);
-  if (begin >= end || !to.start()) return;
+  if (begin >= end) return;
 
   strategy chosen = plan.settled;
   bool met_invalid = false;
@@ -73,12 +73,7 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   }
   detail::note_strategy(plan, chosen);
 
-  // Only now, and only if there is one, does the block look for where the invalid index was.
-  if (reporter.record == nullptr || __syncthreads_or(met_invalid) == 0) return;
-  unsigned invalid = begin + threadIdx.x;
-  while (invalid < end && detail::is_below(detail::element(indices, invalid), plan.bins))
-    invalid += blockDim.x;
-  detail::report_first_lane(reporter, indices, invalid < end ? invalid : count, plan.bins);
+  detail::report_invalid_among(reporter, indices, {begin, end}, plan.bins, met_invalid);
 }
 
 struct short_input_launcher {

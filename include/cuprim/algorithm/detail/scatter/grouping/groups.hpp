@@ -12,51 +12,28 @@
 
 namespace cuprim::detail {
 
-/// A larger group is split into pieces of this many rows, so that threads get even work.
-inline constexpr std::uint32_t piece_rows = 128;
-
 /// Rows are counted in 32 bits, which halves the random traffic.
 inline constexpr std::size_t max_grouped_rows = UINT32_MAX - 1;
 inline constexpr std::uint32_t no_number = UINT32_MAX;
 
-struct row_piece {
-  std::size_t bin;
-  std::uint32_t first;  // in `order`
-  std::uint32_t count;
-  std::uint32_t split;  // the group's number among those that are split, or `no_number`
-};
-
 struct row_groups {
-  struct totals {
-    std::uint32_t rows;
-    std::uint32_t long_pieces;
-    std::uint32_t short_pieces;
-    std::uint32_t splits;
-  };
-
   bin_directory directory;
-  // These three are by slot.
+  // These two are by slot.
   std::uint32_t* counts;
   std::uint32_t* firsts;
-  std::uint32_t* first_pieces;
-  totals* used;
-  std::uint32_t* ranks;  // of each position within its group
-  std::uint32_t* order;  // positions, group by group
-  row_piece* pieces;
-  std::size_t max_pieces;
-  std::size_t* split_bins;
 
-  /// Long pieces fill the array from its start, and short ones from its end. They are taken in that
-  /// order, so that no long one is left running after the rest. Null beyond the last.
-  [[nodiscard]] CUPRIM_HOST_DEVICE const row_piece* piece(std::size_t number) const {
-    if (number < used->long_pieces) return pieces + number;
-    number -= used->long_pieces;
-    return number < used->short_pieces ? pieces + (max_pieces - 1 - number) : nullptr;
-  }
+  /// Groups in the high half and their rows in the low, so that both are numbered in one order.
+  std::uint64_t* taken;
+  std::uint32_t* ranks;    // of each position within its group
+  std::uint32_t* order;    // positions, group by group
+  std::uint32_t* offsets;  // of the groups in that order; those that are left over are empty
+  std::size_t* bins;       // of the groups
+  std::size_t max_groups;
 };
 
 /// Takes `count` consecutive numbers from a counter, and returns the first.
-CUPRIM_HOST_DEVICE inline std::uint32_t take(std::uint32_t& counter, std::uint32_t count) {
+template <class Counter>
+CUPRIM_HOST_DEVICE Counter take(Counter& counter, non_deduced<Counter> count) {
 #ifdef __CUDA_ARCH__
   return cuprim::warp_atomic(&counter, count, op::add{});
 #else
@@ -73,28 +50,26 @@ struct rank_row {
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t bin = detail::checked_bin(indices, i, bins, reporter);
-    all.ranks[i] = bin == no_bin ? no_number : take(all.counts[all.directory.slot_of(bin)], 1);
+    all.ranks[i] =
+        bin == no_bin ? no_number : detail::take(all.counts[all.directory.slot_of(bin)], 1);
   }
 };
 
-/// Gives a group its place in the order and its pieces, and describes the first of those.
+/// Gives a group its number, and its place in the order.
 struct reserve_group {
   row_groups all;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t slot) const {
     const std::uint32_t count = all.counts[slot];
     if (count == 0) return;
-    const std::size_t bin = all.directory.bin_at(slot);
-    const std::uint32_t first = all.firsts[slot] = take(all.used->rows, count);
-    const auto piece = all.first_pieces[slot] = static_cast<std::uint32_t>(
-        count > piece_rows / 4 ? take(all.used->long_pieces, ceil_div(count, piece_rows))
-                               : all.max_pieces - 1 - take(all.used->short_pieces, 1));
-    const std::uint32_t split = count > piece_rows ? take(all.used->splits, 1) : no_number;
-    if (split != no_number) all.split_bins[split] = bin;
-    all.pieces[piece] = {bin, first, lesser(count, piece_rows), split};
+    const std::uint64_t before = detail::take(*all.taken, (std::uint64_t{1} << 32U) + count);
+    all.firsts[slot] = static_cast<std::uint32_t>(before);
+    all.offsets[(before >> 32U) + 1] = all.firsts[slot] + count;
+    all.bins[before >> 32U] = all.directory.bin_at(slot);
   }
 };
 
+/// Puts position i in its group, and fills element i of whatever the groups have left over.
 template <class Indices>
 struct list_row {
   row_groups all;
@@ -104,15 +79,17 @@ struct list_row {
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::uint32_t rank = all.ranks[i];
     const auto bin = static_cast<std::size_t>(detail::element(indices, i));
+    const auto rows = static_cast<std::uint32_t>(*all.taken);
+    if (i == 0) all.offsets[0] = 0;
+    if (i >= rows) all.order[i] = no_number;
+    if (i >= *all.taken >> 32U && i < all.max_groups) {
+      all.offsets[i + 1] = rows;
+      all.bins[i] = 0;
+    }
     if (rank == no_number) return;
     const std::size_t slot = all.directory.slot_of(bin);
-    if (slot - window.begin >= window.size()) return;
-    const std::uint32_t place = all.firsts[slot] + rank;
-    all.order[place] = static_cast<std::uint32_t>(i);
-    if (rank == 0 || rank % piece_rows != 0) return;
-    row_piece* const pieces = all.pieces + all.first_pieces[slot];
-    pieces[rank / piece_rows] = {bin, place, lesser(all.counts[slot] - rank, piece_rows),
-                                 pieces->split};
+    if (slot - window.begin < window.size())
+      all.order[all.firsts[slot] + rank] = static_cast<std::uint32_t>(i);
   }
 };
 
@@ -129,37 +106,34 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor>
 class row_grouping {
  public:
+  using list = view<std::uint32_t, const std::uint32_t*, Executor::memory_space>;
+
   row_grouping(const Executor& executor, std::size_t count, std::size_t bins)
       : directory_(executor, count, bins),
         counts_(executor, directory_.size()),
-        used_(executor, 1),
-        lists_(executor, 2 * (count + directory_.size())),
-        split_bins_(executor, lesser(count / piece_rows, bins)),
-        pieces_(executor, lesser(count, bins + count / piece_rows)),
+        taken_(executor, 1),
+        bins_(executor, lesser(count, bins)),
+        lists_(executor, 2 * count + directory_.size() + bins_.size() + 1),
         count_(count),
-        bins_(bins) {}
+        all_bins_(bins) {}
 
-  // Only the executor's memory knows the true numbers.
-  [[nodiscard]] std::size_t max_pieces() const { return pieces_.size(); }
-  [[nodiscard]] std::size_t max_splits() const { return split_bins_.size(); }
+  /// Only the executor's memory knows the true number.
+  [[nodiscard]] std::size_t max_groups() const { return bins_.size(); }
+
+  [[nodiscard]] list order() const { return {lists_.data(), count_}; }
+  [[nodiscard]] list offsets() const { return {lists_.data() + count_, max_groups() + 1}; }
+  [[nodiscard]] const std::size_t* bins() const { return bins_.data(); }
 
   template <class Indices, class Reporter>
-  row_groups group(const Executor& executor, const Indices& indices, const Reporter& reporter) {
-    std::uint32_t* const by_slot = lists_.data() + 2 * count_;
-    const row_groups all{directory_,
-                         counts_.data(),
-                         by_slot,
-                         by_slot + directory_.size(),
-                         used_.data(),
-                         lists_.data(),
-                         lists_.data() + count_,
-                         pieces_.data(),
-                         pieces_.size(),
-                         split_bins_.data()};
+  void group(const Executor& executor, const Indices& indices, const Reporter& reporter) {
+    std::uint32_t* const ranks = lists_.data() + count_ + max_groups() + 1;
+    const row_groups all{directory_,  counts_.data(), ranks + count_,         taken_.data(),
+                         ranks,       lists_.data(),  lists_.data() + count_, bins_.data(),
+                         max_groups()};
     cuprim::fill(executor, counts_, 0);
-    cuprim::fill(executor, used_, {});
+    cuprim::fill(executor, taken_, 0);
     detail::run_for_each(executor, count_,
-                         rank_row<Indices, Reporter>{all, indices, bins_, reporter});
+                         rank_row<Indices, Reporter>{all, indices, all_bins_, reporter});
     detail::run_for_each(executor, directory_.size(), reserve_group{all});
     const unsigned passes = detail::listing_passes(executor, count_ * sizeof(std::uint32_t));
     for (unsigned pass = 0; pass < passes; ++pass) {
@@ -167,18 +141,16 @@ class row_grouping {
           executor, count_,
           list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, pass)});
     }
-    return all;
   }
 
  private:
   owned_directory<Executor> directory_;
   scratch<std::uint32_t, Executor> counts_;
-  scratch<row_groups::totals, Executor> used_;
+  scratch<std::uint64_t, Executor> taken_;
+  scratch<std::size_t, Executor> bins_;
   scratch<std::uint32_t, Executor> lists_;
-  scratch<std::size_t, Executor> split_bins_;
-  scratch<row_piece, Executor> pieces_;
   std::size_t count_;
-  std::size_t bins_;
+  std::size_t all_bins_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

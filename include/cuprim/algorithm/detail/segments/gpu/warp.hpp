@@ -19,9 +19,8 @@ class segment_warp {
   using lanes_type = segment_lanes<Columns, Job>;
   using states = typename lanes_type::states;
   using value = typename Job::values_type::value_type;
-  static constexpr int depth =
-      detail::lane_depth(detail::greater(sizeof(states), Columns * sizeof(value)),
-                         is_stored_view<typename Job::values_type>);
+  static constexpr int depth = detail::lane_depth(Columns * sizeof(value), sizeof(states),
+                                                  is_stored_view<typename Job::values_type>);
   static constexpr unsigned all_items = (1U << depth) - 1;
   using items = array<uninitialized<array<value, Columns>>, depth>;
 

@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(threads_of<Destination>, 1)
   extern __shared__ uint4 scatter_storage[];
   const unsigned buckets = plan.buckets.count;
   const bucket_offsets* const offsets = plan.buckets.offsets;
-  if (offsets->extent == 0 || !to.start()) return;
+  if (offsets->extent == 0) return;
   const unsigned each =
       round_up(ceil_div(offsets->extent + buckets * overhead, gridDim.x), bucket_alignment);
   const unsigned begin = each * blockIdx.x;

@@ -68,6 +68,19 @@ __global__ void __launch_bounds__(max_buckets, 1)
   const block_share share = block_share::of(plan);
   const unsigned shift = plan.buckets.shift;
   const auto width = static_cast<unsigned>(plan.window.size());
+  if (blockIdx.x == 0 && mine < plan.layout.edge) {
+    const std::size_t position = plan.layout.edge_position(mine);
+    const unsigned key =
+        detail::key_in(detail::element(indices, position), plan.window.begin, width);
+    if (key != no_key) {
+      const unsigned to =
+          offsets.starts[key >> shift] + atomicAdd(offsets.filled + (key >> shift), 1U);
+      bucket_keys[to] = static_cast<bucket_key>(key & ((1U << shift) - 1));
+      if constexpr (has_values)
+        bucket_values[to] = detail::convert<Value>(detail::element(values, position));
+    }
+  }
+  if (plan.layout.packs == 0) return;
   array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;
   array<uninitialized<decltype(detail::fetch_pack<n>(values, 0))>, packs> terms;
   const auto position_of = [&](unsigned first, int p) {

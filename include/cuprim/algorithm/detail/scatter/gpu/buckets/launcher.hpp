@@ -48,6 +48,7 @@ struct bucket_launcher {
     CUPRIM_CHECK(
         cudaMemsetAsync(plan.block.buckets.offsets, 0, sizeof(bucket_offsets), executor.stream()));
     launch_first(plan);
+    plan.block.layout.edge = 0;  // that kernel has committed it
     detail::launch_own(
         executor, config_of(stages.fill),
         bucket_fill_kernel<value, typename Job::indices_type, typename Job::values_type>,

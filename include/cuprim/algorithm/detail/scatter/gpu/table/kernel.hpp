@@ -15,7 +15,6 @@ __global__ void __launch_bounds__(threads_of<Destination>, 1)
                    const __grid_constant__ Values values, const __grid_constant__ block_plan plan,
                    index_reporter reporter) {
   extern __shared__ uint4 scatter_storage[];
-  if (!to.start()) return;
   scatter_block<Destination, Indices, Values> block(scatter_storage, to, indices, values, plan);
   block.run();
   if (reporter.record == nullptr) return;

@@ -1,53 +1,29 @@
-// The accumulator for exact sums. exact_term.hpp has the arithmetic, and exact_round.hpp the
-// rounding.
+// The accumulator for exact sums. This folder has one grid of integer limbs, in term.hpp, and one
+// rounding, in round.hpp. The limbs lie in memory, as limbs.hpp and table.hpp say.
 #pragma once
 
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_limbs.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_round.hpp>
-#include <cuprim/atomic/detail/accumulator/exact_term.hpp>
+#include <cuprim/atomic/detail/exact/table.hpp>
 
 namespace cuprim::detail {
 
 #ifdef __CUDACC__
-/// Whole-range sums in shared memory. Its atomics are native only at 32 bits, so a word has no
-/// spare bits here: the thread that sees one overflow carries into the next.
+/// A `limb_table`, as a combiner's slots.
 template <class T>
-class exact_slots {
- public:
-  static constexpr int digits = exact_format<T>::limbs + 1;
-  static constexpr unsigned stride = digits | 1U;  // odd, so that slots start in different banks
-  static constexpr slot_sizes sizes{stride * sizeof(std::int32_t), 0, warp_lanes};
+struct exact_slots : limb_table<T> {
+  static constexpr slot_sizes sizes{(term_limbs<T> + extra_planes<T>)*sizeof(unsigned), 0,
+                                    warp_lanes};
 
-  __device__ exact_slots(void* storage, table_shape shape)
-      : words_(static_cast<std::int32_t*>(storage)), count_(shape.slot_count()) {}
+  using limb_table<T>::limb_table;
 
-  __device__ void clear(block_team team) { team.fill(words_, count_ * stride, 0); }
-
-  __device__ bool add(unsigned slot, const exact_term<T>& term) {
-    if (!term.is_finite()) return false;
-    term.for_each_digit(adder_for(slot));
+  __device__ bool add(unsigned slot, const exact_term<T>& term) const {
+    term.send((*this)[slot]);
     return true;
   }
 
-  /// For `add_digits`.
-  __device__ auto adder_for(unsigned slot) const {
-    return [words = words_ + slot * stride](int limb, std::int32_t digit) {
-      const std::int32_t old = shared_memory::add(words + limb, digit);
-      const std::int32_t sum = op::add{}(old, digit);
-      return ((old ^ sum) & (digit ^ sum)) >= 0 ? 0 : digit < 0 ? -1 : 1;
-    };
-  }
-
   __device__ void settle(block_team /*team*/) {}
-  [[nodiscard]] __device__ std::int32_t read(unsigned slot, int digit) const {
-    return words_[slot * stride + as_unsigned(digit)];
-  }
-
- private:
-  std::int32_t* words_;
-  unsigned count_;
 };
+
 #endif
 
 /// Sums in the range and precision of `T`. Values that `T` might not hold are taken as `Term`s.
@@ -82,10 +58,10 @@ struct exact_accumulator : accumulator_defaults {
 
   [[nodiscard]] CUPRIM_HOST_DEVICE word blank() const { return 0; }
   CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& value) const {
-    deposit<true>(total, value);
+    value.send(limb_sink<T, true>{total});
   }
   CUPRIM_HOST_DEVICE void apply(total_ref<word> total, const partial& value) const {
-    deposit<false>(total, value);
+    value.send(limb_sink<T, false>{total});
   }
 
   /// Brings every limb but the top back to one digit.
@@ -96,19 +72,9 @@ struct exact_accumulator : accumulator_defaults {
     total[limbs] = infinities_in(total[limbs]);
   }
 
-  /// Words outside `used` count as zero, and are not read.
   template <class Out>
-  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out& out,
-                                 word_range used = {0, words}) const {
-    detail::add_rounded<T>(total.first, total.stride, out, used);
-  }
-
-  template <class Out>
-  CUPRIM_HOST_DEVICE bool finish_partial(partial sum, Out& out) const {
-    if (sum.whole == 0) return true;
-    if (!sum.absorb(partial::of(out))) return false;
-    detail::set_bits(out, detail::nearest<Out>(sum));
-    return true;
+  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out& out) const {
+    detail::add_rounded<T>(total.first, total.stride, out, {0, words});
   }
 
   template <class Out>
@@ -129,22 +95,13 @@ struct exact_accumulator : accumulator_defaults {
   using shared_slots = exact_slots<T>;
 
   __device__ shared_slots make_slots(void* storage, table_shape shape) const {
-    return {storage, shape};
+    return {storage, shape.slot_count()};
   }
 
   template <class Destination>
   __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
                         std::size_t bin) const {
-    total_ref<word> total{};  // looked up late, since most slots of a sparse table are empty
-    CUPRIM_DETAIL_NO_UNROLL
-    for (int digit = 0; digit < shared_slots::digits; ++digit) {
-      std::int64_t sum = 0;
-      replicas.for_each([&](unsigned slot) { sum += table.read(slot, digit); });
-      if (sum == 0) continue;
-      if (total.first == nullptr) total = to.bins(bin);
-      if (total.first == nullptr) return;
-      limb_sink<T, true>{total}(digit, sum);
-    }
+    table.commit(replicas, [&] { return to.bins(bin); });
   }
 
   /// Member by member, which leaves out the padding.
@@ -152,17 +109,68 @@ struct exact_accumulator : accumulator_defaults {
     return {cuprim::shuffle_down(value.whole, lanes), cuprim::shuffle_down(value.shift, lanes)};
   }
 #endif
+};
 
- private:
-  template <bool Atomic>
-  CUPRIM_HOST_DEVICE static void deposit(total_ref<word> total, const partial& value) {
-    const limb_sink<T, Atomic> sink{total};
-    if (value.is_finite()) {
-      value.for_each_digit(sink);
-    } else {
-      sink.add_infinities(value.infinities());
+/// An exact sum that one thread keeps to itself. It holds 2^31 terms between merges.
+template <class Accumulator>
+class own_limbs {
+  static constexpr int words = Accumulator::words;
+
+ public:
+  template <class Value>
+  CUPRIM_HOST_DEVICE void add(const Value& value) {
+    const auto term = Accumulator::lift(value);
+    if (term.whole == 0) return;
+    Accumulator{}.apply(total(), term);
+    const int limb = term.is_finite() ? term.shift / 32 : words - 1;
+    used_ = {lesser(used_.first, limb), greater(used_.end, lesser(limb + 4, words))};
+  }
+
+  /// Adds `value_at(i)` for each i below `count`, with a few reads in flight.
+  CUPRIM_DETAIL_CALLS_USER
+  template <class Read>
+  CUPRIM_HOST_DEVICE void add_all(unsigned count, Read value_at) {
+    CUPRIM_DETAIL_NO_UNROLL
+    for (unsigned first = 0; first < count; first += 4) {
+      const auto at = [&](unsigned i) { return value_at(lesser(first + i, count - 1)); };
+      const decltype(at(0)) values[] = {at(0), at(1), at(2), at(3)};
+      CUPRIM_DETAIL_UNROLL
+      for (unsigned i = 0; i < 4; ++i) {
+        if (first + i < count) add(values[i]);
+      }
     }
   }
+
+  CUPRIM_HOST_DEVICE void merge(const own_limbs& other) {
+    for (int k = other.used_.first; k < other.used_.end; ++k) words_[k] += other.words_[k];
+    Accumulator{}.normalize(total());
+    used_ = {0, words};
+  }
+
+  /// Adds the sum to a total that other threads are adding to. It takes the room of two terms
+  /// there.
+  CUPRIM_HOST_DEVICE void commit(total_ref<std::int64_t> shared) const {
+    const limb_sink<typename Accumulator::wide, true> sink{shared};
+    CUPRIM_DETAIL_NO_UNROLL
+    for (int k = used_.first; k < lesser(used_.end, words - 1); ++k) {
+      const auto digit = static_cast<std::int32_t>(words_[k]);
+      sink(k, digit);
+      sink(k + 1, (words_[k] - digit) >> 32U);
+    }
+    if (words_[words - 1] != 0) sink.add_infinities(words_[words - 1]);
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void add_to(Out& out) const {
+    if (used_.end != 0)
+      detail::add_rounded<typename Accumulator::wide>(words_.items, 1, out, used_);
+  }
+
+ private:
+  CUPRIM_HOST_DEVICE total_ref<std::int64_t> total() { return {words_.items, 1}; }
+
+  array<std::int64_t, words> words_{};
+  word_range used_{words, 0};
 };
 
 }  // namespace cuprim::detail

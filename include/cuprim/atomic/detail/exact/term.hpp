@@ -50,17 +50,19 @@ CUPRIM_HOST_DEVICE bool has_room(Integer x, int bits) {
   return detail::scaled_up(x, bits) >> bits == x;
 }
 
-/// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first; it returns a
-/// carry into the next. Digits are signed so that a sum that changes sign borrows nothing.
+/// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first. Digits are
+/// signed so that a sum that changes sign borrows nothing.
 template <class Integer, class Add>
 CUPRIM_HOST_DEVICE void add_digits(Integer whole, int shift, Add add) {
   auto limb = static_cast<int>(as_unsigned(shift) / 32);
   const unsigned offset = as_unsigned(shift) % 32;
   auto digit = static_cast<std::int32_t>(static_cast<std::uint32_t>(whole) << offset);
-  Integer rest = ((whole - (digit >> offset)) >> (31 - offset) >> 1U) + add(limb, digit);
+  add(limb, digit);
+  Integer rest = (whole - (digit >> offset)) >> (31 - offset) >> 1U;
   const auto step = [&] {
     digit = static_cast<std::int32_t>(rest);
-    rest = ((rest - digit) >> 31U >> 1U) + add(++limb, digit);
+    add(++limb, digit);
+    rest = (rest - digit) >> 31U >> 1U;
   };
   // The usual digits come before the loop, which on the GPU would let the lanes drift apart.
   if (rest != 0) step();
@@ -83,15 +85,20 @@ struct exact_term {
   /// Zero has the greatest shift, where it does not lengthen a sum.
   CUPRIM_HOST_DEVICE static exact_term zero() { return {0, format::max_exponent - 2}; }
 
-  CUPRIM_HOST_DEVICE static exact_term of(T value) {
-    const auto size = static_cast<mantissa>(detail::to_bits(value) & format::magnitude);
-    const auto exponent = static_cast<int>(size >> format::fraction_bits);
-    const int scale = greater(exponent - 1, 0);
+  /// For a finite value.
+  CUPRIM_HOST_DEVICE static exact_term split(T value) {
+    const auto size = static_cast<mantissa>(detail::magnitude_bits(value));
+    const int scale = greater(static_cast<int>(size >> format::fraction_bits) - 1, 0);
     // Of the exponent, this leaves just the mantissa's leading bit.
     const mantissa digits = size - (static_cast<mantissa>(scale) << format::fraction_bits);
-    return {detail::has_sign(value) ? -digits : digits, exponent == format::max_exponent ? -1
-                                                        : size == 0 ? zero().shift
-                                                                    : scale};
+    return {detail::has_sign(value) ? -digits : digits, scale};
+  }
+
+  CUPRIM_HOST_DEVICE static exact_term of(T value) {
+    const exact_term term = split(value);
+    return {term.whole, !detail::is_finite(value) ? -1
+                        : detail::is_zero(value)  ? zero().shift
+                                                  : term.shift};
   }
 
   /// A float that `T` holds, or an integer of up to half the width of `whole`.
@@ -137,15 +144,23 @@ struct exact_term {
     return true;
   }
 
-  /// See `add_digits`. A single value, by far the commonest term, takes half the arithmetic.
-  template <class Add>
-  CUPRIM_HOST_DEVICE void for_each_digit(Add add) const {
-    if (detail::has_room(whole, 8 * sizeof(mantissa) + spare_bits)) {
-      detail::add_digits(static_cast<mantissa>(whole), shift, add);
+  /// Calls `sink.add(whole, shift)`. A single value, by far the commonest term, takes half the
+  /// arithmetic.
+  CUPRIM_DETAIL_CALLS_USER
+  template <class Sink>
+  CUPRIM_HOST_DEVICE void send(const Sink& sink) const {
+    if (!is_finite()) {
+      sink.add_infinities(infinities());
+    } else if (detail::has_room(whole, 8 * sizeof(mantissa) + spare_bits)) {
+      sink.add(static_cast<mantissa>(whole), shift);
     } else {
-      detail::add_digits(whole, shift, add);
+      sink.add(whole, shift);
     }
   }
 };
+
+/// One value, in an integer that is just wide enough.
+template <class T>
+using single_term = exact_term<T, typename exact_term<T>::mantissa>;
 
 }  // namespace cuprim::detail

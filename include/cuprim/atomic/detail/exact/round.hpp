@@ -2,7 +2,7 @@
 // under -ffast-math clang assumes that no function returns an infinity or a NaN.
 #pragma once
 
-#include <cuprim/atomic/detail/accumulator/exact_term.hpp>
+#include <cuprim/atomic/detail/exact/term.hpp>
 
 namespace cuprim::detail {
 
@@ -173,22 +173,29 @@ CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, st
   return leading;
 }
 
-/// Adds the sum of `Wide`s in `words` to `out`. A sum of zero leaves its bits alone.
+/// Updates `out`, given its terms' word for `infinities`, and the `sum` of the other terms and, if
+/// it is finite, of `out` itself. Terms that cancel leave its bits alone.
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE void store_sum(const leading_digits<T, Wide>& sum, std::int64_t infinities,
+                                  T& out) {
+  if (infinities == 0 && detail::is_finite(out)) {
+    if (!detail::is_zero(out) || !sum.is_zero()) detail::set_bits(out, sum.rounded());
+  } else if (infinities != 0 || !sum.is_zero()) {
+    const std::int64_t own = detail::is_finite(out) ? 0 : single_term<T>::split(out).infinities();
+    detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own));
+  }
+}
+
+/// Adds the sum of `Wide`s in `words` to `out`.
 template <class Wide, class T>
 CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
                                     word_range used) {
   constexpr int limbs = exact_format<Wide>::limbs;
-  const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
   const auto own = exact_term<Wide>::of(out);
-  const auto sum =
+  detail::store_sum(
       detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
-                               placed_term::of(own.is_finite() ? own : exact_term<Wide>::zero()));
-  if (infinities == 0 && own.is_finite()) {
-    if (own.whole != 0 || !sum.is_zero()) detail::set_bits(out, sum.rounded());
-  } else if (infinities != 0 || !sum.is_zero()) {
-    const std::int64_t own_infinities = own.is_finite() ? 0 : own.infinities();
-    detail::set_bits(out, detail::not_finite<T>(infinities_in(infinities) | own_infinities));
-  }
+                               placed_term::of(own.is_finite() ? own : exact_term<Wide>::zero())),
+      used.end > limbs ? words[limbs * stride] : 0, out);
 }
 
 /// Sets `out`, which may be any float, to the sum of `Wide`s in `words`. Zero gives +0.

@@ -1,0 +1,171 @@
+// The form of an exact sum that fits a thread's registers. It keeps the leading bits, and bounds on
+// the rest. If both bounds round to the same output, so does the true sum, whatever the range of
+// its terms. They disagree only after very deep cancellation, or if the sum is not finite, and the
+// terms must then be handed to limbs.
+//
+// It is made of floats, unless the data is double, since a float add aligns its terms in one
+// instruction where integers take twenty. All its arithmetic is PTX, which no compiler flag
+// changes.
+#pragma once
+
+#include <cuprim/atomic/detail/exact/limbs.hpp>
+#include <cuprim/bits/ordered_bits.hpp>
+
+namespace cuprim::detail {
+
+#ifdef __CUDACC__
+
+#define CUPRIM_DETAIL_STRICT(name, instruction)             \
+  __device__ inline float name(float a, float b) {          \
+    asm(instruction ".f32 %0, %0, %1;" : "+f"(a) : "f"(b)); \
+    return a;                                               \
+  }                                                         \
+  __device__ inline double name(double a, double b) {       \
+    asm(instruction ".f64 %0, %0, %1;" : "+d"(a) : "d"(b)); \
+    return a;                                               \
+  }
+CUPRIM_DETAIL_STRICT(add_nearest, "add.rn")
+CUPRIM_DETAIL_STRICT(sub_nearest, "sub.rn")
+CUPRIM_DETAIL_STRICT(add_down, "add.rm")
+CUPRIM_DETAIL_STRICT(add_up, "add.rp")
+#undef CUPRIM_DETAIL_STRICT
+
+/// Knuth's two-sum: adds `term` to `sum`, and returns exactly what rounding took from it.
+template <class Real>
+__device__ Real two_sum(Real& sum, Real term) {
+  const Real before = sum;
+  sum = detail::add_nearest(before, term);
+  const Real taken = detail::sub_nearest(sum, before);
+  return detail::add_nearest(detail::sub_nearest(before, detail::sub_nearest(sum, taken)),
+                             detail::sub_nearest(term, taken));
+}
+
+/// The true sum is that of `leading`, plus `lower` if that equals `upper`, and otherwise plus
+/// something strictly between them. Value-initialised, it is zero.
+template <class Real>
+struct sum_estimate {
+  /// With the bounds, they make about 70 bits of floats, or 100 of doubles.
+  static constexpr int parts = sizeof(Real) == 4 ? 2 : 1;
+
+  array<Real, parts> leading;
+  Real lower;
+  Real upper;
+
+  /// For a float that `Real` holds, or an integer of up to 64 bits.
+  template <class Number>
+  __device__ void add(Number number) {
+    if constexpr (is_float<Number>) {
+      descend(0, detail::convert<Real>(number));
+    } else {
+      constexpr int bits = 8 * sizeof(Number);
+      CUPRIM_DETAIL_UNROLL
+      for (int place = 0; place < bits; place += 22) {
+        const auto piece = static_cast<int>(number >> place) & (place + 22 < bits ? 0x3fffff : -1);
+        descend(0, static_cast<Real>(piece) * static_cast<Real>(std::uint64_t{1} << place));
+      }
+    }
+  }
+
+  __device__ void merge(const sum_estimate& other) {
+    widen(other.lower, other.upper);
+    CUPRIM_DETAIL_UNROLL
+    for (int k = 0; k < parts; ++k) descend(k, other.leading[k]);
+  }
+
+  /// Adds the sum to `out`, rounded once. Returns false, and does nothing, if it cannot tell the
+  /// result.
+  template <class Out>
+  __device__ bool add_to(Out& out) const {
+    sum_estimate all = *this;
+    all.add(out);
+    Real high = all.leading[0];
+    if constexpr (parts == 2) {
+      const Real low = detail::two_sum(high, all.leading[1]);
+      all.widen(low, low);
+    }
+    const Real below = detail::add_down(high, all.lower);
+    const Real above = detail::add_up(high, all.upper);
+    const Real gap = detail::sub_nearest(above, below);
+    if (!detail::is_finite(gap)) return false;
+    if (detail::is_zero(gap)) {
+      // Terms that cancel leave the sign of a zero alone.
+      if (!detail::is_zero(above) || !detail::is_zero(out)) out = narrowed<Out>(above);
+      return true;
+    }
+    Out least;
+    Out most;
+    if constexpr (std::is_same_v<Out, Real>) {
+      least = nearest_inside(high, all.lower, !all.is_exact(), false);
+      most = nearest_inside(high, all.upper, !all.is_exact(), true);
+    } else {
+      least = narrowed<Out>(odd_inside(below, false));
+      most = narrowed<Out>(odd_inside(above, true));
+    }
+    if (detail::to_bits(least) != detail::to_bits(most)) return false;
+    out = most;
+    return true;
+  }
+
+  /// Adds the sum to a sink. Returns false, and does nothing, unless it knows the sum exactly.
+  template <class Sink>
+  [[nodiscard]] __device__ bool send(const Sink& sink) const {
+    if (!is_exact()) return false;
+    CUPRIM_DETAIL_UNROLL
+    for (int k = 0; k <= parts; ++k)
+      detail::add_float(sink, k < parts ? leading[lesser(k, parts - 1)] : lower);
+    return true;
+  }
+
+ private:
+  /// An overflow, an infinity or a NaN anywhere reaches the bounds as a NaN.
+  [[nodiscard]] __device__ bool is_exact() const {
+    return detail::is_zero(detail::sub_nearest(upper, lower));
+  }
+
+  __device__ void widen(Real least, Real most) {
+    lower = detail::add_down(lower, least);
+    upper = detail::add_up(upper, most);
+  }
+
+  /// Each part from `first` on takes what rounding took from the one before.
+  __device__ void descend(int first, Real term) {
+    CUPRIM_DETAIL_UNROLL
+    for (int k = first; k < parts; ++k) term = detail::two_sum(leading[k], term);
+    widen(term, term);
+  }
+
+  // Terms of a few bits often sum to a tie, which one far smaller term then breaks. These two round
+  // a bound so that it breaks the same way.
+
+  /// `high + bound` to nearest. If the bound `is_open`, a tie goes towards the other bound.
+  __device__ static Real nearest_inside(Real high, Real bound, bool is_open, bool is_upper) {
+    const Real error = detail::two_sum(high, bound);
+    const Real step = detail::add_nearest(error, error);
+    const Real other = detail::add_nearest(high, step);
+    const bool is_tie =
+        detail::is_zero(detail::sub_nearest(detail::sub_nearest(other, high), step));
+    return is_open && is_tie && detail::has_sign(error) == is_upper ? other : high;
+  }
+
+  /// An open bound, moved inwards if need be to an odd last bit, where no narrower type has a tie.
+  __device__ static Real odd_inside(Real bound, bool is_upper) {
+    if ((detail::to_bits(bound) & 1U) != 0) return bound;
+    const auto rank = cuprim::to_ordered_bits(bound);
+    return cuprim::from_ordered_bits<Real>(is_upper ? rank - 1 : rank + 1);
+  }
+
+  template <class Out>
+  __device__ static Out narrowed(Real value) {
+    // Before sm_90, this conversion goes by way of floats, which a flag may flush.
+    if constexpr (sizeof(Real) == 8 && std::is_same_v<Out, __nv_bfloat16>) {
+      const auto sign = detail::has_sign(value) ? sign_bit<Out> : 0;
+      return detail::from_bits<Out>(detail::nearest<Out>(exact_term<double>::of(value)) | sign);
+    } else {
+      return detail::convert<Out>(value);
+    }
+  }
+};
+
+#endif
+
+}  // namespace cuprim::detail

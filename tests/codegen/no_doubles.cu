@@ -1,0 +1,37 @@
+// Exact and fixed sums of data that is not double. no_doubles.sh reads their PTX.
+#include <cstdint>
+#include <cuprim/cuprim.hpp>
+
+template <class T>
+using items = cuprim::device_span<T>;
+
+template <class View>
+__global__ void add_through(View sums, const float* terms) {
+  __shared__ typename cuprim::block_combiner<View>::storage storage;
+  cuprim::block_combiner<View> front(storage, sums);
+  sums.add(0, terms[0]);
+  cuprim::warp_group(threadIdx.x).add(sums, 1, terms[1]);
+  front.update(2, terms[2]);
+  front.flush();
+}
+
+template <class Sums>
+void keep(const cuprim::gpu& gpu, Sums& sums, items<int> indices, items<float> floats) {
+  sums.add(indices, floats);
+  cuprim::launch(gpu, {1, 32}, add_through<decltype(sums.view())>, sums.view(), floats.data());
+  sums.round_to(floats);
+}
+
+void sums(const cuprim::gpu& gpu, items<int> indices, items<float> floats, items<__half> halves,
+          items<__nv_bfloat16> bf16, items<std::int64_t> integers, cuprim::exact_sums<float>& exact,
+          cuprim::fixed_sums<float>& fixed) {
+  cuprim::scatter_add_exact(gpu, indices, floats, floats);
+  cuprim::scatter_add_exact(gpu, indices, cuprim::rows(bf16, 5), cuprim::rows(bf16, 5));
+  cuprim::scatter_add_exact(gpu, cuprim::segments(indices), cuprim::weighted(floats, floats),
+                            halves);
+  cuprim::scatter_add_exact(gpu, cuprim::segments(indices), integers, floats);
+  cuprim::sum_exact(gpu, halves, floats);
+  cuprim::dot_exact(gpu, floats, bf16, floats);
+  keep(gpu, exact, indices, floats);
+  keep(gpu, fixed, indices, floats);
+}
