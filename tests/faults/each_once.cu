@@ -1,9 +1,11 @@
 // However a scatter is planned, it applies each update once: ones that go to distinct bins leave
 // exactly one in each.
 #include <algorithm>
-#include <numeric>
+#include <cmath>
+#include <random>
 
 #include "support/planning.hpp"
+#include "support/test.hpp"
 
 namespace {
 

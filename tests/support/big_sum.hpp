@@ -130,7 +130,7 @@ long double fixed_sum(const Terms& terms, double limit, float_shape to) {
   big_sum sum;
   sum.add(total, step);
   if (to.precision == 53 &&
-      std::fabs(std::ldexp(static_cast<long double>(total), step)) == 0x1p1024L)
+      std::fabs(std::ldexp(static_cast<long double>(total), step)) == std::ldexp(1.0L, 1024))
     return total < 0 ? -DBL_MAX : DBL_MAX;
   return sum.rounded(to);
 }

@@ -188,6 +188,6 @@ inline bool has_free_memory(std::size_t bytes) {
 #define CHECK_SAME(...) CHECK_NO_FAULT(test::difference(__VA_ARGS__))
 #define CHECK_CONTAINS(text, wanted)                       \
   do {                                                     \
-    const std::string actual = (text);                     \
+    const std::string& actual = (text);                    \
     CHECK_MESSAGE(test::contains(actual, wanted), actual); \
   } while (false)

@@ -132,7 +132,8 @@ class limb_table {
   template <class T>
   [[nodiscard]] __device__ leading_digits<T, Wide> lead(unsigned slot) const {
     leading_digits<T, Wide> leading;
-#pragma unroll(term_limbs<Wide> <= 8 ? 10 : 4)
+    [[maybe_unused]] constexpr int together = term_limbs<Wide> <= 8 ? 10 : 4;
+#pragma unroll together
     for (int k = first_; k < end_; ++k) leading.push(k, digit(slot, k));
     return leading;
   }
