@@ -248,7 +248,7 @@ GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and i
                                 {nullptr, pattern::skewed, 100'003, 200'000, 1},
                                 {nullptr, pattern::uniform, 900'001, 300, 1},
                                 {nullptr, pattern::cyclic, 900'001, 200'000, 1},
-                                {nullptr, pattern::clustered, 1'500'001, 200'000, 1},
+                                {nullptr, pattern::nearly_sorted, 1'500'001, 375'000, 1},
                                 {nullptr, pattern::uniform, 1'500'001, two_tables, 1},
                                 {nullptr, pattern::uniform, 4'200'001, 1'200'000, 1}};
   };

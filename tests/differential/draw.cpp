@@ -56,6 +56,8 @@ std::vector<number> draw_bins(dice& random, pattern kind, std::size_t count, std
         return random.below(2) * (bins - 1);
       case pattern::clustered:
         return (i / 3000 * 1'000'003 + random.below(length)) % bins;
+      case pattern::nearly_sorted:
+        return (i * bins / count + random.below(64)) % bins;
       case pattern::cyclic:
         return i % bins;
       case pattern::interleaved:

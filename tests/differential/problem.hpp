@@ -36,6 +36,7 @@ enum class pattern {
   uniform,
   skewed,
   sorted,
+  nearly_sorted,
   runs,
   two_hot,
   clustered,
