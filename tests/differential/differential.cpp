@@ -246,7 +246,7 @@ GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and i
   const auto elements = [](std::size_t two_tables) {
     return std::vector<outline>{{nullptr, pattern::uniform, 100'003, 200'000, 1},
                                 {nullptr, pattern::skewed, 100'003, 200'000, 1},
-                                {nullptr, pattern::uniform, 900'001, 300, 1},
+                                {nullptr, pattern::uniform, 1'500'001, 300, 1},
                                 {nullptr, pattern::cyclic, 900'001, 200'000, 1},
                                 {nullptr, pattern::nearly_sorted, 1'500'001, 375'000, 1},
                                 {nullptr, pattern::uniform, 1'500'001, two_tables, 1},

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(max_buckets, 1)
         bucket_values[to] = detail::convert<Value>(detail::element(values, position));
     }
   }
-  if (plan.layout.packs == 0) return;
+  if (share.packs == 0) return;
   array<uninitialized<decltype(detail::fetch_pack<n>(indices, 0))>, packs> bins;
   array<uninitialized<decltype(detail::fetch_pack<n>(values, 0))>, packs> terms;
   const auto position_of = [&](unsigned first, int p) {
