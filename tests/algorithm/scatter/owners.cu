@@ -39,9 +39,10 @@ struct owner_shape {
   std::size_t cells;
 };
 
-/// A short input; few bins; buckets that fit a table; and buckets that take several passes.
-constexpr owner_shape owner_shapes[] = {
-    {9'001, 3'001}, {70'001, 3}, {70'001, 900}, {150'001, 9'001}, {140'001, 2'000'003}};
+/// A short input; few bins; a few tablefuls; buckets that fit a table; and buckets that take
+/// several passes.
+constexpr owner_shape owner_shapes[] = {{9'001, 3'001},  {70'001, 3},       {70'001, 900},
+                                        {70'001, 3'501}, {150'001, 15'001}, {140'001, 2'000'003}};
 
 template <class T>
 void check_kinds_of_values(std::size_t width = 1) {
@@ -57,7 +58,8 @@ void check_kinds_of_values(std::size_t width = 1) {
                               : test::any_finite<T>(count * width);
       const auto start = turn % 2 == 0 ? std::vector<T>(bins * width, T(-0.0))
                                        : test::normal_values<T>(bins * width);
-      const bool is_moved = cells > 5000 && kind != test::pattern::sorted;
+      const bool is_moved = shape.terms > 65'536 && cells > (sizeof(T) == 8 ? 2000 : 5000) &&
+                            kind != test::pattern::sorted;
       const std::string taken = owned_sums(test::make_indices(kind, count, bins), values, start);
       // Owners decline wide rows whose buckets would not fit a table.
       if (width < 12 || cells < 1'000'000) CHECK(taken == (is_moved ? "buckets" : "owners"));

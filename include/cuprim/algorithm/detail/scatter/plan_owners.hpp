@@ -78,7 +78,8 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
   }
 
   const std::size_t worthwhile = ceil_div(terms, tuning::min_owned_terms);
-  if (plan.bins <= fit) {
+  // A guess at the limbs may be wrong by many passes, so those bins must fit at once.
+  if (plan.bins <= fit * (planes == request.planes ? tuning::max_owner_passes : 1)) {
     plan.bucket_bins = plan.bins;
     plan.buckets = plan.most_split = 1;
     plan.split_items = round_up(

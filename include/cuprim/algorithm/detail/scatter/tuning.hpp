@@ -177,6 +177,8 @@ inline constexpr std::size_t max_owned_cells_per_term = 16;
 /// Doubles reach more limbs than a table has room for. Plans count on this many planes, which hold
 /// terms that span 250 binades.
 inline constexpr unsigned expected_planes = 12;
+/// Reading the input once for each tableful of bins, up to this often, costs less than sorting it.
+inline constexpr unsigned max_owner_passes = 3;
 /// A block should get about this many terms, to repay clearing and rounding its table.
 inline constexpr std::size_t min_owned_terms = 8192;
 

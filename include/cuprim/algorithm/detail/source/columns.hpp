@@ -26,7 +26,7 @@ bool has_aligned_columns(const Rows& rows) {
     const std::size_t bytes = detail::lesser(Count * sizeof(typename Rows::value_type), 16);
     return rows.stride % Count == 0 &&
            reinterpret_cast<std::uintptr_t>(rows.elements.items) % bytes == 0;
-  } else if constexpr (is_zipped_rows<Rows>) {
+  } else if constexpr (is_zipped_rows<Rows> || is_listed<Rows>) {
     return detail::has_aligned_columns<Count>(rows.rows);
   } else if constexpr (is_looked_up<Rows>) {
     return rows.first_column % Count == 0 && detail::has_aligned_columns<Count>(rows.map.table);
@@ -85,6 +85,9 @@ struct column_fetch {
     } else if constexpr (is_looked_up<Rows>) {
       const auto indices = detail::fetch_pack<n, reading::cached, margins::absent>(rows.items, i);
       return listed(looked_up(rows, indices[Row], j)...);
+    } else if constexpr (is_listed<Rows>) {
+      const auto list = detail::fetch_pack<n, reading::cached, margins::absent>(rows.list, i);
+      return listed(one<reading::streaming>(rows.rows, list[Row], j)...);
     } else {
       return listed(one<reading::cached>(rows, i + Row, j)...);
     }
@@ -115,8 +118,7 @@ struct column_fetch {
     if constexpr (is_stored_rows<std::decay_t<decltype(table)>>) {
       using pack = decltype(one<reading::cached>(table, 0, 0));
       if (!detail::is_below(index, table.size())) return detail::zero_bits<pack>();
-      return one<decltype(rows.map)::row_reading>(table, static_cast<std::size_t>(index),
-                                                  rows.first_column + j);
+      return one<reading::cached>(table, static_cast<std::size_t>(index), rows.first_column + j);
     } else {
       return each_of(rows, index, j, std::make_integer_sequence<int, Count>{});
     }

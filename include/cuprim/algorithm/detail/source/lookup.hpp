@@ -17,10 +17,9 @@ CUPRIM_HOST_DEVICE T zero_bits() {
 
 /// An element of a view or of rows, by its index. A bad index reads nothing, and presence.hpp keeps
 /// what it gives out of the result.
-template <class Table, reading Reading = reading::cached>
+template <class Table>
 struct lookup {
   using value = typename Table::value_type;
-  static constexpr reading row_reading = Reading;
 
   Table table;
 
@@ -31,11 +30,11 @@ struct lookup {
   }
 };
 
-template <reading Reading = reading::cached, class Indices, class Table>
+template <class Indices, class Table>
 auto look_up(const Indices& indices, const Table& table) {
   using value = typename Table::value_type;
   if constexpr (is_rows<Table>) {
-    return expanded_rows<value, Indices, lookup<Table, Reading>, Table::fixed_width>{
+    return expanded_rows<value, Indices, lookup<Table>, Table::fixed_width>{
         {}, indices, {table}, table.width, 0};
   } else {
     return detail::mapped<value>(indices, lookup<Table>{table});
@@ -45,10 +44,31 @@ auto look_up(const Indices& indices, const Table& table) {
 /// Whether the elements of rows come from a table.
 template <class Rows>
 inline constexpr bool is_looked_up = false;
-template <class T, class View, class Table, reading Reading, std::size_t Width>
-inline constexpr bool is_looked_up<expanded_rows<T, View, lookup<Table, Reading>, Width>> = true;
+template <class T, class View, class Table, std::size_t Width>
+inline constexpr bool is_looked_up<expanded_rows<T, View, lookup<Table>, Width>> = true;
 template <class T, class Rows, class View, class Map>
 inline constexpr bool is_looked_up<zipped_rows<T, Rows, View, Map>> = is_looked_up<Rows>;
+
+/// Rows in the order of a list of their positions, all of which are valid. Only kernels read it, so
+/// it has no more than they need.
+template <class Rows>
+struct listed_rows : basic_rows<typename Rows::value_type, Rows::memory_space> {
+  view<std::uint32_t, const std::uint32_t*, Rows::memory_space> list;
+  Rows rows;
+  std::size_t width = rows.width;
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return list.size(); }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE typename Rows::value_type at(std::size_t i,
+                                                                std::size_t j) const {
+    return rows.at(list.items[i], j);
+  }
+};
+
+template <class Rows>
+inline constexpr bool is_listed = false;
+template <class Rows>
+inline constexpr bool is_listed<listed_rows<Rows>> = true;
 
 /// The type in which a weight multiplies an item that goes to an `Out`. Integers take 64 bits or
 /// more.

@@ -6,7 +6,6 @@
 #include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
 #include <cuprim/algorithm/detail/segments/pass.hpp>
 #include <cuprim/algorithm/detail/source/lookup.hpp>
-#include <utility>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -15,15 +14,13 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Accumulator, class Values, class Out>
 class grouped_scatter {
   using list = typename row_grouping<Executor>::list;
-  using ordered = decltype(detail::look_up<reading::streaming>(std::declval<const list&>(),
-                                                               std::declval<const Values&>()));
 
  public:
   grouped_scatter(const Executor& executor, const Accumulator& accumulator, const Values& values,
                   const Out& out)
       : grouping_(executor, values.size(), out.size()),
-        pass_(executor, accumulator, detail::look_up<reading::streaming>(grouping_.order(), values),
-              {}, one_row_for_each_group(out)) {}
+        pass_(executor, accumulator, listed_rows<Values>{{}, grouping_.order(), values}, {},
+              one_row_for_each_group(out)) {}
 
   template <class Indices, class Reporter>
   void run(const Executor& executor, const Indices& indices, const Reporter& reporter) {
@@ -40,7 +37,7 @@ class grouped_scatter {
   }
 
   row_grouping<Executor> grouping_;
-  fold_pass<Executor, Accumulator, ordered, all_present, Out> pass_;
+  fold_pass<Executor, Accumulator, listed_rows<Values>, all_present, Out> pass_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -81,7 +81,7 @@ struct list_row {
     const auto bin = static_cast<std::size_t>(detail::element(indices, i));
     const auto rows = static_cast<std::uint32_t>(*all.taken);
     if (i == 0) all.offsets[0] = 0;
-    if (i >= rows) all.order[i] = no_number;
+    if (i >= rows) all.order[i] = 0;
     if (i >= *all.taken >> 32U && i < all.max_groups) {
       all.offsets[i + 1] = rows;
       all.bins[i] = 0;

@@ -7,6 +7,7 @@
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/owners/block.hpp>
 #include <cuprim/algorithm/detail/source/computed.hpp>
+#include <cuprim/algorithm/detail/source/lookup.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <exception>
@@ -37,18 +38,6 @@ struct short_rows {
     for (std::size_t j = 0; j < row::columns; ++j)
       whole.items[j] = rows.at(i, detail::lesser(j, rows.width - 1));
     return whole;
-  }
-};
-
-/// Wider rows stay where they are, and buckets hold their positions.
-template <class Rows>
-struct listed_rows : basic_rows<typename Rows::value_type, space::device> {
-  const std::uint32_t* positions;
-  Rows rows;
-
-  [[nodiscard]] __host__ __device__ typename Rows::value_type at(std::size_t i,
-                                                                 std::size_t j) const {
-    return rows.at(positions[i], j);
   }
 };
 
@@ -84,21 +73,21 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
                  index_reporter reporter) {
   extern __shared__ uint4 scatter_storage[];
   auto& notes = *reinterpret_cast<owner_notes*>(scatter_storage);
-  const bool is_listed = InBuckets || list != nullptr;
-  if (is_listed && (list->is_unsorted != 0) != InBuckets) return;
+  const bool has_list = InBuckets || list != nullptr;
+  if (has_list && (list->is_unsorted != 0) != InBuckets) return;
   detail::note_strategy(plan, InBuckets ? strategy::buckets : strategy::owners);
 
-  for (unsigned number = blockIdx.x; !is_listed || number < list->count;) {
+  for (unsigned number = blockIdx.x; !has_list || number < list->count;) {
     const unsigned begin = number * plan.split_items;
     const owner_share share =
-        is_listed ? list->shares()[number]
+        has_list ? list->shares()[number]
         : plan.most_split == 0
             ? owner_share{0, plan.count, number, no_key}
             : owner_share{begin, lesser(begin + plan.split_items, plan.count), 0, 0};
     owner_block<Wide, Keys, Values, Cells> block(notes, keys, values, out, plan, share,
                                                  InBuckets ? 0 : share.bucket * plan.bucket_bins);
-    const auto highest = block.run(is_listed && !InBuckets);
-    if (!is_listed) {
+    const auto highest = block.run(has_list && !InBuckets);
+    if (!has_list) {
       const bool met_invalid =
           share.bucket == 0 && highest >= detail::reachable<typename Keys::value_type>(plan.bins);
       return detail::report_invalid_among(reporter, keys, {share.begin, share.end}, plan.bins,
@@ -216,9 +205,10 @@ class owned_scatter {
                                           row::columns});
         }
       }
+      // Wider rows stay where they are, and buckets hold their positions.
       auto* const positions = reinterpret_cast<std::uint32_t*>(values);
       through_buckets(positions, detail::positions_below<space::device>(indices.size()),
-                      listed_rows<Values>{{}, positions, values_});
+                      listed_rows<Values>{{}, {positions, keys_.size()}, values_});
     } else {
       through_buckets(values, values_, stored<value>{values, keys_.size()});
     }
