@@ -308,7 +308,7 @@ class owner_block {
       visit(k * now.replicas * width() + column_, (now.first_bin + k) * width() + column_);
   }
 
-  [[nodiscard]] __device__ auto& output(unsigned cell) const {
+  __device__ auto& output(unsigned cell) const {
     return out_.cells[std::size_t{share_.bucket} * plan_.bucket_bins * width() + cell];
   }
 
