@@ -42,8 +42,8 @@ GPU_TEST("a non-blocking communicator gives the same") {
   while (status == ncclInProgress) ncclCommGetAsyncError(ranks, &status);
   REQUIRE(status == ncclSuccess);
   answers_in_progress = true;
-  test::check_all_reduce(gpu, 0, 1, [&](auto& sums) { cuprim::nccl::all_reduce(sums, ranks); });
   const auto all_reduce = [&](auto& sums) { cuprim::nccl::all_reduce(sums, ranks); };
+  test::check_all_reduce(gpu, 0, 1, all_reduce);
   test::check_all_reduce(cuprim::gpu{cudaStreamPerThread}, 0, 1, all_reduce);
   cuprim::exact_sums<double> fed(cuprim::staged{}, 1);
   fed.add(std::vector{0}, std::vector{0.5});

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
-#include <cuprim/atomic/detail/exact/estimate.hpp>
 #include <cuprim/core/span.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/gpu.hpp>
@@ -19,20 +18,6 @@ template <class Accumulator>
 inline constexpr bool is_exact = false;
 template <class T, class Term>
 inline constexpr bool is_exact<exact_accumulator<T, Term>> = true;
-
-/// `value` as an exact `Accumulator` takes it: a float as it is, and anything else as its term.
-template <class Accumulator, class Value>
-CUPRIM_HOST_DEVICE auto exact_value(const Value& value) {
-  return detail::convert<std::conditional_t<is_float<Value>, Value, typename Accumulator::term>>(
-      value);
-}
-
-#ifdef __CUDACC__
-/// Has doubles only if the terms or the output do.
-template <class Accumulator, class Out>
-using estimate_for = sum_estimate<
-    std::conditional_t<is_one_of<double, typename Accumulator::term, Out>, double, float>>;
-#endif
 
 /// The narrowest exact sums that lose nothing of a `Value` or a `T`.
 template <class T, class Value>

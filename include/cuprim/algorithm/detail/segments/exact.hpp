@@ -9,6 +9,7 @@
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
 #include <cuprim/algorithm/detail/source/lookup.hpp>
+#include <cuprim/atomic/detail/exact/estimate.hpp>
 
 namespace cuprim::detail {
 
@@ -34,6 +35,13 @@ struct limbs_reducer : basic_reducer {
 };
 
 #ifdef __CUDACC__
+
+/// `value` as an exact `Accumulator` takes it: a float as it is, and anything else as its term.
+template <class Accumulator, class Value>
+CUPRIM_HOST_DEVICE auto exact_value(const Value& value) {
+  return detail::convert<std::conditional_t<is_float<Value>, Value, typename Accumulator::term>>(
+      value);
+}
 
 /// The long segments that must be read again, in pieces.
 template <class Cell>
@@ -72,7 +80,9 @@ struct deferred_sums {
 
 template <class Accumulator, class Values, class Presence, class Cell>
 struct estimate_reducer : basic_reducer {
-  using state = estimate_for<Accumulator, Cell>;
+  /// Has doubles only if the terms or the output do.
+  using state = sum_estimate<
+      std::conditional_t<is_one_of<double, typename Accumulator::term, Cell>, double, float>>;
 
   Values values;
   Presence presence;

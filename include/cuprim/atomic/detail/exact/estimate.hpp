@@ -106,16 +106,6 @@ struct sum_estimate {
     return true;
   }
 
-  /// Adds the sum to a sink. Returns false, and does nothing, unless it knows the sum exactly.
-  template <class Sink>
-  [[nodiscard]] __device__ bool send(const Sink& sink) const {
-    if (!is_exact()) return false;
-    CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k <= parts; ++k)
-      detail::add_float(sink, k < parts ? leading[lesser(k, parts - 1)] : lower);
-    return true;
-  }
-
  private:
   /// An overflow, an infinity or a NaN anywhere reaches the bounds as a NaN.
   [[nodiscard]] __device__ bool is_exact() const {
