@@ -1,13 +1,15 @@
-foreach(example byte_pairs compaction countdown deposit double_words graph_layer kmeans
-                matrix_multiply reproducible_sum vector_add)
+foreach(example byte_pairs compaction countdown deposit double_words matrix_multiply
+                reproducible_sum vector_add)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE cuprim::cuprim)
   cuprim_add_test(example.${example} ${example})
 endforeach()
 
-add_executable(conjugate_gradient conjugate_gradient.cu)
-target_link_libraries(conjugate_gradient PRIVATE cuprim::cuprim)
-cuprim_add_host_example(example.conjugate_gradient conjugate_gradient)
+foreach(example conjugate_gradient graph_layer kmeans)
+  add_executable(${example} ${example}.cu)
+  target_link_libraries(${example} PRIVATE cuprim::cuprim)
+  cuprim_add_host_example(example.${example} ${example})
+endforeach()
 
 add_executable(common_words common_words.cu)
 target_link_libraries(common_words PRIVATE cuprim::cuprim)

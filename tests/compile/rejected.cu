@@ -199,6 +199,9 @@ struct on_host {
 #ifdef MEAN_OF_STRINGS  // a mean needs integers
     scatter_mean(ex, host, texts, reals);
 #endif
+#ifdef MEAN_OF_128_BITS  // exact only for integers of up to 64 bits
+    scatter_mean(ex, host, std::vector<__int128_t>(1), reals);
+#endif
 #ifdef INTEGER_VARIANCE  // variance, logsumexp and softmax need
     aggregate(ex, host, agg::count(host), agg::variance(reals, host));
 #endif

@@ -43,6 +43,14 @@ foreach(row "no_int128;cxx" "ms_intrinsics;clang" "windows;mingw;wine")
   set_tests_properties(toolchain/${way} PROPERTIES LABELS portability)
 endforeach()
 
+add_executable(same_bits same_bits.cu)
+target_link_libraries(same_bits PRIVATE cuprim::cuprim)
+target_compile_options(same_bits PRIVATE --use_fast_math -Xcompiler=-ffast-math)
+set(same_bits bash "${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh")
+cuprim_add_test(consume/same_bits.gpu ${same_bits} gpu "${cxx}" "${cuda_headers}" $<TARGET_FILE:same_bits>)
+cuprim_add_test(consume/same_bits.cpu ${same_bits} cpu "${cxx}" "${cuda_headers}" $<$<BOOL:${clang}>:${clang}>)
+set_tests_properties(consume/same_bits.cpu PROPERTIES LABELS portability)
+
 # Resources with CCCL 3.2's signatures, which the main build's toolkit may not have.
 file(GLOB cccl_3_2 "${CUPRIM_TOOLS_PREFIX}-cuda-13.2/targets/*/include/cccl" /usr/local/cuda-13.2/include/cccl)
 find_path(CUPRIM_CCCL_DIR cuda/memory_pool HINTS "${cuda_headers}/cccl" ${cccl_3_2} NO_DEFAULT_PATH)

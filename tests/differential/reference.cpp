@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "differential/problem.hpp"
+#include "support/true_statistics.hpp"
 
 namespace differential {
 namespace {
@@ -75,28 +76,11 @@ expectation plain_sum(const variant& algorithm, number start, terms& all) {
   return {sum, error + (out.is_float ? rounding_of(std::fabs(sum) + error, out) : 1)};
 }
 
-expectation mean_of(const variant& algorithm, const terms& all) {
-  if (!algorithm.out->is_float) {
-    const __int128_t truncated = whole_sum(all) / static_cast<__int128_t>(all.size());
-    return {static_cast<number>(truncated)};
-  }
-  const number mean = test::exact_sum(0, all, unrounded) / all.size();
-  if (!std::isfinite(mean)) return {mean};
-  return {mean, std::ldexp(magnitude(all), -50) + rounding_of(mean, *algorithm.out)};
-}
+expectation within(test::bounded truth) { return {truth.value, truth.tolerance}; }
 
-/// With one degree of freedom taken away.
-expectation variance_of(const variant& algorithm, number start, const terms& all) {
-  if (all.size() < 2) return {start};
-  const number mean = test::exact_sum(0, all, unrounded) / all.size();
-  if (!std::isfinite(mean)) return {NAN};
-  if (magnitude(all) > 0x1p500L) return unspecified;
-  number squares = 0;
-  for (const number x : all) squares += (x - mean) * (x - mean);
-  const number variance = squares / (all.size() - 1);
-  // What is left of the rounding of the mean, once that has been made up for.
-  const number residue = std::ldexp(magnitude(all) * magnitude(all), -120) + 0x1p-1000L;
-  return {variance, variance * 1e-10L + residue + rounding_of(variance, *algorithm.out)};
+expectation mean_of(const number_type& out, const terms& all) {
+  const test::true_statistics truth(all);
+  return {out.is_float ? truth.mean(out.shape) : std::clamp(truth.whole_mean(), out.lowest, out.highest)};
 }
 
 /// The first of the greatest or least terms. NaN beats everything, and -0 is less than +0.
@@ -110,17 +94,6 @@ std::size_t extreme_of(const terms& all, bool greatest) {
       best = i;
   }
   return best;
-}
-
-expectation logsumexp_of(const variant& algorithm, const terms& all) {
-  const number peak = all[extreme_of(all, true)];
-  if (!std::isfinite(peak)) return {peak};
-  number sum = 0;
-  for (const number x : all) sum += std::exp(x - peak);
-  const number result = peak + std::log(sum);
-  const int precision = algorithm.out->bytes == 8 ? 53 : 24;
-  return {result,
-          std::ldexp(all.size() + 50.0L, -precision) + 2 * rounding_of(result, *algorithm.out)};
 }
 
 /// `all` are the terms of one output element, and `positions` where they stood.
@@ -148,11 +121,12 @@ expectation expect(const variant& algorithm, number start, terms& all,
     case effect::count:
       return {out.stored(start + all.size())};
     case effect::mean:
-      return mean_of(algorithm, all);
+      return mean_of(out, all);
     case effect::variance:
-      return variance_of(algorithm, start, all);
+      // With one degree of freedom taken away.
+      return all.size() < 2 ? expectation{start} : within(test::true_statistics(all).variance(out.shape, 1));
     case effect::logsumexp:
-      return logsumexp_of(algorithm, all);
+      return within(test::true_statistics(all).logsumexp(out.shape));
     case effect::bit_xor:
       return {std::accumulate(all.begin(), all.end(), start, [](number a, number b) -> number {
         return static_cast<std::uint64_t>(a) ^ static_cast<std::uint64_t>(b);
@@ -198,16 +172,9 @@ std::vector<expectation> softmax_of(const problem& task, const sources& from) {
     for (std::size_t k = 0; k < column.size(); ++k)
       column[k] = task.values[rows[k] * task.value_stride + cell % task.width];
     if (column.empty()) continue;
-    const number peak = column[extreme_of(column, true)];
-    number sum = 0;
-    for (const number x : column) sum += std::exp(x - peak);
-    for (std::size_t k = 0; k < column.size(); ++k) {
-      const number share = std::exp(column[k] - peak) / sum;
-      all[rows[k] * task.out_stride + cell % task.width] =
-          std::isfinite(peak)
-              ? expectation{share, std::ldexp(share * (column.size() + 200), -24) + 0x1p-126L}
-              : unspecified;
-    }
+    const auto shares = test::true_statistics(column).softmax(task.algorithm->out->shape);
+    for (std::size_t k = 0; k < column.size(); ++k)
+      all[rows[k] * task.out_stride + cell % task.width] = within(shares[k]);
   }
   return all;
 }

@@ -23,10 +23,17 @@ const variant_list segment_variants{
     on_segments<mean, int, float>(),
     on_segments<argmin, float, int, items::rows>(),
     on_segments<variance, double, double>(),
+    on_segments<mean, __nv_bfloat16, __half, items::rows>(),
+    on_segments<mean, float, int>(),
+    on_segments<variance, float, float, items::rows, fused>(),
+    on_segments<variance, std::uint64_t, float>(),
+    on_segments<softmax, float, __nv_bfloat16, items::rows, fused>(),
+    on_segments<softmax, std::int8_t, double>(),
     on_segments<logsumexp, float, float>(),
     on_segments<softmax, float, float, items::rows>(),
     on_segments<gather, float, float>(),
     make_variant<add, int, float, float, items::rows, fused>(),
+    make_variant<softmax, int, float, float, items::elements, fused>(),
     make_variant<argmax, std::uint16_t, float, std::int64_t, items::elements, fused>(),
 };
 

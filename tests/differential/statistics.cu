@@ -1,4 +1,4 @@
-// The variants of means and of positions.
+// The variants of statistics and of positions.
 #include "differential/algorithms.hpp"
 
 namespace differential {
@@ -16,6 +16,9 @@ const variant_list statistics_variants{
     make_variant<argmax, int, float, std::int64_t, items::rows>(),
     make_variant<argmin, int, double, std::int64_t, items::rows>(),
     make_variant<variance, int, double, double>(),
+    make_variant<mean, std::uint8_t, double, std::int64_t>(),
+    make_variant<variance, int, float, float, items::rows>(),
+    make_variant<softmax, int, float, float, items::rows>(),
     make_variant<logsumexp, int, float, float>(),
     make_variant<softmax, int, float, float>(),
 };

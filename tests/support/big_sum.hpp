@@ -40,20 +40,38 @@ class basic_big_sum {
 
   [[nodiscard]] bool is_zero() const { return positive_ == negative_; }
 
+  /// The sum over `count`. A remainder sets the lowest bit, which no rounding keeps.
+  [[nodiscard]] basic_big_sum over(std::uint64_t count) const {
+    basic_big_sum quotient;
+    quotient.bottom_ = 0;
+    quotient.top_ = top_;
+    number& digits = is_negative() ? quotient.negative_ : quotient.positive_;
+    const number size = magnitude();
+    __uint128_t rest = 0;
+    for (int i = top_; i >= 0; --i) {
+      rest = rest << 64U | size[i];
+      digits[i] = static_cast<std::uint64_t>(rest / count);
+      rest %= count;
+    }
+    if (rest != 0) digits[0] |= 1U;
+    return quotient;
+  }
+
+  /// Toward zero, and at most 2^64 from it.
+  [[nodiscard]] long double truncated() const {
+    static_assert(least % 64 == 0);
+    const number size = magnitude();
+    const auto is_set = [](std::uint64_t word) { return word != 0; };
+    const long double whole = std::any_of(size.begin() + 1 - least / 64, size.end(), is_set) ? 0x1p64L : size[-least / 64];
+    return is_negative() ? 0 - whole : whole;
+  }
+
   /// The nearest value of a format, with ties to even. An exact zero is +0.
   [[nodiscard]] long double rounded(float_shape to) const {
+    if (is_zero()) return 0;
+    const bool is_negative = this->is_negative();
+    const number size = magnitude();
     int top = top_;
-    while (top >= 0 && positive_[top] == negative_[top]) --top;
-    if (top < 0) return 0;
-    const bool is_negative = negative_[top] > positive_[top];
-    number size = is_negative ? negative_ : positive_;
-    bool borrow = false;
-    for (int i = bottom_; i <= top; ++i) {
-      const std::uint64_t taken = (is_negative ? positive_ : negative_)[i];
-      const bool next = size[i] < taken || (size[i] == taken && borrow);
-      size[i] -= taken + (borrow ? 1 : 0);
-      borrow = next;
-    }
     const auto bit = [&](int place) { return (size[place / 64] >> place % 64 & 1U) != 0; };
     while (size[top] == 0) --top;
     const int highest = 64 * top + 63 - __builtin_clzll(size[top]);
@@ -73,6 +91,22 @@ class basic_big_sum {
  private:
   static constexpr int least = Least;
   using number = std::array<std::uint64_t, Words>;
+
+  [[nodiscard]] bool is_negative() const {
+    return std::lexicographical_compare(positive_.rbegin(), positive_.rend(), negative_.rbegin(), negative_.rend());
+  }
+
+  [[nodiscard]] number magnitude() const {
+    number size = is_negative() ? negative_ : positive_;
+    const number& other = is_negative() ? positive_ : negative_;
+    bool borrow = false;
+    for (int i = bottom_; i <= top_; ++i) {
+      const bool next = size[i] < other[i] || (size[i] == other[i] && borrow);
+      size[i] -= other[i] + (borrow ? 1 : 0);
+      borrow = next;
+    }
+    return size;
+  }
 
   void add_word(number& to, std::uint64_t word, int place) {
     __uint128_t rest = static_cast<__uint128_t>(word) << place % 64;

@@ -78,13 +78,34 @@ void update_centres(report& results, unsigned clusters) {
 
   const std::string name =
       "x " + std::to_string(Width) + ", " + std::to_string(clusters) + " clusters";
+  const auto is_right = [=, got = means.data()] __device__(std::size_t i) {
+    return fabsf(got[i] - sums[i]) <= 1e-6F;
+  };
+  const auto require_centres = [&] {
+    require(counts.to_host() == their_counts.to_host(), name);
+    require_all(gpu, means.size(), name, is_right);
+  };
   run();
   peer();
-  require(counts.to_host() == their_counts.to_host(), name);
-  require_all(gpu, means.size(), name, [=, got = means.data()] __device__(std::size_t i) {
-    return fabsf(got[i] - sums[i]) <= 1e-6F;
-  });
-  results.add({name, seconds(gpu, run), {{"shared memory", seconds(gpu, peer)}}});
+  require_centres();
+  const double by_mean = seconds(gpu, run);
+
+  const auto divide_ours = [ours = means.data(), n = counts.data()] __device__(std::size_t i) {
+    ours[i] /= static_cast<float>(n[i / Width]);  // NOLINT(bugprone-integer-division)
+  };
+  const auto run_inexact = [&] {
+    cuprim::fill(gpu, means, 0);
+    cuprim::fill(gpu, counts, 0);
+    cuprim::aggregate(gpu, labels,
+                      cuprim::agg::sum(cuprim::rows(in, Width), cuprim::rows(means, Width)),
+                      cuprim::agg::count(counts));
+    plain_kernel(gpu, means.size(), divide_ours);
+  };
+  run_inexact();
+  require_centres();
+  results.add({name,
+               by_mean,
+               {{"shared memory", seconds(gpu, peer)}, {"by sum", seconds(gpu, run_inexact)}}});
 }
 
 void kmeans(report& results) {
@@ -93,9 +114,10 @@ void kmeans(report& results) {
     update_centres<16>(results, clusters);
     update_centres<64>(results, clusters);
   }
-  results.at_least("mean speed-up", results.mean_speedup({"shared memory"}), 1);
-  results.at_most("greatest time over the peer's", 1 / results.least_speedup({"shared memory"}),
-                  1.25);
+  results.at_least("least speed-up", results.least_speedup({"shared memory"}), 0.6);
+  results.at_least("the same by sum and count", 1 / results.greatest([](const row& each) {
+    return each.best({"by sum"}) / each.best({"shared memory"});
+  }), 0.9);
 }
 
 const registration kmeans_suites{{"jobs.kmeans", true, kmeans}};

@@ -22,6 +22,7 @@ struct float_format {
   static constexpr bits fraction = (bits{1} << fraction_bits) - 1;
   static constexpr bits infinity = magnitude - fraction;
   static constexpr bits quiet_nan = infinity | (bits{1} << (fraction_bits - 1));
+  static constexpr int bias = static_cast<int>(infinity >> fraction_bits) / 2;
 };
 
 /// The bits without the sign. They rise with the size of the number.
@@ -48,6 +49,20 @@ CUPRIM_HOST_DEVICE bool is_finite(T value) {
 template <class T>
 CUPRIM_HOST_DEVICE bool has_sign(T value) {
   return (detail::to_bits(value) & sign_bit<T>) != 0;
+}
+
+/// Of the leading bit. That of zero and the subnormals is one below the least normal number's.
+template <class T>
+CUPRIM_HOST_DEVICE int exponent_of(T value) {
+  using format = float_format<T>;
+  return static_cast<int>(detail::magnitude_bits(value) >> format::fraction_bits) - format::bias;
+}
+
+/// For the exponent of a normal number.
+template <class T>
+CUPRIM_HOST_DEVICE T power_of_two(int exponent) {
+  using format = float_format<T>;
+  return detail::from_bits<T>(static_cast<bits_of<T>>(exponent + format::bias) << format::fraction_bits);
 }
 
 }  // namespace cuprim::detail

@@ -25,8 +25,9 @@ struct numbered_tuple<std::index_sequence<Position...>, T...> : tuple_item<Posit
   }
 
   /// `function(items...)`.
+  CUPRIM_DETAIL_CALLS_USER
   template <class Function>
-  auto apply(const Function& function) const {
+  CUPRIM_HOST_DEVICE auto apply(const Function& function) const {
     return function(tuple_item<Position, T>::value...);
   }
 };

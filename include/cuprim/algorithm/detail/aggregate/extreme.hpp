@@ -125,6 +125,7 @@ class two_pass_extreme_tally {
 /// `Op` is `op::min` or `op::max`.
 template <class Op>
 struct extreme_kind : basic_kind {
+  using op_type = Op;
   static constexpr bool sets_empty_bins = true;
 
   template <class Value, class Out>

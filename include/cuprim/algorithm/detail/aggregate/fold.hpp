@@ -99,8 +99,7 @@ class tally_of_wide_rows {
  public:
   tally_of_wide_rows(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
-    if (values.size() <= max_grouped_rows &&
-        detail::prefers_grouping<Accumulator>(executor, values, out)) {
+    if (detail::prefers_grouping<Accumulator>(executor, values, out.size(), scratch_total_bytes<Accumulator, Out>)) {
       grouped_.emplace(executor, accumulator, values, out);
     } else {
       scattered_.emplace(executor, accumulator, values, out);
@@ -125,15 +124,10 @@ class tally_of_wide_rows {
   std::optional<grouped_scatter<Executor, Accumulator, Values, Out>> grouped_;
 };
 
-template <class Executor, class Accumulator, class Values, class Out>
-using general_tally = std::conditional_t<detail::may_group<Executor, Values>(),
-                                         tally_of_wide_rows<Executor, Accumulator, Values, Out>,
-                                         scattered_tally<Executor, Accumulator, Values, Out>>;
-
 #ifdef __CUDACC__
 /// An exact sum of floats on `gpu`, by blocks that own their bins wherever there is a plan and the
 /// memory for that.
-template <class Accumulator, class Values, class Out>
+template <class Accumulator, class Values, class Out, class General>
 class exact_passes {
  public:
   exact_passes(const gpu& executor, const Accumulator& accumulator, const Values& values,
@@ -152,21 +146,27 @@ class exact_passes {
   using owners = owned_scatter<typename Accumulator::wide, Values, Out>;
 
   std::optional<owners> owners_;
-  std::optional<general_tally<gpu, Accumulator, Values, Out>> general_;
+  std::optional<General> general_;
 };
 #endif
 
-template <class Executor, class Accumulator, class Values, class Out>
+template <class Executor, class Accumulator, class Values>
+inline constexpr bool has_owners = std::is_same_v<Executor, gpu> && is_exact<Accumulator> &&
+                                   is_float<typename Values::value_type>;
+
+template <bool MayGroup = true, class Executor, class Accumulator, class Values, class Out>
 auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
+  using general = std::conditional_t<MayGroup && detail::may_group<Executor, Values>(),
+                                     tally_of_wide_rows<Executor, Accumulator, Values, Out>,
+                                     scattered_tally<Executor, Accumulator, Values, Out>>;
 #ifdef __CUDACC__
-  if constexpr (std::is_same_v<Executor, gpu> && is_exact<Accumulator> &&
-                is_float<typename Values::value_type>) {
-    return tally_apart<exact_passes<Accumulator, Values, Out>>(executor, accumulator, values, out);
+  if constexpr (has_owners<Executor, Accumulator, Values>) {
+    return tally_apart<exact_passes<Accumulator, Values, Out, general>>(executor, accumulator, values, out);
   } else
 #endif
   {
-    return general_tally<Executor, Accumulator, Values, Out>(executor, accumulator, values, out);
+    return general(executor, accumulator, values, out);
   }
 }
 

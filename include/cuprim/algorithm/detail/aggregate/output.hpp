@@ -1,6 +1,8 @@
 // Outputs, which are a view or rows in an array.
 #pragma once
 
+#include <cuprim/atomic/detail/exact/quotient.hpp>
+#include <cstdint>
 #include <cstddef>
 #include <cuprim/algorithm/detail/source/rows.hpp>
 
@@ -35,6 +37,26 @@ struct unpadded_cells {
     return first[padding == 0 ? i : i + i / width * padding];
   }
 };
+
+/// Rows of means, which take their sums over the count of their bin.
+template <class T, space Space>
+struct mean_rows : basic_rows<mean_ref<T>, Space> {
+  T* means;
+  const std::uint64_t* counts;
+  std::size_t bins;
+  std::size_t width;
+
+  [[nodiscard]] std::size_t size() const { return bins; }
+
+  CUPRIM_HOST_DEVICE mean_ref<T> operator[](std::size_t i) const {
+    return {means + i, counts[width == 1 ? i : i / width]};
+  }
+};
+
+template <class T, space Space>
+mean_rows<T, Space> cells_of(const mean_rows<T, Space>& out) {
+  return out;
+}
 
 /// Gives `cells[i]` for each i below `cell_count(out)`.
 template <class Out>

@@ -1,6 +1,10 @@
 // A reduction, from top to bottom: check the arguments, take all the scratch memory, run.
 #pragma once
 
+#include <memory>
+#include <utility>
+#include <cuprim/algorithm/detail/reduction/variance.hpp>
+#include <cuprim/algorithm/detail/aggregate/statistic.hpp>
 #include <cstddef>
 #include <cuprim/algorithm/detail/aggregate/request.hpp>
 #include <cuprim/algorithm/detail/aggregate/staged_output.hpp>
@@ -14,30 +18,47 @@
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Tally, class Presence>
-struct tally_of_present {
-  Tally tally;
-  Presence presence;
-};
+template <class Request, class Kind = decltype(Request::kind)>
+inline constexpr bool has_counts = is_one_of<Kind, mean_kind, variance_kind>;
 
-template <class Executor, class Request>
-auto make_tally(const Executor& executor, const Request& each) {
-  using tally = decltype(each.kind.tally(executor, each.values, each.out));
-  return tally_of_present<tally, decltype(each.presence)>{
-      each.kind.tally(executor, each.values, each.out), each.presence};
+/// If the call `HasCounts` for a statistic, a count is taken from those.
+template <bool HasCounts, class Executor, class Input, class Kind, class Values, class Out, class Presence>
+auto make_tally(const Executor& executor, [[maybe_unused]] const Input& input,
+                [[maybe_unused]] std::shared_ptr<bin_slots<Executor, Input>>& shared,
+                const request<Kind, Values, Out, Presence>& each) {
+  const auto tally_of = [&](const auto& statistic) {
+    using passes = statistic_passes<Executor, Input, std::decay_t<decltype(statistic)>, Values, Out>;
+    return tally_apart<passes>(executor, input, shared, statistic, each.values, each.out);
+  };
+  if constexpr (is_statistic<Kind>) {
+    return tally_of(each.kind.template statistic<typename Values::value_type, typename Out::value_type>());
+  } else if constexpr (HasCounts && std::is_same_v<Kind, count_kind>) {
+    return tally_of(count_statistic{});
+  } else {
+    return each.kind.tally(executor, each.values, each.out);
+  }
 }
 
-/// Aggregates of gathered items may each leave out other ones, so they cannot share their indices.
-template <class Where, class Executor, class Input, class... Tallies, class... Presences>
-void run_on_present(const Executor& executor, const Input& all,
-                    tally_of_present<Tallies, Presences>&&... each) {
+template <class Where, class Executor, class Indices, class Reporter, class... Requests>
+void run_on_indices(const Executor& executor, const Indices& indices, std::size_t bins,
+                    const Reporter& reporter, const Requests&... requests) {
   const auto placed = [&](const auto& presence) {
-    return detail::place_items<Where>(executor, all.indices, all.bins, presence, all.reporter);
+    return detail::place_items<Where>(executor, indices, bins, presence, reporter);
   };
-  if constexpr ((may_be_absent<Presences> || ...)) {
-    (each.tally.run_alone(executor, placed(each.presence)), ...);
+  if constexpr ((may_be_absent<decltype(Requests::presence)> || ...)) {
+    // Aggregates of gathered items may each leave out other ones, so they share nothing.
+    const auto apart = [&](const auto& each) {
+      auto input = placed(each.presence);
+      std::shared_ptr<bin_slots<Executor, decltype(input)>> own;
+      return std::pair(detail::make_tally<false>(executor, input, own, each), input);
+    };
+    [&](auto&&... each) { (each.first.run_alone(executor, each.second), ...); }(apart(requests)...);
   } else {
-    detail::run_tallies(executor, placed(all_present{}), each.tally...);
+    auto input = placed(all_present{});
+    std::shared_ptr<bin_slots<Executor, decltype(input)>> shared;
+    constexpr bool counted = (has_counts<Requests> || ...);
+    [&](auto&&... tallies) { detail::run_tallies(executor, input, tallies...); }(
+        detail::make_tally<counted>(executor, input, shared, requests)...);
   }
 }
 
@@ -46,16 +67,15 @@ inline constexpr bool needs_input = !(decltype(Requests::kind)::sets_empty_bins 
 
 template <class Executor, class Where, class Reporter, class... Requests>
 void run_reported(const Executor& executor, const Where& where, std::size_t count,
-                  [[maybe_unused]] std::size_t bins, const Reporter& reporter,
+                  std::size_t bins, const Reporter& reporter,
                   const Requests&... requests) {
   if constexpr (is_segments<Where>) {
     detail::run_segment_passes(executor, where, count, reporter,
-                               detail::pass_for(executor, requests)...);
+                               detail::pass_for(executor, bins, requests)...);
   } else {
     detail::with_indices(executor, where, count, [&](const auto& indices) {
       if (count == 0 && needs_input<Requests...>) return;
-      detail::run_on_present<Where>(executor, placed_items{indices, bins, reporter},
-                                    detail::make_tally(executor, requests)...);
+      detail::run_on_indices<Where>(executor, indices, bins, reporter, requests...);
     });
   }
 }

@@ -1,12 +1,6 @@
-// Every reduction is one or more aggregates over the same indices. An aggregate's kind says what is
-// kept for each bin, and its tally keeps that during one call. A kind offers:
-//
-//   adds                                    whether it takes vectors as rows of their components
-//   sets_empty_bins                         whether it has work to do when there is no input
-//   check_sizes(values, out)                refuses the types and sizes that it cannot take
-//   tally(executor, values, out)            a tally, which has taken all of its scratch memory
-//
-// For segments, a kind has a reducer in place of a tally; see segments/reducers.hpp.
+// Every reduction is one or more aggregates over the same indices. A tally keeps what one of them
+// needs for each bin during a call. It comes from the `tally(executor, values, out)` of its kind, or
+// for a statistic, from statistic.hpp.
 //
 // Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A
 // tally offers:
@@ -17,6 +11,7 @@
 //   run_alone(executor, input)  does all of its work by itself, in any case
 #pragma once
 
+#include <cuprim/algorithm/detail/reduction/kind.hpp>
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/scatter/run.hpp>
@@ -24,15 +19,6 @@
 #include <tuple>
 
 namespace cuprim::detail {
-
-struct basic_kind {
-  static constexpr bool adds = false;
-  static constexpr bool sets_empty_bins = false;
-
-  /// What can be checked only at run time. `check_elements<Value, Out>` is for the compiler.
-  template <class Values, class Out>
-  static void check_sizes(const Values& /*values*/, const Out& /*out*/) {}
-};
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 

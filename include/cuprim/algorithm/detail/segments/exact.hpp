@@ -3,6 +3,7 @@
 // spot, and a long one afterwards, by many threads.
 #pragma once
 
+#include <cuprim/algorithm/detail/segments/pieces.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/accumulator/choose.hpp>
@@ -43,40 +44,8 @@ CUPRIM_HOST_DEVICE auto exact_value(const Value& value) {
       value);
 }
 
-/// The long segments that must be read again, in pieces.
-template <class Cell>
-struct deferred_sums {
-  static constexpr std::size_t piece = 512;
-
-  struct entry {
-    cell_origin<Cell> origin;
-    std::size_t first_piece;
-  };
-
-  /// Entries in the high half and their pieces in the low, so that both are numbered in one order.
-  std::uint64_t* counts;
-  entry* entries;
-  std::int64_t* words;  // a total for each entry
-
-  [[nodiscard]] __device__ std::size_t size() const { return *counts >> 32U; }
-  [[nodiscard]] __device__ std::size_t pieces() const { return *counts & UINT32_MAX; }
-
-  /// Returns the new entry's number.
-  [[nodiscard]] __device__ std::size_t add(const cell_origin<Cell>& origin) const {
-    const std::uint64_t before = cuprim::atomic_add(
-        counts, (std::uint64_t{1} << 32U) + detail::ceil_div(origin.items.size(), piece));
-    entries[before >> 32U] = {origin, before & UINT32_MAX};
-    return before >> 32U;
-  }
-
-  [[nodiscard]] __device__ std::size_t owner_of(std::size_t number) const {
-    std::size_t owner = 0;
-    for (std::size_t count = size(); count > 1; count -= count / 2) {
-      if (entries[owner + count / 2].first_piece <= number) owner += count / 2;
-    }
-    return owner;
-  }
-};
+/// A longer segment that must be read again is cut into pieces of this many items.
+inline constexpr std::size_t deferred_piece = 512;
 
 template <class Accumulator, class Values, class Presence, class Cell>
 struct estimate_reducer : basic_reducer {
@@ -86,7 +55,8 @@ struct estimate_reducer : basic_reducer {
 
   Values values;
   Presence presence;
-  deferred_sums<Cell> deferred;
+  piece_list<cell_origin<Cell>> deferred;
+  std::int64_t* deferred_words;  // a total for each
 
   [[nodiscard]] __device__ state identity() const { return {}; }
 
@@ -104,23 +74,20 @@ struct estimate_reducer : basic_reducer {
   /// Adds piece `number` of the deferred segments to its total.
   __device__ void add_piece(std::size_t number) const {
     if (number >= deferred.pieces()) return;
-    const std::size_t owner = deferred.owner_of(number);
-    const auto [origin, first_piece] = deferred.entries[owner];
-    const std::size_t first = origin.items.begin + (number - first_piece) * deferred.piece;
+    const auto [owner, items] = deferred[number];
     own_limbs<Accumulator> sum;
-    read_into(sum, {first, detail::lesser(first + deferred.piece, origin.items.end)},
-              origin.column);
+    read_into(sum, items, deferred.entries[owner].segment.column);
     sum.commit(deferred_total(owner));
   }
 
   __device__ void round_deferred(std::size_t number) const {
     if (number >= deferred.size()) return;
-    Accumulator{}.finish(deferred_total(number), *deferred.entries[number].origin.home);
+    Accumulator{}.finish(deferred_total(number), *deferred.entries[number].segment.home);
   }
 
  private:
   [[nodiscard]] __device__ total_ref<std::int64_t> deferred_total(std::size_t i) const {
-    return {deferred.words + i * Accumulator::words, 1};
+    return {deferred_words + i * Accumulator::words, 1};
   }
 
   __device__ void read_into(own_limbs<Accumulator>& sum, slice items, std::size_t column) const {
@@ -135,7 +102,7 @@ struct estimate_reducer : basic_reducer {
   /// Kept out of line, so that it takes no registers from the usual path.
   [[nodiscard]] CUPRIM_DETAIL_NO_INLINE __device__ Cell
   finish_in_limbs(Cell cell, cell_origin<Cell> origin) const {
-    if (origin.items.size() <= deferred.piece) {
+    if (origin.items.size() <= deferred_piece) {
       own_limbs<Accumulator> sum;
       read_into(sum, origin.items, origin.column);
       sum.add_to(cell);
@@ -163,25 +130,21 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// Owns the memory for the most segments that could be deferred. It is seldom touched.
 template <class Accumulator, class Cell>
 class deferred_memory {
-  using list = deferred_sums<Cell>;
-
  public:
   deferred_memory(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width)
-      : most_(detail::checked_product(detail::lesser(count / (list::piece + 1), bins), width)),
-        pieces_(checked_pieces(detail::checked_product(count / list::piece, width))),
-        counts_(executor, most_ != 0 ? 1 : 0),
-        entries_(executor, most_),
-        words_(executor, most_ * Accumulator::words) {
-    cuprim::fill(executor, counts_, 0);
-  }
+      : pieces_(checked_pieces(detail::checked_product(count / deferred_piece, width))),
+        list_(executor, detail::checked_product(detail::lesser(count / (deferred_piece + 1), bins), width), deferred_piece),
+        words_(executor, list_.most() * Accumulator::words) {}
 
-  [[nodiscard]] list sums() { return {counts_.data(), entries_.data(), words_.data()}; }
+  [[nodiscard]] piece_list<cell_origin<Cell>> list() { return list_.list(); }
+  [[nodiscard]] std::int64_t* words() { return words_.data(); }
 
   template <class Reducer>
   void redo(const gpu& executor, const Reducer& reducer) const {
-    if (most_ == 0) return;
-    detail::run_for_each(executor, pieces_ + most_, redo_deferred<Reducer>{reducer, false});
-    detail::run_for_each(executor, most_, redo_deferred<Reducer>{reducer, true});
+    const std::size_t most = list_.most();
+    if (most == 0) return;
+    detail::run_for_each(executor, pieces_ + most, redo_deferred<Reducer>{reducer, false});
+    detail::run_for_each(executor, most, redo_deferred<Reducer>{reducer, true});
   }
 
  private:
@@ -191,10 +154,8 @@ class deferred_memory {
     throw_argument_error({"an exact sum of segments takes fewer than 2^39 elements"});
   }
 
-  std::size_t most_;
   std::size_t pieces_;  // whole ones
-  device_buffer<std::uint64_t> counts_;
-  device_buffer<typename list::entry> entries_;
+  piece_memory<cell_origin<Cell>, gpu> list_;
   device_buffer<std::int64_t> words_;
 };
 

@@ -99,13 +99,8 @@ struct segment_job {
 
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t width() const { return detail::width_of(values); }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE cell* cell_at(std::size_t bin,
-                                                 [[maybe_unused]] std::size_t column) const {
-    if constexpr (is_rows<Out>) {
-      return out.elements.items + (bins[bin] * out.stride + column);
-    } else {
-      return out.items + bins[bin];
-    }
+  [[nodiscard]] CUPRIM_HOST_DEVICE cell* cell_at(std::size_t bin, std::size_t column) const {
+    return &detail::cell_at(out, bins[bin], column);
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE static bool must_finish(slice items) {

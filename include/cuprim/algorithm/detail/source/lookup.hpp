@@ -1,6 +1,7 @@
 // The maps behind `gathered` and `weighted`.
 #pragma once
 
+#include <cuprim/bits/detail/strict.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/source/mapped.hpp>
@@ -88,18 +89,10 @@ auto find_product_type() {
 /// `a * b`, rounded once. No compiler flag fuses it with a later sum, or flushes it on the GPU.
 template <class T>
 CUPRIM_HOST_DEVICE T rounded_product(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(T) == 4) {
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-  } else {
-    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-  }
-  return a;
-#elif defined(__x86_64__) && !defined(__FMA__) && !defined(CUPRIM_DETAIL_FAST_MATH)
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__FMA__) && !defined(CUPRIM_DETAIL_FAST_MATH)
   return a * b;  // with no fused instruction to fear, loops may as well vectorise
 #else
-  const volatile T rounded = a * b;
-  return rounded;
+  return detail::mul_nearest(a, b);
 #endif
 }
 

@@ -223,6 +223,16 @@ CUPRIM_HOST_DEVICE typename Items::value_type element(const Items& items, std::s
   }
 }
 
+/// Element j of row i of an output.
+template <class Out>
+CUPRIM_HOST_DEVICE auto& cell_at(const Out& out, std::size_t i, [[maybe_unused]] std::size_t j) {
+  if constexpr (is_rows<Out>) {
+    return out.elements.items[i * out.stride + j];
+  } else {
+    return out.items[i];
+  }
+}
+
 template <class Items>
 auto some_rows(const Items& items, std::size_t first, std::size_t count) {
   if constexpr (is_rows<Items>) {

@@ -3,6 +3,7 @@
 // the mark for good, and so does any add that overflows.
 #pragma once
 
+#include <cuprim/bits/detail/strict.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>
@@ -195,9 +196,7 @@ class fixed_accumulator : public accumulator_defaults {
   }
 
   [[nodiscard]] __device__ word nearest_whole(float value) const {
-    // Unlike a product in C++, this keeps a subnormal term under --use_fast_math.
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(value) : "f"(per_step_));
-    return __float2ll_rn(__fmul_rn(value, boost_));
+    return __float2ll_rn(__fmul_rn(detail::mul_nearest(value, per_step_), boost_));
   }
 #endif
 

@@ -2,6 +2,7 @@
 // rounding, in round.hpp. The limbs lie in memory, as limbs.hpp and table.hpp say.
 #pragma once
 
+#include <cuprim/atomic/detail/exact/quotient.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/exact/table.hpp>
 
@@ -73,7 +74,7 @@ struct exact_accumulator : accumulator_defaults {
   }
 
   template <class Out>
-  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out& out) const {
+  CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out&& out) const {
     detail::add_rounded<T>(total.first, total.stride, out, {0, words});
   }
 
@@ -147,6 +148,15 @@ class own_limbs {
     used_ = {0, words};
   }
 
+#ifdef __CUDACC__
+  /// Adds the sum of the lane whose number is this one's xor `flip`. The whole warp calls it.
+  __device__ void merge_lane(int flip) {
+    CUPRIM_DETAIL_NO_UNROLL
+    for (std::int64_t& word : words_.items) word += cuprim::shuffle_xor(word, flip);
+    used_ = {0, words};
+  }
+#endif
+
   /// Adds the sum to a total that other threads are adding to. It takes the room of two terms
   /// there.
   CUPRIM_HOST_DEVICE void commit(total_ref<std::int64_t> shared) const {
@@ -161,7 +171,7 @@ class own_limbs {
   }
 
   template <class Out>
-  CUPRIM_HOST_DEVICE void add_to(Out& out) const {
+  CUPRIM_HOST_DEVICE void add_to(Out&& out) const {
     if (used_.end != 0)
       detail::add_rounded<typename Accumulator::wide>(words_.items, 1, out, used_);
   }

@@ -8,6 +8,8 @@
 // changes.
 #pragma once
 
+#include <cuprim/bits/detail/strict.hpp>
+#include <cuprim/atomic/detail/exact/quotient.hpp>
 #include <cuprim/atomic/detail/exact/limbs.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
 
@@ -15,7 +17,7 @@ namespace cuprim::detail {
 
 #ifdef __CUDACC__
 
-#define CUPRIM_DETAIL_STRICT(name, instruction)             \
+#define CUPRIM_DETAIL_DIRECTED(name, instruction)           \
   __device__ inline float name(float a, float b) {          \
     asm(instruction ".f32 %0, %0, %1;" : "+f"(a) : "f"(b)); \
     return a;                                               \
@@ -24,11 +26,18 @@ namespace cuprim::detail {
     asm(instruction ".f64 %0, %0, %1;" : "+d"(a) : "d"(b)); \
     return a;                                               \
   }
-CUPRIM_DETAIL_STRICT(add_nearest, "add.rn")
-CUPRIM_DETAIL_STRICT(sub_nearest, "sub.rn")
-CUPRIM_DETAIL_STRICT(add_down, "add.rm")
-CUPRIM_DETAIL_STRICT(add_up, "add.rp")
-#undef CUPRIM_DETAIL_STRICT
+CUPRIM_DETAIL_DIRECTED(add_down, "add.rm")
+CUPRIM_DETAIL_DIRECTED(add_up, "add.rp")
+CUPRIM_DETAIL_DIRECTED(div_down, "div.rm")
+CUPRIM_DETAIL_DIRECTED(div_up, "div.rp")
+#undef CUPRIM_DETAIL_DIRECTED
+
+/// `a * b + c`, rounded once.
+__device__ inline float fused(float a, float b, float c) {
+  asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+  return a;
+}
+__device__ inline double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
 
 /// Knuth's two-sum: adds `term` to `sum`, and returns exactly what rounding took from it.
 template <class Real>
@@ -78,35 +87,65 @@ struct sum_estimate {
   __device__ bool add_to(Out& out) const {
     sum_estimate all = *this;
     all.add(out);
-    Real high = all.leading[0];
-    if constexpr (parts == 2) {
-      const Real low = detail::two_sum(high, all.leading[1]);
-      all.widen(low, low);
+    const Real high = all.collapse();
+    return all.round(high, out);
+  }
+
+  /// The same for a mean of at most 2^24 terms. It cannot tell one that is an integer.
+  template <class Out>
+  __device__ bool add_to([[maybe_unused]] mean_ref<Out> out) const {
+    if constexpr (is_float<Out>) {
+      sum_estimate all = *this;
+      const Real high = all.collapse();
+      const auto count = static_cast<Real>(static_cast<unsigned>(out.count));
+      const Real quotient = detail::div_nearest(high, count);
+      const Real remainder = detail::fused(quotient, -count, high);  // which is exact
+      all.widen(remainder, remainder);
+      all.lower = detail::div_down(all.lower, count);
+      all.upper = detail::div_up(all.upper, count);
+      return all.round(quotient, *out.mean);
+    } else {
+      return false;
     }
-    const Real below = detail::add_down(high, all.lower);
-    const Real above = detail::add_up(high, all.upper);
+  }
+
+ private:
+  /// Returns the sum of the leading parts, and moves what rounding took from it to the bounds.
+  __device__ Real collapse() {
+    Real high = leading[0];
+    if constexpr (parts == 2) {
+      const Real low = detail::two_sum(high, leading[1]);
+      widen(low, low);
+    }
+    return high;
+  }
+
+  /// Sets `out` to `high` plus what the bounds enclose, if they agree on that.
+  template <class Out>
+  __device__ bool round(Real high, Out& out) const {
+    const Real below = detail::add_down(high, lower);
+    const Real above = detail::add_up(high, upper);
     const Real gap = detail::sub_nearest(above, below);
     if (!detail::is_finite(gap)) return false;
     if (detail::is_zero(gap)) {
       // Terms that cancel leave the sign of a zero alone.
-      if (!detail::is_zero(above) || !detail::is_zero(out)) out = narrowed<Out>(above);
+      if (!detail::is_zero(above) || !detail::is_zero(out)) out = detail::narrowed<Out>(above);
       return true;
     }
     Out least;
     Out most;
     if constexpr (std::is_same_v<Out, Real>) {
-      least = nearest_inside(high, all.lower, !all.is_exact(), false);
-      most = nearest_inside(high, all.upper, !all.is_exact(), true);
+      least = nearest_inside(high, lower, !is_exact(), false);
+      most = nearest_inside(high, upper, !is_exact(), true);
     } else {
-      least = narrowed<Out>(odd_inside(below, false));
-      most = narrowed<Out>(odd_inside(above, true));
+      least = detail::narrowed<Out>(odd_inside(below, false));
+      most = detail::narrowed<Out>(odd_inside(above, true));
     }
     if (detail::to_bits(least) != detail::to_bits(most)) return false;
     out = most;
     return true;
   }
 
- private:
   /// An overflow, an infinity or a NaN anywhere reaches the bounds as a NaN.
   [[nodiscard]] __device__ bool is_exact() const {
     return detail::is_zero(detail::sub_nearest(upper, lower));
@@ -142,17 +181,6 @@ struct sum_estimate {
     if ((detail::to_bits(bound) & 1U) != 0) return bound;
     const auto rank = cuprim::to_ordered_bits(bound);
     return cuprim::from_ordered_bits<Real>(is_upper ? rank - 1 : rank + 1);
-  }
-
-  template <class Out>
-  __device__ static Out narrowed(Real value) {
-    // Before sm_90, this conversion goes by way of floats, which a flag may flush.
-    if constexpr (sizeof(Real) == 8 && std::is_same_v<Out, __nv_bfloat16>) {
-      const auto sign = detail::has_sign(value) ? sign_bit<Out> : 0;
-      return detail::from_bits<Out>(detail::nearest<Out>(exact_term<double>::of(value)) | sign);
-    } else {
-      return detail::convert<Out>(value);
-    }
   }
 };
 

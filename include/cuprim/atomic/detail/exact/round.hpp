@@ -50,6 +50,30 @@ CUPRIM_HOST_DEVICE std::uint64_t nearest(const exact_term<Wide>& sum) {
                             sum.shift - subnormal_shift<T, Wide>);
 }
 
+/// A finite float as a `T` that is no wider.
+template <class T, class Wide>
+CUPRIM_HOST_DEVICE T narrowed(Wide value) {
+  // Before sm_90, this conversion goes by way of floats, which a flag may flush.
+  if constexpr (sizeof(Wide) == 8 && std::is_same_v<T, __nv_bfloat16>) {
+    const auto sign = detail::has_sign(value) ? sign_bit<T> : 0;
+    return detail::from_bits<T>(detail::nearest<T>(exact_term<double>::of(value)) | sign);
+  } else {
+    return detail::convert<T>(value);
+  }
+}
+
+/// `size` times 2^`exponent`, with a sign. An odd `size` may stand for any number within 1 of it.
+template <class Unsigned>
+struct unrounded {
+  bool negative;
+  Unsigned size;
+  int exponent;
+};
+
+/// How many of a sum's leading digits decide an output. Two hold at least 31 bits.
+template <class Out>
+inline constexpr int digits_for = sizeof(Out) == 8 ? 3 : 2;
+
 /// Passes carries upwards through a sum's limbs, giving one signed 32-bit digit for each.
 struct carry_chain {
   std::int64_t carry = 0;
@@ -65,8 +89,8 @@ struct carry_chain {
 /// needs: the highest few, and the sign of all below them.
 template <class T, class Wide>
 class leading_digits {
-  using magnitude = bits_of<typename exact_term<T>::integer>;
-  static constexpr int kept = sizeof(T) == 8 ? 3 : 2;  // they hold at least 63 or 31 bits
+  static constexpr int kept = digits_for<T>;
+  using magnitude = std::conditional_t<kept == 2, std::uint64_t, uint128>;
 
  public:
   CUPRIM_HOST_DEVICE void push(int limb, std::int32_t digit) {
@@ -81,9 +105,7 @@ class leading_digits {
 
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_zero() const { return leading_[0] == 0; }
 
-  /// Zero gives +0.
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint64_t rounded() const {
-    if (is_zero()) return 0;
+  [[nodiscard]] CUPRIM_HOST_DEVICE unrounded<magnitude> value() const {
     const bool negative = leading_[0] < 0;
     magnitude size = 0;
     CUPRIM_DETAIL_UNROLL
@@ -92,8 +114,14 @@ class leading_digits {
     // What lies below can only break a tie, and an odd last bit does that as well.
     const std::int32_t below = leading_[kept];
     if (below != 0) size = (size - ((below < 0) != negative ? 1 : 0)) | 1U;
-    return detail::nearest<T>(negative, size,
-                              32 * (top_limb_ - kept + 1) - subnormal_shift<T, Wide>);
+    return {negative, size, 32 * (top_limb_ - kept + 1) - exact_format<Wide>::point};
+  }
+
+  /// Zero gives +0.
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::uint64_t rounded() const {
+    if (is_zero()) return 0;
+    const auto [negative, size, exponent] = value();
+    return detail::nearest<T>(negative, size, exponent + exact_format<T>::point);
   }
 
  private:
@@ -174,11 +202,14 @@ CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, st
 }
 
 /// Updates `out`, given its terms' word for `infinities`, and the `sum` of the other terms and, if
-/// it is finite, of `out` itself. Terms that cancel leave its bits alone.
+/// it is finite, of `out` itself. Terms that cancel leave its bits alone. An output that is no
+/// float is a `mean_ref`.
 template <class T, class Wide>
 CUPRIM_HOST_DEVICE void store_sum(const leading_digits<T, Wide>& sum, std::int64_t infinities,
                                   T& out) {
-  if (infinities == 0 && detail::is_finite(out)) {
+  if constexpr (!is_float<T>) {
+    infinities == 0 ? out.divide(sum.value()) : out.set_not_finite(infinities_in(infinities));
+  } else if (infinities == 0 && detail::is_finite(out)) {
     if (!detail::is_zero(out) || !sum.is_zero()) detail::set_bits(out, sum.rounded());
   } else if (infinities != 0 || !sum.is_zero()) {
     const std::int64_t own = detail::is_finite(out) ? 0 : single_term<T>::split(out).infinities();
@@ -191,10 +222,13 @@ template <class Wide, class T>
 CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
                                     word_range used) {
   constexpr int limbs = exact_format<Wide>::limbs;
-  const auto own = exact_term<Wide>::of(out);
+  auto own = exact_term<Wide>::zero();
+  if constexpr (is_float<T>) {
+    if (detail::is_finite(out)) own = exact_term<Wide>::of(out);
+  }
   detail::store_sum(
       detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
-                               placed_term::of(own.is_finite() ? own : exact_term<Wide>::zero())),
+                               placed_term::of(own)),
       used.end > limbs ? words[limbs * stride] : 0, out);
 }
 

@@ -98,6 +98,14 @@
 #define CUPRIM_DETAIL_ESCAPE(pointer) static_cast<void>(pointer)
 #endif
 
+// Makes the host's optimiser forget how the float in `variable` was made.
+#if defined(CUPRIM_DETAIL_GNU) && defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#define CUPRIM_DETAIL_HIDE_FLOAT(variable) asm("" : "+x"(variable))
+#else
+#define CUPRIM_DETAIL_HIDE_FLOAT(variable) \
+  variable = *static_cast<volatile decltype(variable)*>(&(variable))
+#endif
+
 #if defined(__CUDACC__) && defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
 #error "cuprim: MSVC needs its standard preprocessor. Give nvcc -Xcompiler=/Zc:preprocessor"
 #endif

@@ -13,8 +13,6 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 /// Owns the memory for scattering `values` into `out`.
 template <class Executor, class Accumulator, class Values, class Out>
 class grouped_scatter {
-  using list = typename row_grouping<Executor>::list;
-
  public:
   grouped_scatter(const Executor& executor, const Accumulator& accumulator, const Values& values,
                   const Out& out)
@@ -24,10 +22,7 @@ class grouped_scatter {
 
   template <class Indices, class Reporter>
   void run(const Executor& executor, const Indices& indices, const Reporter& reporter) {
-    grouping_.group(executor, indices, reporter);
-    if (grouping_.max_groups() == 0) return;
-    pass_.run(executor, checked_offsets<list>{grouping_.offsets(), nullptr}, reporter,
-              grouping_.bins());
+    grouping_.run(executor, indices, reporter, pass_);
   }
 
  private:

@@ -2,6 +2,7 @@
 // groups does not matter. Rows are wide enough that this costs little beside reading them.
 #pragma once
 
+#include <cuprim/algorithm/detail/where/offsets.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/bin_map/scratch_bins.hpp>
@@ -121,11 +122,10 @@ class row_grouping {
   [[nodiscard]] std::size_t max_groups() const { return bins_.size(); }
 
   [[nodiscard]] list order() const { return {lists_.data(), count_}; }
-  [[nodiscard]] list offsets() const { return {lists_.data() + count_, max_groups() + 1}; }
-  [[nodiscard]] const std::size_t* bins() const { return bins_.data(); }
 
-  template <class Indices, class Reporter>
-  void group(const Executor& executor, const Indices& indices, const Reporter& reporter) {
+  /// Groups the indices, and runs `pass` on the segments that the groups then make in `order()`.
+  template <class Indices, class Reporter, class Pass>
+  void run(const Executor& executor, const Indices& indices, const Reporter& reporter, Pass& pass) {
     std::uint32_t* const ranks = lists_.data() + count_ + max_groups() + 1;
     const row_groups all{directory_,  counts_.data(), ranks + count_,         taken_.data(),
                          ranks,       lists_.data(),  lists_.data() + count_, bins_.data(),
@@ -136,11 +136,13 @@ class row_grouping {
                          rank_row<Indices, Reporter>{all, indices, all_bins_, reporter});
     detail::run_for_each(executor, directory_.size(), reserve_group{all});
     const unsigned passes = detail::listing_passes(executor, count_ * sizeof(std::uint32_t));
-    for (unsigned pass = 0; pass < passes; ++pass) {
+    for (unsigned part = 0; part < passes; ++part) {
       detail::run_for_each(
           executor, count_,
-          list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, pass)});
+          list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, part)});
     }
+    if (max_groups() == 0) return;
+    pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, nullptr}, reporter, all.bins);
   }
 
  private:

@@ -308,16 +308,18 @@ class owner_block {
       visit(k * now.replicas * width() + column_, (now.first_bin + k) * width() + column_);
   }
 
-  __device__ auto& output(unsigned cell) const {
+  __device__ decltype(auto) output(unsigned cell) const {
     return out_.cells[std::size_t{share_.bucket} * plan_.bucket_bins * width() + cell];
   }
 
-  /// What the output holds is one more term.
-  __device__ void add_cells(const table_type& table, const part& now) const {
+  /// What the output holds is one more term, unless it is for means.
+  __device__ void add_cells([[maybe_unused]] const table_type& table, [[maybe_unused]] const part& now) const {
+    if constexpr (is_float<std::decay_t<decltype(out_.cells[0])>>) {
     for_each_cell(now, [&](unsigned slot, unsigned cell) {
       const auto own = detail::convert<Wide>(output(cell));
       if (detail::is_finite(own) && !detail::is_zero(own)) add<1>(table, now, {{slot}}, {{own}});
     });
+    }
   }
 
   __device__ void finish(const table_type& table, const part& now) const {

@@ -100,6 +100,17 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   }
 }
 
+template <class Wide>
+std::optional<owner_plan> plan_owners_on(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width) {
+  const plan_overrides planning = gpu_internals::planning(executor);
+  const auto forced = static_cast<strategy>(planning.forced_strategy);
+  if (forced != strategy::automatic && forced != strategy::owners) return {};
+  auto plan = detail::plan_owners(planning.limits, {count, bins, width, term_limbs<Wide> + extra_planes<Wide>,
+                                                    exact_format<Wide>::words * sizeof(std::int64_t)});
+  if (plan) plan->strategies_run = planning.strategies_run;
+  return plan;
+}
+
 /// Owns the memory for adding `values` to `out`.
 template <class Wide, class Values, class Out>
 class owned_scatter {
@@ -112,13 +123,8 @@ class owned_scatter {
   /// Nothing, if there is no plan or no memory.
   static std::optional<owned_scatter> take(const gpu& executor, const Values& values,
                                            const Out& out) {
-    const plan_overrides planning = gpu_internals::planning(executor);
-    const auto forced = static_cast<strategy>(planning.forced_strategy);
-    auto plan = detail::plan_owners(
-        planning.limits, {values.size(), out.size(), detail::width_of(out),
-                          term_limbs<Wide> + extra_planes<Wide>, words * sizeof(std::int64_t)});
-    if (!plan || (forced != strategy::automatic && forced != strategy::owners)) return {};
-    plan->strategies_run = planning.strategies_run;
+    const auto plan = detail::plan_owners_on<Wide>(executor, values.size(), out.size(), detail::width_of(out));
+    if (!plan) return {};
     try {
       return owned_scatter(executor, *plan, values, out);
     } catch (const std::exception&) {  // a user's resource may fail in its own way
