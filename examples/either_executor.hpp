@@ -32,7 +32,8 @@ std::vector<T> to_host(const cuprim::device_buffer<T>& items) {
 
 template <class T>
 std::size_t hash_of(const std::vector<T>& items) {
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
 }
 
 /// Prints a hash of the array that `work(executor)` gives on `cpu`, and expects the same on `gpu`.

@@ -1,6 +1,7 @@
-// Attention layers of a graph network: each node takes the sum of its neighbours' features, weighted
-// by the softmax of their edges' scores. The graph does not change, so its edges are sorted once.
-// Each layer is then one call, which makes no array of messages, and has the same bits everywhere.
+// Attention layers of a graph network: each node takes the sum of its neighbours' features,
+// weighted by the softmax of their edges' scores. The graph does not change, so its edges are
+// sorted once. Each layer is then one call, which makes no array of messages, and has the same bits
+// everywhere.
 #include <cmath>
 #include <cstdio>
 #include <cuprim/grouping.hpp>
@@ -22,8 +23,10 @@ struct graph {
 };
 
 template <class Executor>
-std::vector<float> propagate(const Executor& ex, const graph& network, const std::vector<float>& features) {
-  const auto sorted = cuprim::sort_indices<int>(ex, example::array_on(ex, network.destinations), nodes);
+std::vector<float> propagate(const Executor& ex, const graph& network,
+                             const std::vector<float>& features) {
+  const auto sorted =
+      cuprim::sort_indices<int>(ex, example::array_on(ex, network.destinations), nodes);
   auto sources = example::array_on(ex, std::vector<int>(edges));
   auto weights = example::array_on(ex, std::vector<float>(edges));
   cuprim::gather(ex, sorted.order(), example::array_on(ex, network.sources), sources);
@@ -34,7 +37,8 @@ std::vector<float> propagate(const Executor& ex, const graph& network, const std
   auto next = example::array_on(ex, features);
   for (int layer = 0; layer < layers; ++layer) {
     cuprim::fill(ex, next, 0);
-    const auto messages = cuprim::weighted(weights, cuprim::gathered(sources, cuprim::rows(x, width)));
+    const auto messages =
+        cuprim::weighted(weights, cuprim::gathered(sources, cuprim::rows(x, width)));
     cuprim::scatter_add_exact(ex, sorted.segments(), messages, cuprim::rows(next, width));
     std::swap(x, next);
   }
@@ -43,7 +47,8 @@ std::vector<float> propagate(const Executor& ex, const graph& network, const std
 
 std::vector<double> propagate_serially(const graph& network, std::vector<double> x) {
   std::vector<double> totals(nodes);
-  for (std::size_t e = 0; e < edges; ++e) totals[network.destinations[e]] += std::exp(network.scores[e]);
+  for (std::size_t e = 0; e < edges; ++e)
+    totals[network.destinations[e]] += std::exp(network.scores[e]);
   for (int layer = 0; layer < layers; ++layer) {
     std::vector<double> next(x.size());
     for (std::size_t e = 0; e < edges; ++e) {
@@ -70,11 +75,13 @@ int main() {
     std::vector<float> features(nodes * width);
     for (float& feature : features) feature = unit(random);
 
-    const std::vector<double> expected = propagate_serially(network, {features.begin(), features.end()});
+    const std::vector<double> expected =
+        propagate_serially(network, {features.begin(), features.end()});
     example::expect_same_on_both([&](const auto& executor) {
       std::vector<float> got = propagate(executor, network, features);
       for (std::size_t i = 0; i < got.size(); ++i)
-        example::expect(std::fabs(got[i] - expected[i]) <= 1e-5 * expected[i], "a serial loop's sums");
+        example::expect(std::fabs(got[i] - expected[i]) <= 1e-5 * expected[i],
+                        "a serial loop's sums");
       return got;
     });
   });

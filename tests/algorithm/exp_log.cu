@@ -38,7 +38,8 @@ struct own_function {
 template <class Real, bool IsExp, class Executor>
 void check_function(const Executor& ex, std::uint64_t step) {
   // The sum of a logsumexp is far below 2^64.
-  const std::uint64_t end = cuprim::detail::to_bits(IsExp ? std::numeric_limits<Real>::infinity() : Real{0x1p64}) + 1;
+  const std::uint64_t end =
+      cuprim::detail::to_bits(IsExp ? std::numeric_limits<Real>::infinity() : Real{0x1p64}) + 1;
   constexpr std::uint64_t chunk = 1U << 24U;
   double worst = 0;
   std::atomic<std::size_t> unlike{0};

@@ -28,11 +28,14 @@ results<Out> run_all(const Executor& ex, const Where& where, std::size_t cells,
                      const std::vector<Value>& values, Shape shape) {
   namespace agg = cuprim::agg;
   const auto in = test::put(ex, values);
-  const auto blank = [&](std::size_t size) { return test::put(ex, std::vector<Out>(size, untouched)); };
+  const auto blank = [&](std::size_t size) {
+    return test::put(ex, std::vector<Out>(size, untouched));
+  };
   auto means = blank(cells);
   auto variances = blank(cells);
   auto logsumexps = blank(cells);
-  cuprim::aggregate(ex, where, agg::mean(shape(in), shape(means)), agg::variance(shape(in), shape(variances)),
+  cuprim::aggregate(ex, where, agg::mean(shape(in), shape(means)),
+                    agg::variance(shape(in), shape(variances)),
                     agg::logsumexp(shape(in), shape(logsumexps)));
   results<Out> all{test::get(means), test::get(variances), test::get(logsumexps), {}};
   if constexpr (!std::is_same_v<Executor, cuprim::staged>) {
@@ -86,7 +89,9 @@ struct sorted_items {
 template <class Out>
 bool is_within(Out got, test::bounded truth) {
   if (std::isnan(truth.value) || std::isnan(got)) return std::isnan(truth.value) && std::isnan(got);
-  if (std::isinf(got)) return std::copysign(1.0L, got) * truth.value + truth.tolerance > std::numeric_limits<Out>::max();
+  if (std::isinf(got))
+    return std::copysign(1.0L, got) * truth.value + truth.tolerance >
+           std::numeric_limits<Out>::max();
   return std::fabs(got - truth.value) <= truth.tolerance;
 }
 
@@ -98,7 +103,8 @@ void check_against_truth(const bin_list<Value>& bins) {
   for (std::size_t b = 0; b < bins.size(); ++b) {
     INFO("bin ", b, " of ", bins[b].size(), " values");
     if (bins[b].empty()) {
-      CHECK((got.means[b] == untouched && got.variances[b] == untouched && got.logsumexps[b] == untouched));
+      CHECK((got.means[b] == untouched && got.variances[b] == untouched &&
+             got.logsumexps[b] == untouched));
       continue;
     }
     const std::vector<long double> values(bins[b].begin(), bins[b].end());
@@ -122,8 +128,10 @@ void check_same(const results<Out>& got, const results<Out>& expected) {
 
 /// Row i of the result is row `order[i]` of `items`, in `width` columns.
 template <class T>
-std::vector<T> reordered(const std::vector<T>& items, const std::vector<int>& order, std::size_t width) {
-  return test::tabulate<T>(order.size() * width, [&](std::size_t i) { return items[order[i / width]]; });
+std::vector<T> reordered(const std::vector<T>& items, const std::vector<int>& order,
+                         std::size_t width) {
+  return test::tabulate<T>(order.size() * width,
+                           [&](std::size_t i) { return items[order[i / width]]; });
 }
 
 std::vector<int> in_order(std::size_t count) {
@@ -152,12 +160,13 @@ void check_same_bits(const Executor& ex, const bin_list<Value>& bins, std::size_
   if constexpr (!std::is_same_v<Executor, cuprim::staged>) {
     INFO("of segments");
     const auto offsets = test::put(ex, items.offsets);
-    check_same(run_all<Out>(ex, cuprim::segments(offsets), items.bins() * width, reordered(items.values, order, width), shape),
+    check_same(run_all<Out>(ex, cuprim::segments(offsets), items.bins() * width,
+                            reordered(items.values, order, width), shape),
                expected_in(order));
   }
   std::shuffle(order.begin(), order.end(), std::mt19937(1));
-  check_same(run_all<Out>(ex, test::put(ex, reordered(items.indices, order, 1)), items.bins() * width,
-                          reordered(items.values, order, width), shape),
+  check_same(run_all<Out>(ex, test::put(ex, reordered(items.indices, order, 1)),
+                          items.bins() * width, reordered(items.values, order, width), shape),
              expected_in(order));
 }
 
@@ -188,9 +197,22 @@ bin_list<T> hostile_bins() {
   constexpr T tiny = limits::denorm_min();
   constexpr T inf = limits::infinity();
   const T root = std::sqrt(most);
-  bin_list<T> bins{{most, most}, {most, -most}, {0, 2 * root, root}, {most, 1, -most}, {tiny, 0},
-                   {-tiny, 0, 0}, {tiny, 2 * tiny}, {-0.0F, -0.0F}, {0, -0.0F}, {0, -40}, {0, -15},
-                   {0, inf}, {-inf, -inf}, {-inf, 3}, {inf, -inf}, {1, -limits::quiet_NaN(), inf}};
+  bin_list<T> bins{{most, most},
+                   {most, -most},
+                   {0, 2 * root, root},
+                   {most, 1, -most},
+                   {tiny, 0},
+                   {-tiny, 0, 0},
+                   {tiny, 2 * tiny},
+                   {-0.0F, -0.0F},
+                   {0, -0.0F},
+                   {0, -40},
+                   {0, -15},
+                   {0, inf},
+                   {-inf, -inf},
+                   {-inf, 3},
+                   {inf, -inf},
+                   {1, -limits::quiet_NaN(), inf}};
   std::mt19937 random(1);
   for (int exponent = limits::min_exponent - limits::digits; exponent < limits::max_exponent - 1;
        exponent += sizeof(T) == 4 ? 1 : 5) {
@@ -217,12 +239,15 @@ bin_list<T> hostile_bins() {
 
 bin_list<std::int64_t> integer_bins() {
   constexpr std::int64_t time = 1'700'000'000'000'000'000;
-  bin_list<std::int64_t> bins{{1LL << 53U, (1LL << 53U) + 1}, {time, time + 100, time + 200, time + 300},
-                              {INT64_MIN, INT64_MAX}, {INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN + 1}, {-1, 0, 0}};
+  bin_list<std::int64_t> bins{
+      {1LL << 53U, (1LL << 53U) + 1}, {time, time + 100, time + 200, time + 300},
+      {INT64_MIN, INT64_MAX},         {INT64_MAX, INT64_MAX},
+      {INT64_MIN, INT64_MIN + 1},     {-1, 0, 0}};
   std::mt19937_64 random(1);
   for (const std::size_t length : lengths) {
     bins.push_back(test::tabulate<std::int64_t>(length, [&](std::size_t) { return random(); }));
-    bins.push_back(test::tabulate<std::int64_t>(length, [&](std::size_t) { return time + random() % 30; }));
+    bins.push_back(
+        test::tabulate<std::int64_t>(length, [&](std::size_t) { return time + random() % 30; }));
     bins.emplace_back(length, -time).push_back(1 - time);
   }
   return bins;
@@ -241,7 +266,8 @@ CPU_TEST("statistics are as close to the truth as the manual says") {
   check_against_truth<float>(hostile_bins<double>());
 }
 
-ALGORITHM_TEST("statistics have the same bits in any order, on any executor, whatever the other bins hold") {
+ALGORITHM_TEST(
+    "statistics have the same bits in any order, on any executor, whatever the other bins hold") {
   check_same_bits<float>(ex, realistic_bins<float>());
   check_same_bits<float>(ex, hostile_bins<float>(), 30'000);
   check_same_bits<double>(ex, realistic_bins<double>());
@@ -260,19 +286,24 @@ EXECUTOR_TEST("a statistic of rows has the bits of that of each column") {
 
 ALGORITHM_TEST("statistics that once went wrong") {
   const auto of_one_bin = [&](auto out, const auto& values) {
-    return run_all<decltype(out)>(ex, test::put(ex, std::vector<int>(values.size())), 1, values, as_elements{});
+    return run_all<decltype(out)>(ex, test::put(ex, std::vector<int>(values.size())), 1, values,
+                                  as_elements{});
   };
   constexpr std::int64_t time = 1'700'000'000'000'000'000;
   using whole = std::vector<std::int64_t>;
   using real = std::vector<double>;
   CHECK(of_one_bin(0.0, whole{1LL << 53U, (1LL << 53U) + 1}).variances[0] == 0.25);
   CHECK(of_one_bin(0.0, whole{time, time + 100, time + 200, time + 300}).variances[0] == 12500);
-  CHECK(of_one_bin(0.0, test::tabulate<double>(1 << 18, [](std::size_t i) { return 1e15 + static_cast<double>(i % 4); })).variances[0] == 1.25);
+  CHECK(
+      of_one_bin(0.0, test::tabulate<double>(
+                          1 << 18, [](std::size_t i) { return 1e15 + static_cast<double>(i % 4); }))
+          .variances[0] == 1.25);
   CHECK(of_one_bin(0.0, real{1e308, 1e308}).variances[0] == 0);
   CHECK(of_one_bin(0.0, real{0, 2e154, 1e154}).variances[0] / 1e308 == doctest::Approx(2.0 / 3));
   CHECK(of_one_bin(0.0, real{1e308, -1e308}).variances[0] == HUGE_VAL);
   CHECK(of_one_bin(0.0, real{0, -40}).logsumexps[0] * 1e18 == doctest::Approx(4.248354));
-  CHECK(of_one_bin(0.0F, std::vector<float>{0, -15}).logsumexps[0] * 1e7 == doctest::Approx(3.059023));
+  CHECK(of_one_bin(0.0F, std::vector<float>{0, -15}).logsumexps[0] * 1e7 ==
+        doctest::Approx(3.059023));
   for (const double share : of_one_bin(0.0, real{0, HUGE_VAL}).softmaxes) CHECK(std::isnan(share));
 }
 
@@ -280,7 +311,8 @@ CPU_TEST("a variance loses no digits to underflow, however many degrees of freed
   std::vector<float> values(1000, 0x1.8p-75F);
   for (std::size_t i = 0; i < values.size(); i += 2) values[i] = -values[i];
   std::vector<float> out(1);
-  cuprim::aggregate(cuprim::cpu{1}, std::vector<int>(1000), cuprim::agg::variance(values, out, 999));
+  cuprim::aggregate(cuprim::cpu{1}, std::vector<int>(1000),
+                    cuprim::agg::variance(values, out, 999));
   CHECK(out[0] == 1125 * 0x1p-149F);
 }
 
@@ -288,7 +320,8 @@ EXECUTOR_TEST("a count beside a statistic adds to its output") {
   auto counts = test::put<int>(ex, {10, 20, 30});
   auto means = test::put<float>(ex, {9, 9, 9});
   cuprim::aggregate(ex, test::put<int>(ex, {2, 0, 2, 3}), cuprim::agg::count(counts),
-                    cuprim::agg::mean(test::put<float>(ex, {1, 5, 2, 8}), means), cuprim::skip_invalid);
+                    cuprim::agg::mean(test::put<float>(ex, {1, 5, 2, 8}), means),
+                    cuprim::skip_invalid);
   CHECK_SAME(test::get(counts), {11, 20, 32});
   CHECK_SAME(test::get(means), {5, 9, 1.5});
 }

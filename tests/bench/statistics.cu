@@ -20,9 +20,13 @@ class checked_statistics {
  public:
   /// `where` places the items as `p.indices` does.
   checked_statistics(problem<int, float>& p, const Where& where)
-      : p_(p), where_(where), shares_(p.gpu, p.values.size()),
+      : p_(p),
+        where_(where),
+        shares_(p.gpu, p.values.size()),
         // Several copies of a small output keep the reference's own atomics from crawling.
-        expected_(p.gpu, p.shape.bins * std::clamp<std::size_t>((1U << 22U) / p.shape.bins, 1, 1024), bin_reference{}) {
+        expected_(p.gpu,
+                  p.shape.bins * std::clamp<std::size_t>((1U << 22U) / p.shape.bins, 1, 1024),
+                  bin_reference{}) {
     find_expected(p.shape.bins, expected_.size() / p.shape.bins);
   }
 
@@ -143,7 +147,8 @@ void by_indices(report& results) {
 
 template <class Op>
 __device__ float over_warp(float x, Op op) {
-  for (int distance = 16; distance != 0; distance /= 2) x = op(x, __shfl_xor_sync(~0U, x, distance));
+  for (int distance = 16; distance != 0; distance /= 2)
+    x = op(x, __shfl_xor_sync(~0U, x, distance));
   return x;
 }
 
@@ -208,7 +213,8 @@ void of_segments(report& results) {
     add_segments(results, "length " + std::to_string(length), [=](std::size_t) { return length; });
   results.at_most("greatest time over the peer's", results.greatest([](const row& each) {
     return each.peers[0].name == "a warp each" ? each.seconds / each.peers[0].seconds : 0;
-  }), 2);
+  }),
+                  2);
   for (const std::size_t mean : {16, 256}) {
     add_segments(results, "mean length " + std::to_string(mean),
                  [=](std::size_t b) { return random_bits(b, 6) % (2 * mean + 1); });

@@ -32,7 +32,8 @@ void sums(const cuprim::gpu& gpu, items<int> indices, items<float> floats, items
   cuprim::scatter_add_exact(gpu, cuprim::segments(indices), integers, floats);
   cuprim::sum_exact(gpu, halves, floats);
   cuprim::dot_exact(gpu, floats, bf16, floats);
-  cuprim::aggregate(gpu, indices, cuprim::agg::variance(floats, halves), cuprim::agg::mean(integers, floats));
+  cuprim::aggregate(gpu, indices, cuprim::agg::variance(floats, halves),
+                    cuprim::agg::mean(integers, floats));
   cuprim::aggregate(gpu, cuprim::segments(indices), cuprim::agg::variance(integers, floats),
                     cuprim::agg::mean(bf16, integers), cuprim::agg::logsumexp(floats, bf16));
   cuprim::scatter_softmax(gpu, cuprim::segments(indices), 1, halves, floats);

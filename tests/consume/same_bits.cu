@@ -13,9 +13,12 @@ namespace {
 template <class Executor, class Offsets, class Array>
 void run(const Executor& ex, const Offsets& offsets, const Array& values, Array& out) {
   const std::size_t bins = offsets.size() - 1;
-  const auto part = [&](std::size_t k, std::size_t size) { return cuprim::universal_span{out.data() + k * bins, size}; };
+  const auto part = [&](std::size_t k, std::size_t size) {
+    return cuprim::universal_span{out.data() + k * bins, size};
+  };
   cuprim::aggregate(ex, cuprim::segments(offsets), cuprim::agg::mean(values, part(0, bins)),
-                    cuprim::agg::variance(values, part(1, bins)), cuprim::agg::logsumexp(values, part(2, bins)));
+                    cuprim::agg::variance(values, part(1, bins)),
+                    cuprim::agg::logsumexp(values, part(2, bins)));
   cuprim::scatter_softmax(ex, cuprim::segments(offsets), bins, values, part(3, values.size()));
 }
 
@@ -41,7 +44,8 @@ std::string bytes_of_results([[maybe_unused]] bool on_gpu) {
   if (on_gpu) {
     const cuprim::gpu gpu;
     cuprim::device_buffer<T> results(gpu, out);
-    run(gpu, cuprim::device_buffer<int>(gpu, offsets), cuprim::device_buffer<T>(gpu, values), results);
+    run(gpu, cuprim::device_buffer<int>(gpu, offsets), cuprim::device_buffer<T>(gpu, values),
+        results);
     out = results.to_host();
   }
 #endif
@@ -55,7 +59,8 @@ int main(int argc, char** /*argv*/) try {
 #ifdef __CUDACC__
   if (on_gpu && cuprim::gpu_count() == 0) return 77;
 #endif
-  const std::string bytes = bytes_of_results<float, std::uint32_t, 23>(on_gpu) + bytes_of_results<double, std::uint64_t, 52>(on_gpu);
+  const std::string bytes = bytes_of_results<float, std::uint32_t, 23>(on_gpu) +
+                            bytes_of_results<double, std::uint64_t, 52>(on_gpu);
   std::printf("%016zx\n", std::hash<std::string>{}(bytes));
   return 0;
 } catch (const std::exception& error) {

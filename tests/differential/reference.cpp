@@ -80,7 +80,8 @@ expectation within(test::bounded truth) { return {truth.value, truth.tolerance};
 
 expectation mean_of(const number_type& out, const terms& all) {
   const test::true_statistics truth(all);
-  return {out.is_float ? truth.mean(out.shape) : std::clamp(truth.whole_mean(), out.lowest, out.highest)};
+  return {out.is_float ? truth.mean(out.shape)
+                       : std::clamp(truth.whole_mean(), out.lowest, out.highest)};
 }
 
 /// The first of the greatest or least terms. NaN beats everything, and -0 is less than +0.
@@ -124,7 +125,8 @@ expectation expect(const variant& algorithm, number start, terms& all,
       return mean_of(out, all);
     case effect::variance:
       // With one degree of freedom taken away.
-      return all.size() < 2 ? expectation{start} : within(test::true_statistics(all).variance(out.shape, 1));
+      return all.size() < 2 ? expectation{start}
+                            : within(test::true_statistics(all).variance(out.shape, 1));
     case effect::logsumexp:
       return within(test::true_statistics(all).logsumexp(out.shape));
     case effect::bit_xor:

@@ -62,7 +62,9 @@ class basic_big_sum {
     static_assert(least % 64 == 0);
     const number size = magnitude();
     const auto is_set = [](std::uint64_t word) { return word != 0; };
-    const long double whole = std::any_of(size.begin() + 1 - least / 64, size.end(), is_set) ? 0x1p64L : size[-least / 64];
+    const long double whole = std::any_of(size.begin() + 1 - least / 64, size.end(), is_set)
+                                  ? 0x1p64L
+                                  : size[-least / 64];
     return is_negative() ? 0 - whole : whole;
   }
 
@@ -93,7 +95,8 @@ class basic_big_sum {
   using number = std::array<std::uint64_t, Words>;
 
   [[nodiscard]] bool is_negative() const {
-    return std::lexicographical_compare(positive_.rbegin(), positive_.rend(), negative_.rbegin(), negative_.rend());
+    return std::lexicographical_compare(positive_.rbegin(), positive_.rend(), negative_.rbegin(),
+                                        negative_.rend());
   }
 
   [[nodiscard]] number magnitude() const {

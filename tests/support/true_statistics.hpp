@@ -18,7 +18,8 @@ struct bounded {
 class true_statistics {
  public:
   /// There is at least one value.
-  explicit true_statistics(const std::vector<long double>& values) : values_(values), peak_(values[0]) {
+  explicit true_statistics(const std::vector<long double>& values)
+      : values_(values), peak_(values[0]) {
     for (const long double x : values) {
       std::isfinite(x) ? sum_.add(x) : static_cast<void>(not_finite_ += x);
       if (std::isnan(x) || x > peak_) peak_ = x;
@@ -42,9 +43,12 @@ class true_statistics {
     big_sum rest = sum_;
     for (std::size_t i = 0; i < values_.size(); ++i) rest.add(-high);
     const long double low = rest.over(values_.size()).rounded({64, -1140, 2000});
-    const long double variance = total([&](long double x) { return (x - high - low) * (x - high - low); }) / (values_.size() - ddof);
+    const long double variance =
+        total([&](long double x) { return (x - high - low) * (x - high - low); }) /
+        (values_.size() - ddof);
     if (variance == 0) return {0};
-    return {variance, std::ldexp(8.0L, std::max(std::ilogb(variance) - out.precision + 1, out.least))};
+    return {variance,
+            std::ldexp(8.0L, std::max(std::ilogb(variance) - out.precision + 1, out.least))};
   }
 
   [[nodiscard]] bounded logsumexp(float_shape out) const {
@@ -85,7 +89,9 @@ class true_statistics {
 
   /// Halves are rounded from floats, and subnormals have few digits.
   static bounded within_share(long double value, long double of, float_shape out) {
-    const long double share = out.precision == 53 ? 1e-13L : out.precision == 24 ? 1e-5L : 1e-5L + std::ldexp(1.0L, -out.precision);
+    const long double share = out.precision == 53   ? 1e-13L
+                              : out.precision == 24 ? 1e-5L
+                                                    : 1e-5L + std::ldexp(1.0L, -out.precision);
     return {value, share * of + std::ldexp(1.0L, out.least)};
   }
 

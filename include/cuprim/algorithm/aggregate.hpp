@@ -7,9 +7,9 @@
 #include <cuprim/algorithm/binned.hpp>
 #include <cuprim/algorithm/detail/aggregate/extreme.hpp>
 #include <cuprim/algorithm/detail/aggregate/fold.hpp>
+#include <cuprim/algorithm/detail/aggregate/run.hpp>
 #include <cuprim/algorithm/detail/reduction/logsumexp.hpp>
 #include <cuprim/algorithm/detail/reduction/mean.hpp>
-#include <cuprim/algorithm/detail/aggregate/run.hpp>
 #include <cuprim/algorithm/detail/reduction/variance.hpp>
 #include <cuprim/algorithm/gathered.hpp>
 #include <cuprim/algorithm/rows.hpp>

@@ -27,8 +27,8 @@ void scatter_argmin(const Executor& executor, const Indices& indices, const Valu
                          agg::argmin(values, positions));
 }
 
-/// Sets `out[b]` to the mean of the values of bin b; a bin that has none is left alone. Floats are
-/// summed in double, and integers in 128 bits. An integer output is rounded toward zero.
+/// Sets `out[b]` to the true mean of the values of bin b, rounded once: to nearest, or toward zero
+/// for an integer output. A bin that has no values is left alone.
 template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_mean(const Executor& executor, const Indices& indices, const Values& values, Out&& out,

@@ -12,7 +12,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Sets each item of `out` to `exp(value - the logsumexp of its bin)`, column by column, for `bins`
 /// bins. `out` may be `values`, but may not overlap them otherwise. An item that has no bin is left
-/// alone. Errors are as in scatter.hpp. Not on `staged`.
+/// alone. A bin whose greatest value is not finite gives NaNs. Errors are as in scatter.hpp. Not on
+/// `staged`.
 template <class Executor, class Where, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_softmax(const Executor& executor, const Where& indices, std::size_t bins,

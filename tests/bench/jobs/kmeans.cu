@@ -117,7 +117,8 @@ void kmeans(report& results) {
   results.at_least("least speed-up", results.least_speedup({"shared memory"}), 0.6);
   results.at_least("the same by sum and count", 1 / results.greatest([](const row& each) {
     return each.best({"by sum"}) / each.best({"shared memory"});
-  }), 0.9);
+  }),
+                   0.9);
 }
 
 const registration kmeans_suites{{"jobs.kmeans", true, kmeans}};

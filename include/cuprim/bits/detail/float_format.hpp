@@ -62,7 +62,8 @@ CUPRIM_HOST_DEVICE int exponent_of(T value) {
 template <class T>
 CUPRIM_HOST_DEVICE T power_of_two(int exponent) {
   using format = float_format<T>;
-  return detail::from_bits<T>(static_cast<bits_of<T>>(exponent + format::bias) << format::fraction_bits);
+  return detail::from_bits<T>(static_cast<bits_of<T>>(exponent + format::bias)
+                              << format::fraction_bits);
 }
 
 }  // namespace cuprim::detail

@@ -7,15 +7,15 @@
 namespace cuprim::detail {
 
 #ifdef __CUDA_ARCH__
-#define CUPRIM_DETAIL_STRICT(name, instruction, on_host)          \
-  template <class Real>                                           \
-  CUPRIM_HOST_DEVICE Real name(Real a, Real b) {                  \
-    if constexpr (sizeof(Real) == 4) {                            \
-      asm(instruction ".f32 %0, %0, %1;" : "+f"(a) : "f"(b));     \
-    } else {                                                      \
-      asm(instruction ".f64 %0, %0, %1;" : "+d"(a) : "d"(b));     \
-    }                                                             \
-    return a;                                                     \
+#define CUPRIM_DETAIL_STRICT(name, instruction, on_host)      \
+  template <class Real>                                       \
+  CUPRIM_HOST_DEVICE Real name(Real a, Real b) {              \
+    if constexpr (sizeof(Real) == 4) {                        \
+      asm(instruction ".f32 %0, %0, %1;" : "+f"(a) : "f"(b)); \
+    } else {                                                  \
+      asm(instruction ".f64 %0, %0, %1;" : "+d"(a) : "d"(b)); \
+    }                                                         \
+    return a;                                                 \
   }
 #else
 #define CUPRIM_DETAIL_STRICT(name, instruction, on_host) \
@@ -34,7 +34,7 @@ CUPRIM_HOST_DEVICE Real opaque(Real x) {
 
 CUPRIM_DETAIL_STRICT(add_nearest, "add.rn", a + b)
 CUPRIM_DETAIL_STRICT(sub_nearest, "sub.rn", a - b)
-CUPRIM_DETAIL_STRICT(mul_nearest, "mul.rn", a * b)
+CUPRIM_DETAIL_STRICT(mul_nearest, "mul.rn", a* b)
 // Compilers approximate only quotients of floats. That of two doubles rounds to the right one.
 CUPRIM_DETAIL_STRICT(div_nearest, "div.rn", detail::opaque(detail::opaque<double>(a) / b))
 #undef CUPRIM_DETAIL_STRICT

@@ -159,7 +159,8 @@ CUPRIM_HOST_DEVICE CUPRIM_DETAIL_CHECKED_VOID explain() {
       Found != misuse::statistic_type,
       "cuprim: variance, logsumexp and softmax need integers or floats, and an output of floats");
   static_assert(Found != misuse::long_statistic,
-                "cuprim: a mean or variance is exact only for integers of up to 64 bits; use those, or doubles");
+                "cuprim: a mean or variance is exact only for integers of up to 64 bits; use "
+                "those, or doubles");
   static_assert(Found != misuse::ddof_type, "cuprim: ddof must be an integer");
   static_assert(Found != misuse::extreme_type, "cuprim: argmin and argmax need integers or floats");
   static_assert(Found != misuse::position_type,

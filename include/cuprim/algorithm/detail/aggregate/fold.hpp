@@ -99,7 +99,9 @@ class tally_of_wide_rows {
  public:
   tally_of_wide_rows(const Executor& executor, const Accumulator& accumulator, const Values& values,
                      const Out& out) {
-    if (detail::prefers_grouping<Accumulator>(executor, values, out.size(), scratch_total_bytes<Accumulator, Out>)) {
+    if (detail::prefers_grouping<Accumulator, Values>(executor, values.size(), values.width,
+                                                      out.size(),
+                                                      scratch_total_bytes<Accumulator, Out>)) {
       grouped_.emplace(executor, accumulator, values, out);
     } else {
       scattered_.emplace(executor, accumulator, values, out);
@@ -151,8 +153,8 @@ class exact_passes {
 #endif
 
 template <class Executor, class Accumulator, class Values>
-inline constexpr bool has_owners = std::is_same_v<Executor, gpu> && is_exact<Accumulator> &&
-                                   is_float<typename Values::value_type>;
+inline constexpr bool has_owners =
+    std::is_same_v<Executor, gpu> && is_exact<Accumulator> && is_float<typename Values::value_type>;
 
 template <bool MayGroup = true, class Executor, class Accumulator, class Values, class Out>
 auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, const Values& values,
@@ -162,7 +164,8 @@ auto make_fold_tally(const Executor& executor, const Accumulator& accumulator, c
                                      scattered_tally<Executor, Accumulator, Values, Out>>;
 #ifdef __CUDACC__
   if constexpr (has_owners<Executor, Accumulator, Values>) {
-    return tally_apart<exact_passes<Accumulator, Values, Out, general>>(executor, accumulator, values, out);
+    return tally_apart<exact_passes<Accumulator, Values, Out, general>>(executor, accumulator,
+                                                                        values, out);
   } else
 #endif
   {

@@ -1,10 +1,10 @@
 // Outputs, which are a view or rows in an array.
 #pragma once
 
-#include <cuprim/atomic/detail/exact/quotient.hpp>
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/atomic/detail/exact/quotient.hpp>
 
 namespace cuprim::detail {
 

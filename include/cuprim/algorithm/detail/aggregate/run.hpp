@@ -1,19 +1,19 @@
 // A reduction, from top to bottom: check the arguments, take all the scratch memory, run.
 #pragma once
 
-#include <memory>
-#include <utility>
-#include <cuprim/algorithm/detail/reduction/variance.hpp>
-#include <cuprim/algorithm/detail/aggregate/statistic.hpp>
 #include <cstddef>
 #include <cuprim/algorithm/detail/aggregate/request.hpp>
 #include <cuprim/algorithm/detail/aggregate/staged_output.hpp>
+#include <cuprim/algorithm/detail/aggregate/statistic.hpp>
 #include <cuprim/algorithm/detail/aggregate/tally.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/reduction/variance.hpp>
 #include <cuprim/algorithm/detail/scatter/tuning.hpp>
 #include <cuprim/algorithm/detail/segments/run.hpp>
 #include <cuprim/algorithm/detail/where/indices.hpp>
+#include <memory>
 #include <type_traits>
+#include <utility>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -22,16 +22,19 @@ template <class Request, class Kind = decltype(Request::kind)>
 inline constexpr bool has_counts = is_one_of<Kind, mean_kind, variance_kind>;
 
 /// If the call `HasCounts` for a statistic, a count is taken from those.
-template <bool HasCounts, class Executor, class Input, class Kind, class Values, class Out, class Presence>
+template <bool HasCounts, class Executor, class Input, class Kind, class Values, class Out,
+          class Presence>
 auto make_tally(const Executor& executor, [[maybe_unused]] const Input& input,
                 [[maybe_unused]] std::shared_ptr<bin_slots<Executor, Input>>& shared,
                 const request<Kind, Values, Out, Presence>& each) {
   const auto tally_of = [&](const auto& statistic) {
-    using passes = statistic_passes<Executor, Input, std::decay_t<decltype(statistic)>, Values, Out>;
+    using passes =
+        statistic_passes<Executor, Input, std::decay_t<decltype(statistic)>, Values, Out>;
     return tally_apart<passes>(executor, input, shared, statistic, each.values, each.out);
   };
   if constexpr (is_statistic<Kind>) {
-    return tally_of(each.kind.template statistic<typename Values::value_type, typename Out::value_type>());
+    return tally_of(
+        each.kind.template statistic<typename Values::value_type, typename Out::value_type>());
   } else if constexpr (HasCounts && std::is_same_v<Kind, count_kind>) {
     return tally_of(count_statistic{});
   } else {
@@ -57,8 +60,9 @@ void run_on_indices(const Executor& executor, const Indices& indices, std::size_
     auto input = placed(all_present{});
     std::shared_ptr<bin_slots<Executor, decltype(input)>> shared;
     constexpr bool counted = (has_counts<Requests> || ...);
-    [&](auto&&... tallies) { detail::run_tallies(executor, input, tallies...); }(
-        detail::make_tally<counted>(executor, input, shared, requests)...);
+    [&](auto&&... tallies) {
+      detail::run_tallies(executor, input, tallies...);
+    }(detail::make_tally<counted>(executor, input, shared, requests)...);
   }
 }
 
@@ -66,9 +70,8 @@ template <class... Requests>
 inline constexpr bool needs_input = !(decltype(Requests::kind)::sets_empty_bins || ...);
 
 template <class Executor, class Where, class Reporter, class... Requests>
-void run_reported(const Executor& executor, const Where& where, std::size_t count,
-                  std::size_t bins, const Reporter& reporter,
-                  const Requests&... requests) {
+void run_reported(const Executor& executor, const Where& where, std::size_t count, std::size_t bins,
+                  const Reporter& reporter, const Requests&... requests) {
   if constexpr (is_segments<Where>) {
     detail::run_segment_passes(executor, where, count, reporter,
                                detail::pass_for(executor, bins, requests)...);

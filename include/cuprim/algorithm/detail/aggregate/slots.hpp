@@ -1,6 +1,6 @@
-// What the statistics of one call share: a slot for each bin that the input may reach, and the count
-// in each. With few items for many bins, a hash table hands out the slots, so that the results of a
-// phase are a plain array that is never much longer than the input.
+// What the statistics of one call share: a slot for each bin that the input may reach, and the
+// count in each. With few items for many bins, a hash table hands out the slots, so that the
+// results of a phase are a plain array that is never much longer than the input.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,8 @@ struct to_slot {
 
   template <class Index>
   CUPRIM_HOST_DEVICE Slot operator()(Index bin) const {
-    return static_cast<Slot>(detail::is_below(bin, bins) ? directory.slot_of(static_cast<std::size_t>(bin)) : no_bin);
+    return static_cast<Slot>(
+        detail::is_below(bin, bins) ? directory.slot_of(static_cast<std::size_t>(bin)) : no_bin);
   }
 };
 
@@ -52,12 +53,14 @@ class bin_slots {
  public:
   bin_slots(const Executor& executor, const Input& input)
       : input_(input),
-        directory_(executor, input.indices.size(), detail::reachable<typename indices::value_type>(input.bins)),
+        directory_(executor, input.indices.size(),
+                   detail::reachable<typename indices::value_type>(input.bins)),
         stored_(executor, stores && size() != input.bins ? input.indices.size() : 0) {
     if constexpr (stores) {
       if (size() == input.bins) return;
-      detail::run_for_each(executor, stored_.size(),
-                           store_slot<Input, slot>{input, {directory_, input.bins}, stored_.data()});
+      detail::run_for_each(
+          executor, stored_.size(),
+          store_slot<Input, slot>{input, {directory_, input.bins}, stored_.data()});
       input_ = {{stored_.data(), stored_.size()}, size(), {}};
     }
   }

@@ -24,9 +24,12 @@ struct term_in_slot {
 
   /// The term for an invalid slot is never used.
   template <class Value, class Slot>
-  CUPRIM_HOST_DEVICE typename Phase::result operator()(Value value, Slot slot, std::size_t column = 0) const {
-    const std::size_t cell = detail::is_below(slot, slot_count) ? static_cast<std::size_t>(slot) * width + column : 0;
-    return earlier.apply([&](const Earlier*... results) { return Phase::term(value, results[cell]...); });
+  CUPRIM_HOST_DEVICE typename Phase::result operator()(Value value, Slot slot,
+                                                       std::size_t column = 0) const {
+    const std::size_t cell =
+        detail::is_below(slot, slot_count) ? static_cast<std::size_t>(slot) * width + column : 0;
+    return earlier.apply(
+        [&](const Earlier*... results) { return Phase::term(value, results[cell]...); });
   }
 };
 
@@ -45,7 +48,8 @@ struct finish_slot {
     const std::size_t bin = directory.bin_at(slot);
     if (bin == no_bin) return;
     results.apply([&](const Results*... each) {
-      statistic.finish(detail::cell_at(out, bin, cell - slot * width), Statistic::counts ? counts[slot] : 0, each[cell]...);
+      statistic.finish(detail::cell_at(out, bin, cell - slot * width),
+                       Statistic::counts ? counts[slot] : 0, each[cell]...);
     });
   }
 };
@@ -108,12 +112,17 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
 
   void finish(const Executor& executor) const {
     const tuple<const typename Phases::result*...> results = std::apply(
-        [](const auto&... each) { return tuple<const typename Phases::result*...>{{each.data()}...}; }, results_);
+        [](const auto&... each) {
+          return tuple<const typename Phases::result*...>{{each.data()}...};
+        },
+        results_);
     if constexpr (Statistic::sets_items) {
       const auto set = [&](auto width) {
-        using step = set_item<decltype(width)::value, Statistic, decltype(slots_->of_items()), Values, Out, typename Phases::result...>;
-        detail::run_for_each(executor, detail::cell_count(out_) / width,
-                             step{statistic_, slots_->of_items(), slots_->size(), values_, results, out_});
+        using step = set_item<decltype(width)::value, Statistic, decltype(slots_->of_items()),
+                              Values, Out, typename Phases::result...>;
+        detail::run_for_each(
+            executor, detail::cell_count(out_) / width,
+            step{statistic_, slots_->of_items(), slots_->size(), values_, results, out_});
       };
       if constexpr (is_rows<Out>) {
         if (detail::has_aligned_columns<4>(out_)) return set(std::integral_constant<int, 4>{});
@@ -128,17 +137,21 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
 
  private:
   [[nodiscard]] std::size_t width() const { return detail::width_of(values_); }
-  [[nodiscard]] std::size_t cells() const { return detail::checked_product(slots_->size(), width()); }
+  [[nodiscard]] std::size_t cells() const {
+    return detail::checked_product(slots_->size(), width());
+  }
 
   template <class... Earlier>
   void run_phases(const Executor& /*executor*/, phase_list<> /*none*/, const Earlier*... /*all*/) {}
 
   template <class Phase, class... Later, class... Earlier>
-  void run_phases(const Executor& executor, phase_list<Phase, Later...> /*phases*/, const Earlier*... earlier) {
+  void run_phases(const Executor& executor, phase_list<Phase, Later...> /*phases*/,
+                  const Earlier*... earlier) {
     auto& results = std::get<sizeof...(Earlier)>(results_);
     cuprim::fill(executor, results, Phase::start());
     slots_->run(executor, detail::make_fold_tally<false>(executor, typename Phase::accumulator{},
-                                                         terms<Phase>(earlier...), output<Phase>(results.data())));
+                                                         terms<Phase>(earlier...),
+                                                         output<Phase>(results.data())));
     run_phases(executor, phase_list<Later...>{}, earlier..., results.data());
   }
 
@@ -149,7 +162,8 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
       return values_;
     } else {
       return detail::zip_items<typename Phase::result>(
-          values_, slots_->of_items(), term_in_slot<Phase, Earlier...>{{{earlier}...}, slots_->size(), width()});
+          values_, slots_->of_items(),
+          term_in_slot<Phase, Earlier...>{{{earlier}...}, slots_->size(), width()});
     }
   }
 
@@ -157,9 +171,11 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
   [[nodiscard]] auto output(Result* results) const {
     const view<Result, Result*, Executor::memory_space> all{results, cells()};
     if constexpr (Phase::divides) {
-      return mean_rows<Result, Executor::memory_space>{{}, results, counts_, slots_->size(), width()};
+      return mean_rows<Result, Executor::memory_space>{
+          {}, results, counts_, slots_->size(), width()};
     } else if constexpr (is_rows<Values>) {
-      return rows_view<std::decay_t<decltype(all)>, Values::fixed_width>{{}, all, slots_->size(), width(), width()};
+      return rows_view<std::decay_t<decltype(all)>, Values::fixed_width>{
+          {}, all, slots_->size(), width(), width()};
     } else {
       return all;
     }
@@ -180,7 +196,8 @@ class statistic_in_groups {
   statistic_in_groups(const Executor& executor, const Statistic& statistic, const Values& values,
                       const Out& out, std::size_t bins)
       : grouping_(executor, values.size(), bins),
-        pass_(executor, statistic, {{}, grouping_.order(), values}, {}, out, grouping_.max_groups()) {}
+        pass_(executor, statistic, {{}, grouping_.order(), values}, {}, out,
+              grouping_.max_groups()) {}
 
   template <class Input>
   void run(const Executor& executor, const Input& input) {
@@ -192,16 +209,23 @@ class statistic_in_groups {
   statistic_of_segments<Executor, Statistic, listed_rows<Values>, all_present, Out> pass_;
 };
 
-/// Whether the last phase would group its rows, were it a scatter of its own.
+/// One grouping serves all the phases, so it pays as it would for rows that many times as wide.
 template <class Executor, class Values, class... Phases>
-bool groups_rows(const Executor& executor, const Values& values, std::size_t bins, phase_list<Phases...> /*phases*/) {
-  using last = std::tuple_element_t<sizeof...(Phases) - 1, std::tuple<typename Phases::accumulator...>>;
+bool groups_rows(const Executor& executor, const Values& values, std::size_t bins,
+                 phase_list<Phases...> /*phases*/) {
+  using last =
+      std::tuple_element_t<sizeof...(Phases) - 1, std::tuple<typename Phases::accumulator...>>;
 #ifdef __CUDACC__
   if constexpr (has_owners<Executor, last, Values>) {
-    if (detail::plan_owners_on<typename last::wide>(executor, values.size(), bins, values.width)) return false;
+    // Owners that must sort the rows do so again for each phase.
+    const auto plan =
+        detail::plan_owners_on<typename last::wide>(executor, values.size(), bins, values.width);
+    if (plan && (!plan->sorts || sizeof...(Phases) == 1)) return false;
   }
 #endif
-  return detail::prefers_grouping<last>(executor, values, bins, last::words * sizeof(typename last::word));
+  return detail::prefers_grouping<last, Values>(executor, values.size(),
+                                                values.width * sizeof...(Phases), bins,
+                                                last::words * sizeof(typename last::word));
 }
 
 template <class Executor, class Input, class Statistic, class Values, class Out>
@@ -210,8 +234,9 @@ class statistic_passes {
 
  public:
   /// `shared` is empty until one of the call's statistics needs it.
-  statistic_passes(const Executor& executor, const Input& input, std::shared_ptr<bin_slots<Executor, Input>>& shared,
-                   const Statistic& statistic, const Values& values, const Out& out) {
+  statistic_passes(const Executor& executor, const Input& input,
+                   std::shared_ptr<bin_slots<Executor, Input>>& shared, const Statistic& statistic,
+                   const Values& values, const Out& out) {
     if constexpr (may_group) {
       if (detail::groups_rows(executor, values, input.bins, typename Statistic::phases{})) {
         in_groups_.emplace(executor, statistic, values, out, input.bins);
@@ -231,7 +256,9 @@ class statistic_passes {
 
  private:
   std::optional<statistic_in_slots<Executor, Input, Statistic, Values, Out>> in_slots_;
-  std::optional<std::conditional_t<may_group, statistic_in_groups<Executor, Statistic, Values, Out>, bool>> in_groups_;
+  std::optional<
+      std::conditional_t<may_group, statistic_in_groups<Executor, Statistic, Values, Out>, bool>>
+      in_groups_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

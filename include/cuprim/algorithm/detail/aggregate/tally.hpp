@@ -1,6 +1,6 @@
 // Every reduction is one or more aggregates over the same indices. A tally keeps what one of them
-// needs for each bin during a call. It comes from the `tally(executor, values, out)` of its kind, or
-// for a statistic, from statistic.hpp.
+// needs for each bin during a call. It comes from the `tally(executor, values, out)` of its kind,
+// or for a statistic, from statistic.hpp.
 //
 // Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A
 // tally offers:
@@ -11,8 +11,8 @@
 //   run_alone(executor, input)  does all of its work by itself, in any case
 #pragma once
 
-#include <cuprim/algorithm/detail/reduction/kind.hpp>
 #include <cstddef>
+#include <cuprim/algorithm/detail/reduction/kind.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/scatter/run.hpp>
 #include <cuprim/algorithm/detail/where/indices.hpp>

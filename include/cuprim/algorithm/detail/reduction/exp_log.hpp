@@ -27,7 +27,9 @@ struct exp_series {
 
 /// Of atanh(s) / s, in powers of s^2.
 struct atanh_series {
-  CUPRIM_HOST_DEVICE static constexpr double coefficient(int power) { return 1.0 / (2 * power + 1); }
+  CUPRIM_HOST_DEVICE static constexpr double coefficient(int power) {
+    return 1.0 / (2 * power + 1);
+  }
 };
 
 /// Exponentials are 2^this times too large, so that all that could add up to a normal number are
@@ -52,7 +54,8 @@ CUPRIM_HOST_DEVICE Real scaled_exp(strict<Real> x) {
   const strict<Real> near_one = detail::polynomial<exp_series, is_double ? 13 : 6>(rest);
   const auto bits = detail::to_bits(near_one.value) +
                     ((detail::to_bits(rounded.value) + exp_scale) << fraction_bits);
-  return detail::from_bits<Real>(detail::magnitude_bits(x.value) <= detail::to_bits(reach) ? bits : 0);
+  return detail::from_bits<Real>(detail::magnitude_bits(x.value) <= detail::to_bits(reach) ? bits
+                                                                                           : 0);
 }
 
 /// `log(1 + x)`, for a finite `x >= 0`.
@@ -66,12 +69,16 @@ CUPRIM_HOST_DEVICE strict<Real> log_one_plus(strict<Real> x) {
   const auto bits = detail::to_bits((x + one).value);
   const auto doublings = (bits - detail::to_bits(root_half)) >> fraction_bits;
   const strict<Real> f =
-      doublings == 0 ? x : strict<Real>(detail::from_bits<Real>(bits - (doublings << fraction_bits))) - one;
+      doublings == 0
+          ? x
+          : strict<Real>(detail::from_bits<Real>(bits - (doublings << fraction_bits))) - one;
   // log(1 + f) is 2 atanh(s), where s is f / (2 + f).
   const strict<Real> twice_s = f / (f * (one / 2) + one);
-  const strict<Real> series = detail::polynomial<atanh_series, sizeof(Real) == 8 ? 10 : 4>(
-      twice_s * twice_s * (one / 4));
-  return strict<Real>(static_cast<Real>(static_cast<int>(doublings))) * static_cast<Real>(0.6931471805599453) + twice_s * series;
+  const strict<Real> series =
+      detail::polynomial<atanh_series, sizeof(Real) == 8 ? 10 : 4>(twice_s * twice_s * (one / 4));
+  return strict<Real>(static_cast<Real>(static_cast<int>(doublings))) *
+             static_cast<Real>(0.6931471805599453) +
+         twice_s * series;
 }
 
 }  // namespace cuprim::detail

@@ -1,6 +1,6 @@
 // The logsumexp: the peak, which is the greatest value, and then the sum of the exponentials of the
-// distances from it. The peak's own is 1, and the exact sum leaves that out, so that the others keep
-// all their digits however small they are.
+// distances from it. The peak's own is 1, and the exact sum leaves that out, so that the others
+// keep all their digits however small they are.
 #pragma once
 
 #include <cstdint>
@@ -38,6 +38,8 @@ struct exponential_phases {
 
   /// Its result is negative only for a bin with no values.
   struct others_phase : basic_phase<exact_accumulator<Real>, Real> {
+    static constexpr bool cancels = true;
+
     CUPRIM_HOST_DEVICE static Real start() { return -one(); }
     CUPRIM_HOST_DEVICE static Real term(Value value, peak_type peak) {
       const Real exponential = below_peak(value, peak);

@@ -15,7 +15,9 @@ enum class rounding { toward_zero, nearest };
 
 /// Integers of up to 64 bits are totalled in 128. Narrow ones have partials of 64.
 template <class Value, rounding Rounding>
-struct integer_mean : reduce_accumulator<std::conditional_t<(sizeof(Value) <= 4), std::int64_t, int128>, op::add, int128> {
+struct integer_mean
+    : reduce_accumulator<std::conditional_t<(sizeof(Value) <= 4), std::int64_t, int128>, op::add,
+                         int128> {
   /// So many fit any partial. The totals themselves never run out of room.
   static constexpr std::size_t max_terms = std::size_t{1} << 31U;
   CUPRIM_HOST_DEVICE void normalize(total_ref<int128> /*total*/) const {}
@@ -41,10 +43,9 @@ struct integer_mean : reduce_accumulator<std::conditional_t<(sizeof(Value) <= 4)
 };
 
 template <class Value, class Result, rounding Rounding = rounding::toward_zero>
-struct mean_phase
-    : basic_phase<std::conditional_t<is_integer<Value>, integer_mean<Value, Rounding>,
-                                     exact_accumulator<real_for<Value, Value>>>,
-                  Result> {
+struct mean_phase : basic_phase<std::conditional_t<is_integer<Value>, integer_mean<Value, Rounding>,
+                                                   exact_accumulator<real_for<Value, Value>>>,
+                                Result> {
   static constexpr bool divides = true;
 };
 
@@ -69,8 +70,9 @@ struct mean_kind : statistic_kind {
   template <class Value, class Out>
   static constexpr misuse check_elements = detail::first_of(
       detail::unless(is_number<Out> && can_convert<double, Value>, misuse::mean_type),
-      detail::unless(!is_long_integer<Value> && (!is_long_integer<Out> || is_integer<taken_as<Value>>),
-                     misuse::long_statistic));
+      detail::unless(
+          !is_long_integer<Value> && (!is_long_integer<Out> || is_integer<taken_as<Value>>),
+          misuse::long_statistic));
 
   template <class Value, class Out>
   [[nodiscard]] mean_statistic<taken_as<Value>, Out> statistic() const {

@@ -7,6 +7,7 @@
 //   accumulator, result            how its terms are totalled, and what that gives
 //   start()                        what the total is combined with
 //   divides                        whether the result is the total over the bin's count instead
+//   cancels                        whether the result is often far smaller than its terms
 //   term(value, earlier...)
 //   is_needed(count, earlier...)   if not, it may be left out, and nothing may use its result
 //
@@ -17,8 +18,8 @@
 //   counts                             whether it uses the count, which may otherwise be anything
 //   finish(out, count, results...)     sets the output of a bin, or leaves it alone
 //
-// One that `sets_items` has an output for each item, which `for_items(results...)(out, value)` sets.
-// Outputs are never returned, since under -ffast-math clang assumes that no NaN is.
+// One that `sets_items` has an output for each item, which `for_items(results...)(out, value)`
+// sets. Outputs are never returned, since under -ffast-math clang assumes that no NaN is.
 #pragma once
 
 #include <cstdint>
@@ -38,6 +39,7 @@ struct basic_phase {
   using accumulator = Accumulator;
   using result = Result;
   static constexpr bool divides = false;
+  static constexpr bool cancels = false;
 
   CUPRIM_HOST_DEVICE static result start() { return {}; }
 
@@ -90,8 +92,8 @@ using real_for = std::conditional_t<is_one_of<double, Value, Out>, double, float
 template <class Real, class Number>
 CUPRIM_HOST_DEVICE strict<Real> difference(Number a, Number b) {
   if constexpr (is_integer<Number>) {
-    const auto size = static_cast<Real>(
-        static_cast<bits_of<Number>>(detail::to_bits(greater(a, b)) - detail::to_bits(lesser(a, b))));
+    const auto size = static_cast<Real>(static_cast<bits_of<Number>>(
+        detail::to_bits(greater(a, b)) - detail::to_bits(lesser(a, b))));
     return a < b ? -size : size;
   } else {
     return strict<Real>(a) - b;

@@ -45,9 +45,12 @@ struct variance_phases {
 
   /// Whether the centre's error may be more than an eighth of the last place of `squares`.
   CUPRIM_HOST_DEVICE static bool is_close(std::uint64_t count, centre_type centre, Real squares) {
-    const int step = is_integer<Value> ? 0 : detail::exponent_of(static_cast<Real>(centre)) - format::fraction_bits;
+    const int step = is_integer<Value>
+                         ? 0
+                         : detail::exponent_of(static_cast<Real>(centre)) - format::fraction_bits;
     return !detail::is_zero(squares) &&
-           detail::exponent_of(squares) <= detail::bit_length(count | 1U) + 2 * (step + scale_for(centre)) + format::precision;
+           detail::exponent_of(squares) <=
+               detail::bit_length(count | 1U) + 2 * (step + scale_for(centre)) + format::precision;
   }
 
   using centre_phase = mean_phase<Value, centre_type, rounding::nearest>;
@@ -63,12 +66,16 @@ struct variance_phases {
   };
 
   struct mending_phase : basic_phase<exact_accumulator<Real>, Real> {
+    static constexpr bool cancels = true;
+
     CUPRIM_HOST_DEVICE static Real term(Value value, centre_type centre, Real squares) {
       const bool overflowed = !detail::is_finite(squares);
-      const strict<Real> scaled = distance(value, centre, overflowed ? int{least_scale} : scale_for(centre));
+      const strict<Real> scaled =
+          distance(value, centre, overflowed ? int{least_scale} : scale_for(centre));
       return (overflowed ? scaled * scaled : scaled).value;
     }
-    CUPRIM_HOST_DEVICE static bool is_needed(std::uint64_t count, centre_type centre, Real squares) {
+    CUPRIM_HOST_DEVICE static bool is_needed(std::uint64_t count, centre_type centre,
+                                             Real squares) {
       return has_mean(centre) && (!detail::is_finite(squares) || is_close(count, centre, squares));
     }
   };
@@ -76,8 +83,9 @@ struct variance_phases {
 
 template <class Value, class Out, class Real = real_for<Value, Out>,
           class Phases = variance_phases<Value, Real>>
-struct variance_statistic : basic_statistic<Value, true, typename Phases::centre_phase,
-                                            typename Phases::squares_phase, typename Phases::mending_phase> {
+struct variance_statistic
+    : basic_statistic<Value, true, typename Phases::centre_phase, typename Phases::squares_phase,
+                      typename Phases::mending_phase> {
   std::size_t ddof;
 
   CUPRIM_HOST_DEVICE void finish(Out& out, std::uint64_t count, typename Phases::centre_type centre,

@@ -3,8 +3,8 @@
 // takes from them. There are three ways to get shares:
 //
 //   a short input    each block has a bucket, and reads every item
-//   few bins         there is one bucket, and each block has a part of the items
-//   otherwise        the items are sorted by bucket, unless they already are
+//   few bins         there is one bucket, and each block has a part of the items, or a strip of its
+//   columns otherwise        the items are sorted by bucket, unless they already are
 //
 // A bucket with too many items for one block is split among several. Only those have limbs in
 // global memory. As in planner.hpp, this is a pure function of plain data.
@@ -30,6 +30,8 @@ struct owner_plan {
   unsigned buckets;
   unsigned bucket_bins;
   unsigned blocks;
+  unsigned strips;
+  unsigned strip_columns;
   unsigned table_words;
   bool sorts;
   unsigned most_owned;   // a bucket with more items is split
@@ -64,6 +66,8 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
   owner_plan plan{};
   plan.count = plan.most_owned = plan.split_items = static_cast<unsigned>(request.count);
   plan.bins = static_cast<unsigned>(request.bins);
+  plan.strips = 1;
+  plan.strip_columns = width;
   plan.table_words = (tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes) / 4 - 4;
   const unsigned fit = table_rows(plan.table_words, planes, width);
 
@@ -78,13 +82,24 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
   }
 
   const std::size_t worthwhile = ceil_div(terms, tuning::min_owned_terms);
+  // The fewest strips of which a table holds every bin.
+  unsigned columns = width;
+  while (columns > tuning::min_owned_strip &&
+         plan.bins > table_rows(plan.table_words, planes, columns))
+    columns = round_up(ceil_div(columns, 2U), tuning::min_owned_strip);
+  const bool has_strips =
+      plan.bins <= table_rows(plan.table_words, planes, columns) &&
+      ceil_div(width, columns) <= lesser(tuning::max_owned_strips, chip.multiprocessors);
   // A guess at the limbs may be wrong by many passes, so those bins must fit at once.
-  if (plan.bins <= fit * (planes == request.planes ? tuning::max_owner_passes : 1)) {
+  if (has_strips || (planes == request.planes && plan.bins <= fit * tuning::max_owner_passes)) {
     plan.bucket_bins = plan.bins;
     plan.buckets = plan.most_split = 1;
-    plan.split_items = round_up(
-        ceil_div(plan.count, static_cast<unsigned>(lesser(worthwhile, chip.multiprocessors))), 32);
-    plan.blocks = ceil_div(plan.count, plan.split_items);
+    if (has_strips) plan.strip_columns = columns;
+    plan.strips = ceil_div(width, plan.strip_columns);
+    const auto shares =
+        static_cast<unsigned>(lesser(worthwhile, chip.multiprocessors / plan.strips));
+    plan.split_items = round_up(ceil_div(plan.count, shares), 32);
+    plan.blocks = ceil_div(plan.count, plan.split_items) * plan.strips;
     return plan;
   }
 

@@ -179,6 +179,10 @@ inline constexpr std::size_t max_owned_cells_per_term = 16;
 inline constexpr unsigned expected_planes = 12;
 /// Reading the input once for each tableful of bins, up to this often, costs less than sorting it.
 inline constexpr unsigned max_owner_passes = 3;
+/// Blocks that take strips of the same rows share their sectors in the L2 cache, as long as they
+/// keep in step. A strip has a multiple of this many columns.
+inline constexpr unsigned min_owned_strip = 4;
+inline constexpr unsigned max_owned_strips = 4;
 /// A block should get about this many terms, to repay clearing and rounding its table.
 inline constexpr std::size_t min_owned_terms = 8192;
 

@@ -3,11 +3,11 @@
 // spot, and a long one afterwards, by many threads.
 #pragma once
 
-#include <cuprim/algorithm/detail/segments/pieces.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/accumulator/choose.hpp>
 #include <cuprim/algorithm/detail/aggregate/output.hpp>
+#include <cuprim/algorithm/detail/segments/pieces.hpp>
 #include <cuprim/algorithm/detail/segments/reducers.hpp>
 #include <cuprim/algorithm/detail/source/lookup.hpp>
 #include <cuprim/atomic/detail/exact/estimate.hpp>
@@ -133,7 +133,9 @@ class deferred_memory {
  public:
   deferred_memory(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width)
       : pieces_(checked_pieces(detail::checked_product(count / deferred_piece, width))),
-        list_(executor, detail::checked_product(detail::lesser(count / (deferred_piece + 1), bins), width), deferred_piece),
+        list_(executor,
+              detail::checked_product(detail::lesser(count / (deferred_piece + 1), bins), width),
+              deferred_piece),
         words_(executor, list_.most() * Accumulator::words) {}
 
   [[nodiscard]] piece_list<cell_origin<Cell>> list() { return list_.list(); }

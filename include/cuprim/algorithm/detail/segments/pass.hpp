@@ -79,7 +79,8 @@ class fold_pass<gpu, Accumulator, Values, Presence, Out, limbs_reducer<Accumulat
   fold_pass(const gpu& executor, const Accumulator& /*accumulator*/, const Values& values,
             const Presence& presence, const Out& out)
       : deferred_(executor, values.size(), out.size(), detail::width_of(values)),
-        pass_(executor, reducer{{}, values, presence, deferred_.list(), deferred_.words()}, values, presence, out) {}
+        pass_(executor, reducer{{}, values, presence, deferred_.list(), deferred_.words()}, values,
+              presence, out) {}
 
   template <class... Arguments>
   void run(const gpu& executor, const Arguments&... arguments) {

@@ -57,9 +57,10 @@ struct statistic_plan {
   std::size_t longest;  // of the segments that one team takes whole
   std::size_t piece;    // of the longer ones
   unsigned batch;       // how many segments a warp or a host thread takes at once
-  // As in `segment_plan`, with one column for each lane.
-  unsigned lane_bits;
-  std::size_t strips;
+  // The rest is for the GPU, where a warp takes one strip of the columns.
+  std::size_t strips = 1;
+  unsigned lane_bits = 0;  // 2^this lanes share a row
+  int columns = 1;         // in each load
 };
 
 /// A long segment's totals take hundreds of bytes for each column, so it must be far longer.
@@ -67,12 +68,13 @@ inline constexpr std::size_t min_long_rows = 512;
 
 inline statistic_plan plan_host_statistic(std::size_t items, std::size_t bins, std::size_t width) {
   const std::size_t rows = greater(tuning::host_share_elements / width, min_long_rows);
-  return {rows, rows, static_cast<unsigned>(ceil_div(rows, items / bins + 1)), 0, 1};
+  return {rows, rows, static_cast<unsigned>(ceil_div(rows, items / bins + 1))};
 }
 
 /// A warp's tile has `tile_elements`.
 inline statistic_plan plan_gpu_statistic(const device_limits& chip, std::size_t items,
-                                         std::size_t bins, std::size_t width, unsigned tile_elements) {
+                                         std::size_t bins, std::size_t width,
+                                         unsigned tile_elements) {
   statistic_plan plan{};
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < width) ++plan.lane_bits;
   plan.strips = ceil_div(width, 32);
@@ -80,11 +82,12 @@ inline statistic_plan plan_gpu_statistic(const device_limits& chip, std::size_t 
   const std::size_t mean = ceil_div(items, bins);
   // A batch has a few tiles, if that leaves work for every multiprocessor. Segments far longer than
   // the others would make it last too long.
-  const std::size_t rows = lesser(4 * tile, items * plan.strips / (std::size_t{16} * chip.multiprocessors));
+  const std::size_t rows =
+      lesser(2 * tile, items * plan.strips / (std::size_t{16} * chip.multiprocessors));
   plan.batch = 1;
   while (plan.batch < 32 && 2 * plan.batch * mean <= rows) plan.batch *= 2;
-  plan.longest = greatest(lesser(4 * mean, 8 * tile), tile, min_long_rows);
-  plan.piece = greater(4 * tile, min_long_rows / 2);
+  plan.longest = greatest(lesser(4 * mean, 4 * tile), tile, min_long_rows);
+  plan.piece = greater(2 * tile, min_long_rows / 2);
   return plan;
 }
 

@@ -1,13 +1,13 @@
 // Runs aggregates on segments: each takes its scratch memory, and then one pass of its own.
 #pragma once
 
-#include <cuprim/algorithm/detail/reduction/count.hpp>
-#include <cuprim/algorithm/detail/segments/statistic.hpp>
 #include <cstddef>
 #include <cuprim/algorithm/detail/aggregate/extreme.hpp>
 #include <cuprim/algorithm/detail/aggregate/fold.hpp>
 #include <cuprim/algorithm/detail/aggregate/request.hpp>
+#include <cuprim/algorithm/detail/reduction/count.hpp>
 #include <cuprim/algorithm/detail/segments/pass.hpp>
+#include <cuprim/algorithm/detail/segments/statistic.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
@@ -45,15 +45,16 @@ auto pass_for([[maybe_unused]] const Executor& executor, [[maybe_unused]] std::s
     return length_pass<Out>{each.out};
   } else if constexpr (is_a<Kind, fold_kind>) {
     const auto accumulator =
-        detail::choose_accumulator<Executor, typename Out::value_type, value>(
-            each.kind.op);
+        detail::choose_accumulator<Executor, typename Out::value_type, value>(each.kind.op);
     return fold_pass<Executor, std::decay_t<decltype(accumulator)>, Values, Presence, Out>(
         executor, accumulator, each.values, each.presence, each.out);
   } else if constexpr (is_statistic<Kind>) {
-    return statistic_of_segments(executor, each.kind.template statistic<value, typename Out::value_type>(),
+    return statistic_of_segments(executor,
+                                 each.kind.template statistic<value, typename Out::value_type>(),
                                  each.values, each.presence, each.out, bins);
   } else {
-    return segment_pass(executor, extreme_reducer<value, typename Kind::op_type>{}, each.values, each.presence, each.out);
+    return segment_pass(executor, extreme_reducer<value, typename Kind::op_type>{}, each.values,
+                        each.presence, each.out);
   }
 }
 

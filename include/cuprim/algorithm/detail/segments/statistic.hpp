@@ -19,7 +19,7 @@ class statistic_of_segments {
         presence_(presence),
         out_(out),
         plan_(values.size() == 0 || detail::width_of(values) == 0 || segments == 0
-                  ? statistic_plan{values.size(), 0, 0, 0, 0}
+                  ? statistic_plan{values.size(), 0, 0}
                   : detail::plan_statistic<Statistic, Values, Out>(executor, values, segments)),
         long_(executor, detail::lesser(values.size() / (plan_.longest + 1), segments), plan_.piece),
         totals_(executor, detail::checked_product(long_.most(), detail::width_of(values))) {}
@@ -30,7 +30,8 @@ class statistic_of_segments {
            const Reporter& reporter, Bins bins = {}) {
     if (plan_.batch == 0) return;
     const statistic_job<Statistic, Offsets, Values, Presence, Out, Bins, Reporter> job{
-        statistic_, offsets, values_, presence_, out_, bins, reporter, plan_, long_.list(), totals_.data()};
+        statistic_, offsets,  values_, presence_,    out_,
+        bins,       reporter, plan_,   long_.list(), totals_.data()};
     detail::run_statistic(executor, job, long_.most() != 0);
   }
 

@@ -13,7 +13,8 @@ namespace cuprim::detail {
 template <class Job>
 class host_team {
  public:
-  host_team(const Job& job, slice items, std::size_t column) : job_(job), items_(items), column_(column) {}
+  host_team(const Job& job, slice items, std::size_t column)
+      : job_(job), items_(items), column_(column) {}
 
   [[nodiscard]] std::size_t column() const { return column_; }
   [[nodiscard]] static bool leads() { return true; }
@@ -64,7 +65,9 @@ class host_team {
   template <class Phase, class... Earlier>
   [[nodiscard]] auto partial(Earlier... earlier) const {
     using accumulator = typename Phase::accumulator;
-    const auto term = [&](std::size_t i) { return Phase::term(job_.value_at(i, column_), earlier...); };
+    const auto term = [&](std::size_t i) {
+      return Phase::term(job_.value_at(i, column_), earlier...);
+    };
     if constexpr (is_exact<accumulator>) {
       own_limbs<accumulator> sum;
       for_each([&](std::size_t i) { sum.add(term(i)); });

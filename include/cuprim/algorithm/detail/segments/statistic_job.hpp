@@ -106,8 +106,10 @@ struct statistic_job {
   }
 
   /// Whether a step has work for this piece. One piece is enough to finish a bin.
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool takes_step(unsigned step, std::size_t owner, std::size_t piece) const {
-    return step + 1 < totals::steps || Statistic::sets_items || long_segments.entries[owner].first_piece == piece;
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool takes_step(unsigned step, std::size_t owner,
+                                                   std::size_t piece) const {
+    return step + 1 < totals::steps || Statistic::sets_items ||
+           long_segments.entries[owner].first_piece == piece;
   }
 
   /// For a team that has a piece of the long segment `owner`.
@@ -128,7 +130,8 @@ struct statistic_job {
   CUPRIM_DETAIL_CALLS_USER
   template <class Team, class Phase, class... Later, class... Earlier>
   CUPRIM_HOST_DEVICE void run_phases(Team& team, std::size_t bin, std::uint64_t count,
-                                     phase_list<Phase, Later...> /*phases*/, Earlier... earlier) const {
+                                     phase_list<Phase, Later...> /*phases*/,
+                                     Earlier... earlier) const {
     const bool needed = count != 0 && Phase::is_needed(count, earlier...);
     auto result = Phase::start();
     if (team.any(needed)) result = team.template total<Phase>(count, needed, earlier...);
@@ -151,7 +154,8 @@ struct statistic_job {
       return;
     }
     auto result = Phase::start();
-    typename Phase::accumulator{}.finish(all.template of<Phase>(), detail::output_for<Phase>(result, count));
+    typename Phase::accumulator{}.finish(all.template of<Phase>(),
+                                         detail::output_for<Phase>(result, count));
     if constexpr (sizeof...(Later) != 0) {
       skip_to(step, team, all, bin, count, phase_list<Later...>{}, earlier..., result);
     } else {

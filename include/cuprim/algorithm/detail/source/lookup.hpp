@@ -1,11 +1,11 @@
 // The maps behind `gathered` and `weighted`.
 #pragma once
 
-#include <cuprim/bits/detail/strict.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/bits/detail/strict.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <type_traits>
 
@@ -89,7 +89,8 @@ auto find_product_type() {
 /// `a * b`, rounded once. No compiler flag fuses it with a later sum, or flushes it on the GPU.
 template <class T>
 CUPRIM_HOST_DEVICE T rounded_product(T a, T b) {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__FMA__) && !defined(CUPRIM_DETAIL_FAST_MATH)
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__FMA__) && \
+    !defined(CUPRIM_DETAIL_FAST_MATH)
   return a * b;  // with no fused instruction to fear, loops may as well vectorise
 #else
   return detail::mul_nearest(a, b);

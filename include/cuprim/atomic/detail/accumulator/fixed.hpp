@@ -3,10 +3,10 @@
 // the mark for good, and so does any add that overflows.
 #pragma once
 
-#include <cuprim/bits/detail/strict.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>
+#include <cuprim/bits/detail/strict.hpp>
 
 namespace cuprim::detail {
 

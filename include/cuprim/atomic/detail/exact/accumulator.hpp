@@ -2,8 +2,8 @@
 // rounding, in round.hpp. The limbs lie in memory, as limbs.hpp and table.hpp say.
 #pragma once
 
-#include <cuprim/atomic/detail/exact/quotient.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
+#include <cuprim/atomic/detail/exact/quotient.hpp>
 #include <cuprim/atomic/detail/exact/table.hpp>
 
 namespace cuprim::detail {

@@ -8,9 +8,9 @@
 // changes.
 #pragma once
 
-#include <cuprim/bits/detail/strict.hpp>
-#include <cuprim/atomic/detail/exact/quotient.hpp>
 #include <cuprim/atomic/detail/exact/limbs.hpp>
+#include <cuprim/atomic/detail/exact/quotient.hpp>
+#include <cuprim/bits/detail/strict.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
 
 namespace cuprim::detail {
@@ -51,12 +51,12 @@ __device__ Real two_sum(Real& sum, Real term) {
 
 /// The true sum is that of `leading`, plus `lower` if that equals `upper`, and otherwise plus
 /// something strictly between them. Value-initialised, it is zero.
-template <class Real>
+///
+/// With the bounds, one part makes about 45 bits of floats or 100 of doubles, and two make 70 of
+/// floats. Fewer bits are faster, but more often too few.
+template <class Real, int Parts = sizeof(Real) == 4 ? 2 : 1>
 struct sum_estimate {
-  /// With the bounds, they make about 70 bits of floats, or 100 of doubles.
-  static constexpr int parts = sizeof(Real) == 4 ? 2 : 1;
-
-  array<Real, parts> leading;
+  array<Real, Parts> leading;
   Real lower;
   Real upper;
 
@@ -78,7 +78,7 @@ struct sum_estimate {
   __device__ void merge(const sum_estimate& other) {
     widen(other.lower, other.upper);
     CUPRIM_DETAIL_UNROLL
-    for (int k = 0; k < parts; ++k) descend(k, other.leading[k]);
+    for (int k = 0; k < Parts; ++k) descend(k, other.leading[k]);
   }
 
   /// Adds the sum to `out`, rounded once. Returns false, and does nothing, if it cannot tell the
@@ -113,7 +113,7 @@ struct sum_estimate {
   /// Returns the sum of the leading parts, and moves what rounding took from it to the bounds.
   __device__ Real collapse() {
     Real high = leading[0];
-    if constexpr (parts == 2) {
+    if constexpr (Parts == 2) {
       const Real low = detail::two_sum(high, leading[1]);
       widen(low, low);
     }
@@ -159,7 +159,7 @@ struct sum_estimate {
   /// Each part from `first` on takes what rounding took from the one before.
   __device__ void descend(int first, Real term) {
     CUPRIM_DETAIL_UNROLL
-    for (int k = first; k < parts; ++k) term = detail::two_sum(leading[k], term);
+    for (int k = first; k < Parts; ++k) term = detail::two_sum(leading[k], term);
     widen(term, term);
   }
 

@@ -31,7 +31,8 @@ CUPRIM_HOST_DEVICE void set_quotient(T& out, unrounded<Unsigned> sum, std::uint6
   const word quotient = size / count;
   if constexpr (is_float<T>) {
     const word sticky = quotient * count != size ? 1 : 0;
-    detail::set_bits(out, detail::nearest<T>(negative, quotient | sticky, exponent + exact_format<T>::point));
+    detail::set_bits(
+        out, detail::nearest<T>(negative, quotient | sticky, exponent + exact_format<T>::point));
   } else {
     // The quotient has 90 bits or more, so even unshifted it is past any limit.
     const auto whole = static_cast<int128>(quotient >> lesser(greater(-exponent, 0), 127));

@@ -226,10 +226,9 @@ CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t strid
   if constexpr (is_float<T>) {
     if (detail::is_finite(out)) own = exact_term<Wide>::of(out);
   }
-  detail::store_sum(
-      detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
-                               placed_term::of(own)),
-      used.end > limbs ? words[limbs * stride] : 0, out);
+  detail::store_sum(detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
+                                             placed_term::of(own)),
+                    used.end > limbs ? words[limbs * stride] : 0, out);
 }
 
 /// Sets `out`, which may be any float, to the sum of `Wide`s in `words`. Zero gives +0.

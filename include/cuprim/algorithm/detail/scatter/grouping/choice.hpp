@@ -1,9 +1,9 @@
 // Whether a scatter of rows should group them.
 #pragma once
 
-#include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
 #include <cstddef>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
+#include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
 #include <cuprim/algorithm/detail/scatter/row_planner.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/staged.hpp>
@@ -31,24 +31,23 @@ inline constexpr std::size_t scratch_total_bytes =
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// `total_bytes` is as `scratch_total_bytes` gives it.
+/// For `count` rows of `Values`. `total_bytes` is as `scratch_total_bytes` gives it.
 template <class Accumulator, class Values>
-bool prefers_grouping(const cpu& /*executor*/, const Values& values, std::size_t /*bins*/, std::size_t total_bytes) {
-  return values.size() <= max_grouped_rows && total_bytes != 0 && values.width >= tuning::min_grouped_host_width;
+bool prefers_grouping(const cpu& /*executor*/, std::size_t count, std::size_t width,
+                      std::size_t /*bins*/, std::size_t total_bytes) {
+  return count <= max_grouped_rows && total_bytes != 0 && width >= tuning::min_grouped_host_width;
 }
 
 template <class Accumulator, class Values>
-bool prefers_grouping([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Values& values,
-                      [[maybe_unused]] std::size_t bins, [[maybe_unused]] std::size_t total_bytes) {
+bool prefers_grouping([[maybe_unused]] const gpu& executor, [[maybe_unused]] std::size_t count,
+                      [[maybe_unused]] std::size_t width, [[maybe_unused]] std::size_t bins,
+                      [[maybe_unused]] std::size_t total_bytes) {
 #ifdef __CUDACC__
   const plan_overrides planning = gpu_internals::planning(executor);
   using grouped = field<destination<Accumulator>, Values>;
-  const row_request request{values.size(),
-                            {0, bins},
-                            row_threads<grouped>,
-                            1,
-                            {detail::field_request_for<grouped>(values.width)}};
-  return values.size() <= max_grouped_rows && values.width != 0 &&
+  const row_request request{
+      count, {0, bins}, row_threads<grouped>, 1, {detail::field_request_for<grouped>(width)}};
+  return count <= max_grouped_rows && width != 0 &&
          detail::grouping_pays(planning.limits, request, total_bytes,
                                static_cast<strategy>(planning.forced_strategy));
 #else

@@ -2,11 +2,11 @@
 // groups does not matter. Rows are wide enough that this costs little beside reading them.
 #pragma once
 
-#include <cuprim/algorithm/detail/where/offsets.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/bin_map/scratch_bins.hpp>
 #include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/where/offsets.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/warp_atomic.hpp>
 #include <cuprim/core/detail/index.hpp>
@@ -142,7 +142,8 @@ class row_grouping {
           list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, part)});
     }
     if (max_groups() == 0) return;
-    pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, nullptr}, reporter, all.bins);
+    pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, nullptr}, reporter,
+             all.bins);
   }
 
  private:

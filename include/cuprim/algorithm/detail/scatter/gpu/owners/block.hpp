@@ -130,14 +130,18 @@ class owner_block {
     word_range limbs;
   };
 
-  [[nodiscard]] __device__ unsigned width() const { return is_rows<Values> ? out_.width : 1; }
+  [[nodiscard]] __device__ unsigned full_width() const { return is_rows<Values> ? out_.width : 1; }
+  /// Of this block's strip.
+  [[nodiscard]] __device__ unsigned width() const {
+    return is_rows<Values> ? detail::lesser(out_.width - first_column_, plan_.strip_columns) : 1;
+  }
 
   [[nodiscard]] __device__ word key_at(unsigned i) const {
     return static_cast<word>(detail::element(keys_, i)) - first_key_;
   }
 
   [[nodiscard]] __device__ Wide value_at(std::size_t i) const {
-    return detail::convert<Wide>(detail::element(values_, i, column_));
+    return detail::convert<Wide>(detail::element(values_, i, first_column_ + column_));
   }
 
   __device__ void take_sample(unsigned key, [[maybe_unused]] unsigned position) {
@@ -305,20 +309,22 @@ class owner_block {
     const unsigned step = threads / width();
     if (threadIdx.x >= step * width()) return;
     for (unsigned k = threadIdx.x / width(); k < now.bins; k += step)
-      visit(k * now.replicas * width() + column_, (now.first_bin + k) * width() + column_);
+      visit(k * now.replicas * width() + column_,
+            (now.first_bin + k) * full_width() + first_column_ + column_);
   }
 
   __device__ decltype(auto) output(unsigned cell) const {
-    return out_.cells[std::size_t{share_.bucket} * plan_.bucket_bins * width() + cell];
+    return out_.cells[std::size_t{share_.bucket} * plan_.bucket_bins * full_width() + cell];
   }
 
   /// What the output holds is one more term, unless it is for means.
-  __device__ void add_cells([[maybe_unused]] const table_type& table, [[maybe_unused]] const part& now) const {
+  __device__ void add_cells([[maybe_unused]] const table_type& table,
+                            [[maybe_unused]] const part& now) const {
     if constexpr (is_float<std::decay_t<decltype(out_.cells[0])>>) {
-    for_each_cell(now, [&](unsigned slot, unsigned cell) {
-      const auto own = detail::convert<Wide>(output(cell));
-      if (detail::is_finite(own) && !detail::is_zero(own)) add<1>(table, now, {{slot}}, {{own}});
-    });
+      for_each_cell(now, [&](unsigned slot, unsigned cell) {
+        const auto own = detail::convert<Wide>(output(cell));
+        if (detail::is_finite(own) && !detail::is_zero(own)) add<1>(table, now, {{slot}}, {{own}});
+      });
     }
   }
 
@@ -338,7 +344,7 @@ class owner_block {
         detail::store_sum(table.template lead<decltype(sum)>(slot), table.infinities(slot), sum);
         output(cell) = sum;
       } else {
-        const std::size_t cells = plan_.bucket_bins * width();
+        const std::size_t cells = plan_.bucket_bins * full_width();
         std::int64_t* const limbs = out_.limbs + share_.split * cells * exact_format<Wide>::words;
         table.commit({slot, 1}, [&] { return total_ref<std::int64_t>{limbs + cell, cells}; });
       }
@@ -352,7 +358,8 @@ class owner_block {
   const owner_plan& plan_;
   owner_share share_;
   word first_key_;
-  unsigned column_ = threadIdx.x % width();
+  unsigned first_column_ = is_rows<Values> ? blockIdx.x % plan_.strips * plan_.strip_columns : 0;
+  unsigned column_ = threadIdx.x % width();  // within the strip
   word lowest_ = ~word{0};
   word highest_ = 0;
 };

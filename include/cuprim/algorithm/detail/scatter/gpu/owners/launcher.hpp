@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   detail::note_strategy(plan, InBuckets ? strategy::buckets : strategy::owners);
 
   for (unsigned number = blockIdx.x; !has_list || number < list->count;) {
-    const unsigned begin = number * plan.split_items;
+    const unsigned begin = number / plan.strips * plan.split_items;
     const owner_share share =
         has_list ? list->shares()[number]
         : plan.most_split == 0
@@ -101,12 +101,14 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
 }
 
 template <class Wide>
-std::optional<owner_plan> plan_owners_on(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width) {
+std::optional<owner_plan> plan_owners_on(const gpu& executor, std::size_t count, std::size_t bins,
+                                         std::size_t width) {
   const plan_overrides planning = gpu_internals::planning(executor);
   const auto forced = static_cast<strategy>(planning.forced_strategy);
   if (forced != strategy::automatic && forced != strategy::owners) return {};
-  auto plan = detail::plan_owners(planning.limits, {count, bins, width, term_limbs<Wide> + extra_planes<Wide>,
-                                                    exact_format<Wide>::words * sizeof(std::int64_t)});
+  auto plan = detail::plan_owners(planning.limits,
+                                  {count, bins, width, term_limbs<Wide> + extra_planes<Wide>,
+                                   exact_format<Wide>::words * sizeof(std::int64_t)});
   if (plan) plan->strategies_run = planning.strategies_run;
   return plan;
 }
@@ -123,7 +125,8 @@ class owned_scatter {
   /// Nothing, if there is no plan or no memory.
   static std::optional<owned_scatter> take(const gpu& executor, const Values& values,
                                            const Out& out) {
-    const auto plan = detail::plan_owners_on<Wide>(executor, values.size(), out.size(), detail::width_of(out));
+    const auto plan =
+        detail::plan_owners_on<Wide>(executor, values.size(), out.size(), detail::width_of(out));
     if (!plan) return {};
     try {
       return owned_scatter(executor, *plan, values, out);
