@@ -31,14 +31,14 @@ def call(function, *arguments):
 
 
 def numpy_exponentials(values):
-    total = np.logaddexp.reduce(values, axis=0)
-    return total, np.exp(values - total)
+    shares = np.exp(values - values.max(axis=0))
+    return np.logaddexp.reduce(values, axis=0), shares / shares.sum(axis=0)
 
 
 def other_exponentials(values):
     total = special.logsumexp(values, axis=0)
     if not np.isfinite(total).all():
-        return total, np.exp(values - total)
+        return total, special.softmax(values, axis=0)
     tensor = torch.from_numpy(values)
     return torch.logsumexp(tensor, 0).numpy(), torch.softmax(tensor, 0).numpy()
 

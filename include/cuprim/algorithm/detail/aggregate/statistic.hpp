@@ -105,7 +105,8 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
         values_(values),
         out_(out),
         // With no bins, there is still an element for invalid indices to look up.
-        results_(scratch<typename Phases::result, Executor>(executor, greater(cells(), 1))...) {
+        results_(
+            scratch<typename Phases::result, Executor>(executor, detail::greater(cells(), 1))...) {
     if constexpr (Statistic::counts) counts_ = slots_->counts(executor);
     run_phases(executor, phase_list<Phases...>{});
   }

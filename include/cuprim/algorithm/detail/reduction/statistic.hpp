@@ -93,7 +93,7 @@ template <class Real, class Number>
 CUPRIM_HOST_DEVICE strict<Real> difference(Number a, Number b) {
   if constexpr (is_integer<Number>) {
     const auto size = static_cast<Real>(static_cast<bits_of<Number>>(
-        detail::to_bits(greater(a, b)) - detail::to_bits(lesser(a, b))));
+        detail::to_bits(detail::greater(a, b)) - detail::to_bits(detail::lesser(a, b))));
     return a < b ? -size : size;
   } else {
     return strict<Real>(a) - b;

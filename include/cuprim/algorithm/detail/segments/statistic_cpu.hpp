@@ -103,7 +103,7 @@ void run_statistic(const cpu& executor, const Job& job, bool may_be_long) {
     });
   };
 
-  share_out(ceil_div(offsets.bins(), job.plan.batch), [&](std::size_t batch) {
+  share_out(detail::ceil_div(offsets.bins(), job.plan.batch), [&](std::size_t batch) {
     const std::size_t end = detail::lesser((batch + 1) * job.plan.batch, offsets.bins());
     for (std::size_t bin = batch * job.plan.batch; bin < end; ++bin) {
       const slice items = offsets.items_of(bin);

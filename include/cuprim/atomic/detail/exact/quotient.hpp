@@ -35,7 +35,8 @@ CUPRIM_HOST_DEVICE void set_quotient(T& out, unrounded<Unsigned> sum, std::uint6
         out, detail::nearest<T>(negative, quotient | sticky, exponent + exact_format<T>::point));
   } else {
     // The quotient has 90 bits or more, so even unshifted it is past any limit.
-    const auto whole = static_cast<int128>(quotient >> lesser(greater(-exponent, 0), 127));
+    const auto whole =
+        static_cast<int128>(quotient >> detail::lesser(detail::greater(-exponent, 0), 127));
     out = detail::saturated<T>(negative ? -whole : whole);
   }
 }

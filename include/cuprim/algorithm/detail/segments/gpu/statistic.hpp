@@ -118,10 +118,11 @@ void run_statistic([[maybe_unused]] const gpu& executor, [[maybe_unused]] const 
                    [[maybe_unused]] bool may_be_long) {
   detail::require_cuda_compiler<Job>();
 #ifdef __CUDACC__
-  const std::size_t batches = ceil_div(job.offsets.offsets.size() - 1, job.plan.batch);
-  detail::launch_own(executor,
-                     {ceil_div(batches * job.plan.strips, whole_warps), whole_warps * warp_lanes},
-                     whole_segments_kernel<Job>, job);
+  const std::size_t batches = detail::ceil_div(job.offsets.offsets.size() - 1, job.plan.batch);
+  detail::launch_own(
+      executor,
+      {detail::ceil_div(batches * job.plan.strips, whole_warps), whole_warps * warp_lanes},
+      whole_segments_kernel<Job>, job);
   constexpr int planes = detail::planes_for(typename Job::statistic_type::phases{});
   const std::size_t blocks =
       std::size_t{10} * gpu_internals::planning(executor).limits.multiprocessors;
