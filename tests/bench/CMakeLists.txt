@@ -3,7 +3,7 @@ if(kernels_only_compile)
 endif()
 
 add_executable(cuprim_bench EXCLUDE_FROM_ALL main.cpp report.cpp cub_peers.cu host_scatter.cpp sparse_peers.cpp)
-cuprim_add_sources(cuprim_bench atomics.cu combining.cu elementwise.cu exact.cu histogram.cu quiet.cu
+cuprim_add_sources(cuprim_bench atomics.cu cliffs.cu combining.cu elementwise.cu exact.cu histogram.cu quiet.cu
                    row_grid.cu rows.cu scatter.cu segments.cu staged.cu statistics.cu sweep.cu total.cu
                    jobs/assembly.cu
                    jobs/boosting.cu jobs/deposit.cu jobs/depth.cu jobs/graph.cu jobs/keys.cu

@@ -1,4 +1,5 @@
-// Exact sums, fixed sums and statistics of data that is not double. no_doubles.sh reads their PTX.
+// Exact sums, fixed sums, statistics and histograms of data that is not double. no_doubles.sh reads
+// their PTX.
 #include <cstdint>
 #include <cuprim/cuprim.hpp>
 
@@ -37,6 +38,8 @@ void sums(const cuprim::gpu& gpu, items<int> indices, items<float> floats, items
   cuprim::aggregate(gpu, cuprim::segments(indices), cuprim::agg::variance(integers, floats),
                     cuprim::agg::mean(bf16, integers), cuprim::agg::logsumexp(floats, bf16));
   cuprim::scatter_softmax(gpu, cuprim::segments(indices), 1, halves, floats);
+  cuprim::histogram(gpu, indices, 0.5, 100, indices);
+  cuprim::histogram(gpu, integers, 0, 100, indices);
   keep(gpu, exact, indices, floats);
   keep(gpu, fixed, indices, floats);
 }

@@ -13,11 +13,11 @@ struct chip {
 inline constexpr unsigned kib = 1024;
 inline constexpr unsigned mib = 1024 * kib;
 
-inline constexpr chip t4{"T4", {40, 64 * kib, 4 * mib}};
-inline constexpr chip rtx_4090{"RTX 4090", {128, 99 * kib, 72 * mib}};
+inline constexpr chip t4{"T4", {40, 64 * kib, 4 * mib, false}};
+inline constexpr chip rtx_4090{"RTX 4090", {128, 99 * kib, 72 * mib, false}};
 inline constexpr chip chips[] = {t4,
-                                 {"A100", {108, 163 * kib, 40 * mib}},
-                                 {"RTX 3090", {82, 99 * kib, 6 * mib}},
+                                 {"A100", {108, 163 * kib, 40 * mib, false}},
+                                 {"RTX 3090", {82, 99 * kib, 6 * mib, false}},
                                  rtx_4090,
                                  {"H100", {132, 227 * kib, 50 * mib}},
                                  {"B200", {148, 227 * kib, 126 * mib}},

@@ -60,6 +60,39 @@ ALGORITHM_TEST("float samples are binned as their doubles are") {
   }
 }
 
+ALGORITHM_TEST("integer samples are binned as their doubles are") {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 300; ++round) {
+    const int reach = 1 << random() % 31;
+    const auto bound = [&] {
+      const auto whole = static_cast<double>(random() % reach) * (random() % 2 == 0 ? 1 : -1);
+      return round % 3 == 0    ? whole
+             : round % 7 == 0  ? whole * 1e-30
+             : round % 11 == 0 ? whole * 1e30
+                               : whole / 10;
+    };
+    const double one = bound();
+    const double other = bound();
+    if (one == other) continue;
+    const double low = std::min(one, other);
+    const double high = std::max(one, other);
+    const std::size_t bins = 1 + random() % (round % 2 == 0 ? 30 : 3000);
+    std::vector<int> samples{INT32_MIN, -1, 0, 1, INT32_MAX};
+    for (std::size_t i = 0; i <= bins; ++i) {
+      const double edge = low + (high - low) * static_cast<double>(i) / static_cast<double>(bins);
+      for (const int beside : {-1, 0, 1})
+        samples.push_back(static_cast<int>(std::clamp(edge, -2e9, 2e9)) + beside);
+    }
+    INFO(bins, " bins from ", low, " to ", high);
+    std::vector<int> expected(bins);
+    auto counts = test::put(ex, expected);
+    cuprim::histogram(ex, test::put(ex, samples), low, high, counts);
+    cuprim::histogram(cuprim::cpu{}, std::vector<double>(samples.begin(), samples.end()), low, high,
+                      expected);
+    CHECK_SAME(test::get(counts), expected);
+  }
+}
+
 ALGORITHM_TEST("64-bit integers are not rounded") {
   constexpr std::int64_t big = std::int64_t{1} << 62;
   auto counts = test::put<int>(ex, {0, 0, 0});

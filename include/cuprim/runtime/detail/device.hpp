@@ -84,7 +84,8 @@ class device_state {
       : ordinal(device),
         limits{detail::device_attribute(device, cudaDevAttrMultiProcessorCount),
                detail::device_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin),
-               detail::device_attribute(device, cudaDevAttrL2CacheSize)},
+               detail::device_attribute(device, cudaDevAttrL2CacheSize),
+               detail::device_attribute(device, cudaDevAttrComputeCapabilityMajor) >= 9},
         pool(device),
         next_(next) {}
 

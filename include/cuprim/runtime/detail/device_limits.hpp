@@ -7,6 +7,7 @@ struct device_limits {
   unsigned multiprocessors;
   unsigned max_shared_bytes;  // for one block
   unsigned l2_bytes;
+  bool has_vector_atomics = true;
 };
 
 /// Lets tests and benchmarks plan as if for another chip, and choose and watch the strategies.

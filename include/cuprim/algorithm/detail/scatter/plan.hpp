@@ -56,6 +56,7 @@ struct scatter_request {
   /// The packs that a thread can hold while it fills buckets; 0 if there can be no buckets.
   unsigned bucket_packs;
   unsigned bucket_value_bytes;
+  bool reads_once = false;  // since an index costs more than an atomic in global memory
 
   /// An update of several words gains from any merging, so it never goes directly.
   [[nodiscard]] bool has_direct() const { return atomics_per_update == 1; }
@@ -97,6 +98,8 @@ struct block_plan {
   unsigned flush_period;  // in packs
   pass_option more_passes;
   bucket_option buckets;
+  /// If the output outgrows the L2 cache, how many scattered bins stay there; otherwise 0.
+  unsigned cached_bins;
   unsigned* strategies_run;  // see `plan_overrides`
 
   template <class Index>

@@ -70,7 +70,8 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
       block.shape.tagged_slots == 0 ||
       (block.shape.direct_keys != 0 && block.more_passes.passes <= cheap_passes);
   const bool too_short = request.has_direct() && request.count < tuning::min_bucket_updates(chip);
-  if (plan.launch.blocks > bucket_offsets::max_blocks || (!forced && (table_will_do || too_short)))
+  if (plan.launch.blocks > bucket_offsets::max_blocks ||
+      (!forced && (table_will_do || too_short || request.reads_once)))
     return false;
 
   const std::size_t width = request.window.size();

@@ -36,7 +36,7 @@ inline table_shape plan_table(const device_limits& chip, const scatter_request& 
 
 inline pass_option plan_passes(const device_limits& chip, const scatter_request& request,
                                const table_shape& shape) {
-  if (shape.tagged_slots == 0) return {};
+  if (shape.tagged_slots == 0 || request.reads_once) return {};
   // Parts that fit the table save an atomic in the L2 cache.
   if (shape.direct_keys != 0) {
     const auto passes = static_cast<unsigned>(ceil_div(request.window.size(), shape.direct_keys));
@@ -129,6 +129,8 @@ inline scatter_plan plan_long_input(const device_limits& chip, const scatter_req
   block.flush_period =
       round_up(greater(block.shape.tagged_slots * 3 / 2, 12 * request.threads), request.threads);
   block.more_passes = plan_passes(chip, request, block.shape);
+  if (request.output_bytes() > chip.l2_bytes)
+    block.cached_bins = chip.l2_bytes / tuning::cached_bin_bytes;
   if (forced == strategy::passes) block.more_passes.passes = greater(block.more_passes.passes, 2);
 
   const bool table_always_wins =
@@ -145,7 +147,7 @@ inline bool counters_can_run(const device_limits& chip, const scatter_request& r
   return request.only_counts && request.bins != 0 && request.window.size() == request.bins &&
          request.count >= tuning::max_threads &&
          request.count / chip.multiprocessors <= max_per_block &&
-         counter_passes(chip, request) <= tuning::max_counter_passes;
+         counter_passes(chip, request) <= (request.reads_once ? 1 : tuning::max_counter_passes);
 }
 
 /// `forced` takes the place of every choice, if that strategy can run the request at all.

@@ -273,6 +273,8 @@ inline bool grouping_pays(const device_limits& chip, const row_request& request,
   const std::size_t bins = request.window.size();
   const bool saves_memory = width >= tuning::min_uncached_grouped_width &&
                             bins * width >= chip.l2_bytes && request.count / 8 >= bins;
+  // With no totals to save, only rows that share a bin repay being sorted.
+  if (total_bytes == 0 && request.count / tuning::min_sorted_rows_per_bin < bins) return false;
   return (width >= tuning::min_grouped_width(total_bytes) || saves_memory) &&
          request.count * width * greater(total_bytes / 8, 1) >=
              tuning::min_grouped_elements(chip) &&

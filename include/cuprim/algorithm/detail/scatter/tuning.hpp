@@ -109,6 +109,7 @@ constexpr std::size_t min_grouped_width(std::size_t total_bytes) {
   return total_bytes == 0 ? 96 : total_bytes <= 8 ? 32 : 12;
 }
 inline constexpr std::size_t min_uncached_grouped_width = 64;
+inline constexpr std::size_t min_sorted_rows_per_bin = 2;
 /// Grouping takes nine launches.
 inline std::size_t min_grouped_elements(const device_limits& chip) {
   return std::size_t{128} * 1024 * chip.multiprocessors;
@@ -122,6 +123,9 @@ inline constexpr std::size_t min_grouped_host_width = 16;
 /// those that end early to be replaced. These are whole waves of the 40 warps that fit for the
 /// elements of an array, and of the 24, 32 or 48 for anything else.
 constexpr unsigned segment_warps(bool is_stored) { return is_stored ? 160 : 96; }
+/// A strip of 2^this lanes still reads whole sectors.
+inline constexpr unsigned min_strip_bits = 3;
+inline constexpr unsigned min_busy_lane_percent = 70;
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;
 inline constexpr std::size_t host_share_elements = 65536;
@@ -143,6 +147,8 @@ inline constexpr int max_streaming_repeats = 6;
 /// is for passes that fit the table, and the second for those that fit the L2 cache.
 inline constexpr unsigned coalesced_distance = 32;
 inline constexpr unsigned cached_distance = 65536;
+/// What a bin among scattered ones takes of the L2 cache, which keeps lines in both of its halves.
+inline constexpr unsigned cached_bin_bytes = 96;
 
 // Costs, in bytes that could be read in the same time
 

@@ -42,7 +42,12 @@ inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t ite
   const std::size_t steps = items + (bins << plan.end_bits);
   const std::size_t packs = width / as_unsigned(columns);
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
-  plan.strips = ceil_div(packs, 32);
+  // Narrower strips leave fewer lanes idle.
+  while (plan.lane_bits > tuning::min_strip_bits &&
+         packs * 100 <
+             round_up(packs, std::size_t{1} << plan.lane_bits) * tuning::min_busy_lane_percent)
+    --plan.lane_bits;
+  plan.strips = ceil_div(packs, std::size_t{1} << plan.lane_bits);
   const std::size_t fewest_steps =
       greater(std::size_t{256} >> plan.lane_bits, tuning::min_share_steps);
   const std::size_t warps = std::size_t{tuning::segment_warps(is_stored)} * chip.multiprocessors;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/source/integer_bins.hpp>
 #include <cuprim/bits/detail/float_format.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/runtime/detail/float_mode.hpp>
@@ -29,7 +30,7 @@ class float_bins {
     return is_finite(step_) && is_finite(scale_) && step_ >= extent - std::nextafter(extent, 0.0);
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE double high() const { return high_; }
+  [[nodiscard]] double step() const { return step_; }
 
   /// -1 for NaN and for a sample outside the range.
   CUPRIM_HOST_DEVICE std::int64_t operator()(double x) const {
@@ -99,28 +100,9 @@ class quick_bins {
   float sure_within_ = -1;  // of a bin's centre
 };
 
-/// For whole bounds: the bin is floor((x - low) * count / (high - low)), with no rounding.
-struct integer_bins {
-  int128 low;
-  int128 range;
-  std::int64_t count;
-  double scale;
-
-  CUPRIM_HOST_DEVICE std::int64_t operator()(int128 x) const {
-    const int128 offset = x - low;
-    if (offset < 0 || offset > range) return -1;
-    const double estimate = 2 * static_cast<double>(static_cast<std::uint64_t>(offset >> 1U)) +
-                            static_cast<double>(static_cast<int>(offset & 1));
-    const auto edge = static_cast<std::int64_t>(estimate * scale + 0.5);  // NOLINT: not negative
-    return lesser(offset * count < edge * range ? edge - 1 : edge, count - 1);
-  }
-};
-
 /// Maps a sample to its bin, or to an index outside the histogram.
 template <class Sample>
 class even_bins {
-  static constexpr bool exceeds_double = is_integer<Sample> && sizeof(Sample) == 8;
-
  public:
   static constexpr bool gives_near_bins = true;
 
@@ -141,35 +123,34 @@ class even_bins {
     };
     insist(count != 0, "there are no bins");
     insist(detail::is_finite(from) && detail::is_finite(to), "the range is not finite");
-    if (exceeds_double && is_whole(from) && is_whole(to)) {
-      const int128 range = whole(high) - whole(low);
-      insist(range > 0, "the range is empty or reversed");
-      integers_ = {whole(low), range, static_cast<std::int64_t>(count),
-                   static_cast<double>(count) / static_cast<double>(range)};
+    if constexpr (is_integer<Sample>) {
+      insist(count <= bins_.max_count, "there are more than 2^39 bins");
+      if (sizeof(Sample) == 8 && is_whole(from) && is_whole(to)) {
+        insist(whole(low) < whole(high), "the range is empty or reversed");
+        bins_ = {whole(low), whole(high), count};
+        return;
+      }
+    }
+    insist(from < to, "the range is empty or reversed");
+    const float_bins floats(from, to, count);
+    insist(floats.is_usable(), "the width of a bin is beyond what doubles can hold");
+    if constexpr (is_integer<Sample>) {
+      bins_ = {from, to, floats.step(), count};
     } else {
-      insist(from < to, "the range is empty or reversed");
-      floats_ = float_bins(from, to, count);
-      insist(floats_.is_usable(), "the width of a bin is beyond what doubles can hold");
+      bins_ = floats;
       quick_ = quick_bins(from, to, count);
     }
   }
 
   CUPRIM_HOST_DEVICE std::int64_t operator()(Sample sample) const {
-    if constexpr (exceeds_double) {
-      if (integers_.count != 0) return integers_(sample);
-      // Rounded down, a sample compares with the edges as it did, unless it lands on `high`.
-      const auto rounded = static_cast<double>(sample);
-      const bool went_up = rounded == (is_signed_integer<Sample> ? 0x1p63 : 0x1p64) ||
-                           static_cast<Sample>(rounded) > sample;
-      const double below = went_up ? nextafter(rounded, -0x1p64) : rounded;
-      return below == floats_.high() && static_cast<Sample>(below) != sample ? -1 : floats_(below);
-    } else if constexpr (is_float<Sample> && sizeof(Sample) < 8) {
-#ifdef __CUDA_ARCH__
-      if (int bin = 0; quick_(detail::convert<float>(sample), bin)) return bin;
-#endif
-      return floats_(detail::convert<double>(sample));
+    if constexpr (is_integer<Sample>) {
+      return bins_(sample);
     } else {
-      return floats_(static_cast<double>(sample));
+#ifdef __CUDA_ARCH__
+      if (int bin = 0; sizeof(Sample) < 8 && quick_(detail::convert<float>(sample), bin))
+        return bin;
+#endif
+      return bins_(detail::convert<double>(sample));
     }
   }
 
@@ -185,9 +166,8 @@ class even_bins {
     }
   }
 
-  float_bins floats_;
+  std::conditional_t<is_integer<Sample>, integer_bins<Sample>, float_bins> bins_;
   quick_bins quick_;
-  integer_bins integers_{};
 };
 
 }  // namespace cuprim::detail

@@ -39,6 +39,12 @@ inline constexpr bool renumbers = false;
 template <class Map>
 inline constexpr bool renumbers<Map, std::enable_if_t<Map::renumbers>> = true;
 
+/// A map says so with a member `searches`.
+template <class Map, class = void>
+inline constexpr bool searches = false;
+template <class Map>
+inline constexpr bool searches<Map, std::enable_if_t<Map::searches>> = true;
+
 /// The map is put off until an item is used, so that it does not wait for the read.
 template <class Pack, class Map>
 struct mapped_pack {
@@ -51,6 +57,7 @@ struct mapped_pack {
 template <class T, class Inner, class Map>
 struct source<T, mapped_items<Inner, Map>> : wrapping_source<T, Inner> {
   static constexpr std::size_t bytes_read = source_of<Inner>::bytes_read;
+  static constexpr bool is_searched = searches<Map> || source_of<Inner>::is_searched;
 
   static auto array(const mapped_items<Inner, Map>& items) {
     return source_of<Inner>::array(items.inner.items);
@@ -117,6 +124,7 @@ template <class T, class Left, class Right, class Map>
 struct source<T, zipped_items<Left, Right, Map>> : basic_source<T> {
   static constexpr std::size_t bytes_read =
       source_of<Left>::bytes_read + source_of<Right>::bytes_read;
+  static constexpr bool is_searched = source_of<Left>::is_searched || source_of<Right>::is_searched;
   static constexpr std::size_t arrays_sent =
       source_of<Left>::arrays_sent + source_of<Right>::arrays_sent;
   static constexpr std::size_t bytes_sent =

@@ -3,6 +3,7 @@
 // `source`, inheriting from `basic_source` whatever it does not replace:
 //
 //   bytes_read                       how much memory is read for an item, as far as is known
+//   is_searched                      whether an item takes a search, which must not be repeated
 //   array(items)                     the pointer that packs should be aligned to, or null
 //   fetch<Width, ...>(view, first)   a pack of consecutive items, with every read started at once
 //   part(view, first, count)         a view of some of the items
@@ -49,6 +50,7 @@ struct shifted_items {
 template <class T>
 struct basic_source {
   static constexpr std::size_t bytes_read = 0;
+  static constexpr bool is_searched = false;
   static constexpr std::size_t arrays_sent = 1;
   static constexpr std::size_t bytes_sent = sizeof(T);
 
@@ -123,6 +125,7 @@ pack_layout layout_of(const Lead& lead, const Others&... others) {
 /// A source that wraps one view, and sends what that view does.
 template <class T, class Inner>
 struct wrapping_source : basic_source<T> {
+  static constexpr bool is_searched = source_of<Inner>::is_searched;
   static constexpr std::size_t arrays_sent = source_of<Inner>::arrays_sent;
   static constexpr std::size_t bytes_sent = source_of<Inner>::bytes_sent;
 };

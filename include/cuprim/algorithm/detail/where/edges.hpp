@@ -29,16 +29,20 @@ auto find_compared_type() {
   }
 }
 
-/// Finds a sample's bin. Ranks from the first edge to the last are cut into even cells, and each
-/// cell knows the bins that it meets, so that a search has few steps or none.
+/// Finds a sample's bin. The ranks between the inner edges are cut into even cells, and each cell
+/// knows the bins that it meets, so that a search has few steps or none. The outer edges are often
+/// far away, to catch outliers, so the first and last cells reach out to those.
 template <class T>
 struct edge_search {
   using rank = bits_of<T>;
   static constexpr bool gives_near_bins = true;
+  static constexpr bool searches = true;
 
   struct alignas(16) extent {
     rank low;
-    rank high;  // below `low` if the edges are wrong
+    rank high;   // below `low` if the edges are wrong
+    rank start;  // of the cells
+    rank length;
     int shift;  // of a cell's width
   };
 
@@ -73,7 +77,8 @@ struct edge_search {
     const rank sought = rank_of(sample);
     const extent all = *whole;
     if (sought < all.low || sought > all.high) return -1;
-    return find(sought, cells[static_cast<std::uint32_t>((sought - all.low) >> all.shift)]);
+    const rank offset = lesser(sought - lesser(all.start, sought), all.length);
+    return find(sought, cells[static_cast<std::uint32_t>(offset >> all.shift)]);
   }
 };
 
@@ -96,19 +101,21 @@ struct prepare_edges {
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const auto last = static_cast<std::uint32_t>(edges.size() - 1);
-    const rank low = rank_at(0);
-    const rank high = detail::greater(rank_at(last), low);
-    const int shift = detail::greater(detail::bit_length((high - low) | 1U) - cell_bits, 0);
+    const rank start = rank_at(1);
+    const rank length = detail::greater(rank_at(last - 1), start) - start;
+    const int shift = detail::greater(detail::bit_length(length | 1U) - cell_bits, 0);
     if (now == step::copy) {
       if (i <= last) search.edges[i] = rank_at(i);
-      if (i == 0) *search.whole = {low, high, shift};
+      if (i == 0) *search.whole = {rank_at(0), rank_at(last), start, length, shift};
       return;
     }
     if (i <= last) check_edge(i);
-    if (i > (high - low) >> shift) return;
-    const rank start = low + (static_cast<rank>(i) << shift);
-    const rank end = start + detail::lesser(high - start, (rank{1} << shift) - 1);
-    search.cells[i] = {search.find(start, {0, last - 1}), search.find(end, {0, last - 1})};
+    if (i > length >> shift) return;
+    const auto bin_at = [&](std::size_t cell, rank back) {
+      return search.find(start + (static_cast<rank>(cell) << shift) - back, {0, last - 1});
+    };
+    search.cells[i] = {i == 0 ? 0 : bin_at(i, 0),
+                       i == length >> shift ? last - 1 : bin_at(i + 1, 1)};
   }
 
  private:
@@ -128,7 +135,7 @@ struct prepare_edges {
   CUPRIM_HOST_DEVICE void check_edge(std::size_t i) const {
     const bool rises = i == 0 || search.edges[i - 1] < search.edges[i] || is_nan_at(i - 1);
     if (rises && !is_nan_at(i)) return;
-    if constexpr (std::is_same_v<Reporter, index_reporter>) *search.whole = {1, 0, 0};
+    if constexpr (std::is_same_v<Reporter, index_reporter>) *search.whole = {1, 0, 0, 0, 0};
     using cause = bad_index::cause;
     detail::report_fault(
         reporter, bad_index::of(i, i, edges.size(),

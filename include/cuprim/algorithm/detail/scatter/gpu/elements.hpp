@@ -32,7 +32,8 @@ scatter_request request_for(const element_job<Destination, Indices, Values>& job
           sizeof(typename accumulator::word),
           is_ones<Values>,
           has_buckets<Destination, Values> ? fill_packs<value, Indices> : 0,
-          stored_bytes<value>};
+          stored_bytes<value>,
+          source_of<Indices>::is_searched};
 }
 
 template <class Launcher, class Job>

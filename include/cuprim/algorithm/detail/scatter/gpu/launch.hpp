@@ -28,8 +28,9 @@ void scatter_field(const gpu& executor, const Job& job, const Field& field) {
     if constexpr (rows_have_buckets<Field>) {
       if (detail::scatter_rows_with_buckets(executor, job.only(field), field)) return;
     }
-    detail::with_widest_vectors(
-        field, [&](const auto& vectors) { detail::scatter_rows(executor, job.only(vectors)); });
+    detail::with_widest_vectors(executor, job, field, [&](const auto& vectors) {
+      detail::scatter_rows(executor, job.only(vectors));
+    });
   }
 }
 

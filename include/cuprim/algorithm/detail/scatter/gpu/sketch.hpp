@@ -10,6 +10,12 @@ namespace cuprim::detail {
 inline constexpr unsigned sketch_counters = 1024;
 static_assert(sketch_counters * sizeof(unsigned) <= tuning::spare_shared_bytes);
 
+__device__ inline unsigned* sketch_counter(unsigned* counters, unsigned key) {
+  // One multiplication would not do: for some strides, it sends many keys to one counter.
+  const unsigned mixed = key * 0x9e3779b1U;
+  return counters + __umulhi((mixed ^ mixed >> 15U) * 0x85ebca6bU, sketch_counters);
+}
+
 /// Whether some key is so common that its atomics would queue up in the L2 cache. Each warp's
 /// `keys[i]` are consecutive in the input. The whole block calls it, with shared memory for the
 /// counters.
@@ -22,12 +28,10 @@ __device__ bool has_hot_key(const array<unsigned, Samples>& keys, unsigned* coun
   bool hot = false;
   CUPRIM_DETAIL_UNROLL
   for (const unsigned key : keys.items) {
-    // One multiplication would not do: for some strides, it sends many keys to one counter.
-    const unsigned mixed = key * 0x9e3779b1U;
-    unsigned* const counter =
-        counters + __umulhi((mixed ^ mixed >> 15U) * 0x85ebca6bU, sketch_counters);
     // Repeats within a warp do not count, since the direct strategy merges those.
-    if (!repeats_nearby(key) && key != no_key && atomicAdd(counter, 1U) >= limit) hot = true;
+    if (!repeats_nearby(key) && key != no_key &&
+        ::atomicAdd(sketch_counter(counters, key), 1U) >= limit)
+      hot = true;
   }
   return __syncthreads_or(hot) != 0;
 }

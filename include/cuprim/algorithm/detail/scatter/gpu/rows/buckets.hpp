@@ -78,7 +78,7 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
   for (std::size_t first = 0; first < job.size(); first += batch_rows) {
     const auto batch = job.part(first, detail::lesser(batch_rows, job.size() - first));
     const auto some = field.on(field.values.part(first, batch.size()));
-    detail::with_widest_vectors(some, [&](const auto& vectors) {
+    detail::with_widest_vectors(executor, batch, some, [&](const auto& vectors) {
       const auto rows_job = batch.only(vectors);
       row_plan rows =
           detail::plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);

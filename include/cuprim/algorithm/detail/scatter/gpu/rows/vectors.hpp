@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 #include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
@@ -69,11 +70,27 @@ bool with_vectors([[maybe_unused]] const Field& field, [[maybe_unused]] const Wo
   }
 }
 
-template <class Field, class Work>
-void with_widest_vectors(const Field& field, const Work& work) {
-  if (!detail::with_vectors<float4>(field, work) && !detail::with_vectors<float2>(field, work))
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr int newest_chip = detail::greatest(__CUDA_ARCH_LIST__);
+#else
+inline constexpr int newest_chip = 900;  // clang does not say
+#endif
+
+/// Without vector atomics, a lane would send a request for each of its columns, none of which
+/// coalesce. Vectors then pay only if a table takes every update.
+template <class Job, class Field, class Work>
+void with_widest_vectors(const gpu& executor, const Job& job, const Field& field,
+                         const Work& work) {
+  const device_limits chip = gpu_internals::planning(executor).limits;
+  const bool pay = (chip.has_vector_atomics && newest_chip >= 900) ||
+                   detail::plan_dense_rows(chip, detail::row_request_for(job.only(field)));
+  if (!pay ||
+      (!detail::with_vectors<float4>(field, work) && !detail::with_vectors<float2>(field, work)))
     work(field);
 }
 
+}  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail
 #endif

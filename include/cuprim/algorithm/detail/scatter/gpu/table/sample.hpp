@@ -74,7 +74,12 @@ class share_sample {
     for (const unsigned key : others.items) table.find(key);
     __syncthreads();
     if (is_strided) return {strategy::table, is_sparse, false};
-    return {choose_for_misses(key_ != no_key && !table.has_slot(key_), is_quiet), is_sparse, false};
+    const strategy chosen = choose_for_misses(key_ != no_key && !table.has_slot(key_), is_quiet);
+    const bool saves_trips = chosen == strategy::buckets || chosen == strategy::passes;
+    if (saves_trips && is_quiet && plan_.cached_bins != 0 &&
+        few_bins_are_used(table, static_cast<unsigned*>(spare)))
+      return {strategy::direct, false, false};
+    return {chosen, is_sparse, false};
   }
 
  private:
@@ -118,6 +123,38 @@ class share_sample {
     }
     return is_quiet && count(missed) >= count(key_ != no_key) * 31 / 32 ? strategy::direct
                                                                         : strategy::table;
+  }
+
+  /// Whether the whole input reaches so few bins that they stay in the L2 cache. The keys of two
+  /// samples then often meet. So do skewed keys, but those meet again and again on the same few.
+  [[nodiscard]] __device__ bool few_bins_are_used(combiner<Destination>& table,
+                                                  unsigned* counters) const {
+    constexpr unsigned each = tuning::samples / 2;
+    const auto interval =
+        static_cast<unsigned>(pack_width * plan_.layout.packs / (2 * each * threads));
+    array<unsigned, 2 * each> keys;
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned i = 0; i < 2 * each; ++i) {
+      const unsigned number = 2 * each * threadIdx.x + i;
+      const std::size_t position =
+          std::size_t{number} * interval + hash_below(number * number, interval, 0);
+      keys[i] = detail::key_in(detail::element(indices_, position), plan_.window.begin, width());
+    }
+    block_team{threadIdx.x, threads}.fill(counters, sketch_counters, 0U);
+    table.open(plan_.window.begin);
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned i = 0; i < each; ++i) table.find(keys[i]);
+    __syncthreads();
+    unsigned met = 0;
+    unsigned again = 0;
+    CUPRIM_DETAIL_UNROLL
+    for (unsigned i = each; i < 2 * each; ++i) {
+      const bool meets = keys[i] != no_key && table.has_slot(keys[i]);
+      met += count(meets);
+      again += count(meets && ::atomicAdd(sketch_counter(counters, keys[i]), 1U) != 0);
+    }
+    return met >= each * each * threads * threads / plan_.cached_bins &&
+           again <= met / 16 + met * met / sketch_counters;
   }
 
   /// This thread's key in its warp's stretch number `i`. Each stretch is taken at a random place in
