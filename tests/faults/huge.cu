@@ -113,7 +113,7 @@ GPU_TEST("heavy: more than 2^32 rows, and rows into more than 2^31 bins") {
 
 GPU_TEST("heavy: exact rows are normalised between batches") {
   const cuprim::gpu gpu;
-  const test::watched_gpu grouping(gpu, test::limits_of(gpu), test::strategy::grouping);
+  const test::watched_gpu grouping(gpu, test::limits_of(gpu), test::strategy::sort);
   constexpr std::size_t count = (std::size_t{1} << 29U) + 12'345;
   REQUIRE(test::has_free_memory(18 * count));
   cuprim::device_buffer<double> out(gpu, 1, 0);

@@ -13,7 +13,7 @@ using cuprim::detail::strategy;
 
 inline constexpr const char* strategy_names[] = {
     "automatic",      "direct", "small_table", "counters", "table",
-    "periodic_flush", "passes", "buckets",     "grouping", "owners"};
+    "periodic_flush", "passes", "buckets",     "sort",     "owners"};
 
 inline cuprim::detail::device_limits limits_of(const cuprim::gpu& gpu) {
   return cuprim::detail::gpu_internals::limits(gpu);

@@ -5,9 +5,9 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/binned.hpp>
-#include <cuprim/algorithm/detail/aggregate/extreme.hpp>
-#include <cuprim/algorithm/detail/aggregate/fold.hpp>
-#include <cuprim/algorithm/detail/aggregate/run.hpp>
+#include <cuprim/algorithm/detail/call/run.hpp>
+#include <cuprim/algorithm/detail/call/tasks/extreme.hpp>
+#include <cuprim/algorithm/detail/call/tasks/fold.hpp>
 #include <cuprim/algorithm/detail/reduction/logsumexp.hpp>
 #include <cuprim/algorithm/detail/reduction/mean.hpp>
 #include <cuprim/algorithm/detail/reduction/variance.hpp>

@@ -6,7 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/where/kinds.hpp>
+#include <cuprim/algorithm/detail/call/placements.hpp>
 
 namespace cuprim {
 

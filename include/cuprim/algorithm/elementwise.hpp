@@ -5,10 +5,10 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/call/executor_check.hpp>
 #include <cuprim/algorithm/detail/elementwise/cpu.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
-#include <cuprim/algorithm/detail/elementwise/staged.hpp>
-#include <cuprim/algorithm/detail/executor_check.hpp>
+#include <cuprim/algorithm/detail/staged/elementwise.hpp>
 #include <cuprim/atomic/op.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <tuple>

@@ -3,7 +3,7 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/kept_sums.hpp>
+#include <cuprim/algorithm/detail/call/kept_sums.hpp>
 #include <cuprim/atomic/fixed_sums_view.hpp>
 
 namespace cuprim {

@@ -3,10 +3,10 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/checks.hpp>
-#include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/source/columns.hpp>
-#include <cuprim/algorithm/detail/where/indices.hpp>
+#include <cuprim/algorithm/detail/call/checks.hpp>
+#include <cuprim/algorithm/detail/call/item_bins.hpp>
+#include <cuprim/algorithm/detail/input/columns.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <cuprim/algorithm/segments.hpp>

@@ -4,8 +4,8 @@
 
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
-#include <cuprim/algorithm/detail/checks.hpp>
-#include <cuprim/algorithm/detail/source/composed.hpp>
+#include <cuprim/algorithm/detail/call/checks.hpp>
+#include <cuprim/algorithm/detail/call/composed.hpp>
 #include <type_traits>
 
 namespace cuprim {

@@ -7,7 +7,7 @@
 
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
-#include <cuprim/algorithm/detail/where/kinds.hpp>
+#include <cuprim/algorithm/detail/call/placements.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 
 namespace cuprim {

@@ -5,8 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/source/computed.hpp>
-#include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/algorithm/detail/input/computed.hpp>
+#include <cuprim/algorithm/detail/input/rows.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <cuprim/core/error.hpp>
 #include <cuprim/core/span.hpp>

@@ -3,7 +3,7 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstdint>
-#include <cuprim/algorithm/detail/where/kinds.hpp>
+#include <cuprim/algorithm/detail/call/placements.hpp>
 
 namespace cuprim {
 

@@ -9,9 +9,9 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/checks.hpp>
-#include <cuprim/algorithm/detail/source/components.hpp>
-#include <cuprim/algorithm/detail/total/run.hpp>
+#include <cuprim/algorithm/detail/call/checks.hpp>
+#include <cuprim/algorithm/detail/call/whole_sum.hpp>
+#include <cuprim/algorithm/detail/input/components.hpp>
 #include <cuprim/core/detail/view_of.hpp>
 #include <type_traits>
 
@@ -61,7 +61,7 @@ struct sum_work {
   void operator()(const Runner& runner, Out* out) const {
     using value = typename Terms::value_type;
     using scalar = scalar_of<value>;
-    exact_total<Runner, scalar> total(runner, terms.size());
+    whole_sum<Runner, scalar> total(runner, terms.size());
     if constexpr (scalars_in<value> == 1) {
       total.set(runner, terms, out);
     } else {
@@ -83,7 +83,7 @@ struct dot_work {
   void operator()(const Runner& runner, Out* out) const {
     using a = typename Left::value_type;
     using b = typename Right::value_type;
-    exact_total<Runner, double_product>(runner, left.size())
+    whole_sum<Runner, double_product>(runner, left.size())
         .set(runner, detail::zip<factors<a, b>>(left, right, pair_up{}), out);
   }
 

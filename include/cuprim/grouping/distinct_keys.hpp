@@ -3,8 +3,8 @@
 #include <cuprim/core/detail/compiler/host_only.hpp>
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/checks.hpp>
-#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/algorithm/detail/call/checks.hpp>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/grouping/detail/rank_keys.hpp>
 #include <type_traits>
 #include <utility>

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/where/indices.hpp>
+#include <cuprim/algorithm/detail/call/item_bins.hpp>
 #include <cuprim/algorithm/segments.hpp>
 #include <cuprim/grouping/detail/order_by_bin.hpp>
 #include <optional>
@@ -81,7 +81,7 @@ auto sort_indices(const Executor& executor, const Indices& indices, std::size_t 
     detail::with_index_check(executor, policy, [&](auto reporter) {
       detail::with_indices(executor, where, count, [&](const auto& all) {
         const auto placed =
-            detail::place_items<Indices>(executor, all, bins, detail::all_present{}, reporter);
+            detail::place_items<Indices>(executor, all, bins, detail::no_mask{}, reporter);
         sorted.emplace(detail::order_by_bin<word>(executor, all, bins, placed.reporter));
       });
     });

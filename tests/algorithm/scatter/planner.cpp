@@ -1,6 +1,6 @@
 // The planner, on the limits of several chips. It needs no GPU.
-#include <cuprim/algorithm/detail/scatter/plan_owners.hpp>
-#include <cuprim/algorithm/detail/scatter/planner.hpp>
+#include <cuprim/algorithm/detail/plan/elements.hpp>
+#include <cuprim/algorithm/detail/plan/owners.hpp>
 
 #include "support/chips.hpp"
 #include "support/test.hpp"

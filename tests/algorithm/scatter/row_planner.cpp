@@ -1,5 +1,5 @@
 // The plans for rows keep within each chip's limits, and cover every row and column.
-#include <cuprim/algorithm/detail/scatter/row_planner.hpp>
+#include <cuprim/algorithm/detail/plan/rows.hpp>
 #include <random>
 
 #include "support/chips.hpp"

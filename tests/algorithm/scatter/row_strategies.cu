@@ -49,7 +49,7 @@ GPU_TEST("rows get the strategy that suits their indices") {
 GPU_TEST("heavy: every strategy takes rows of any width") {
   using test::strategy;
   for (const strategy forced :
-       {strategy::direct, strategy::table, strategy::buckets, strategy::grouping}) {
+       {strategy::direct, strategy::table, strategy::buckets, strategy::sort}) {
     for (const std::size_t width : {2, 3, 4, 12, 17, 33, 130}) {
       for (const test::pattern kind : test::patterns) {
         for (const std::size_t bins : {3, 9000}) {

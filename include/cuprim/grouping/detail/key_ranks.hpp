@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/scratch.hpp>
-#include <cuprim/algorithm/detail/source/mapped.hpp>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
+#include <cuprim/algorithm/detail/input/mapped.hpp>
 #include <cuprim/grouping/detail/key_set.hpp>
 
 namespace cuprim::detail {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/source/source.hpp>
+#include <cuprim/algorithm/detail/input/source.hpp>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>

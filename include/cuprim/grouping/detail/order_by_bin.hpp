@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>
 #include <cuprim/grouping/detail/pair_sorter.hpp>

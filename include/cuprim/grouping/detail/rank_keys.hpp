@@ -41,7 +41,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// A census whose number of keys is an estimate.
 template <class Executor, class Keys>
-key_census survey_keys(const Executor& executor, const Keys& keys) {
+key_census estimate_keys(const Executor& executor, const Keys& keys) {
   constexpr unsigned bits = tuning::first_set_bits;
   const int excess = detail::bit_length(keys.size() | 1U) - static_cast<int>(bits - 1);
   const auto sample_bits = static_cast<unsigned>(lesser(greater(excess, 0), 31));
@@ -61,7 +61,7 @@ key_ranks<typename Keys::value_type, Executor> rank_keys(const Executor& executo
   for (set_plan plan = detail::plan_first_set(keys.size());; plan = plan_set(expected.keys)) {
     if (hashed_keys tried(executor, keys, plan); tried.is_whole())
       return std::move(tried).rank(executor);
-    if (expected.keys == 0) expected = detail::survey_keys(executor, keys);
+    if (expected.keys == 0) expected = detail::estimate_keys(executor, keys);
     expected.keys = greater(expected.keys, std::uint64_t{2} * plan.max_keys);
 #ifdef __CUDACC__
     if constexpr (std::is_same_v<Executor, gpu>) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/source/pack.hpp>
+#include <cuprim/algorithm/detail/elementwise/pack.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <utility>
 

@@ -4,9 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/scatter/cpu_copies.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/runtime/detail/parallel.hpp>
@@ -84,7 +84,7 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
     };
     detail::run_workers(workers, [&](unsigned worker) {
       const slice mine = detail::slice_of(chunks.size(), workers, worker);
-      for (std::size_t c = mine.begin; c < mine.end; ++c) chunks[c] = survey(positions(c));
+      for (std::size_t c = mine.begin; c < mine.end; ++c) chunks[c] = bounds_of(positions(c));
     });
 
     const auto owners = static_cast<unsigned>(detail::lesser(window.end - window.begin, workers));
@@ -108,7 +108,7 @@ struct host_scatter : scatter_job<Indices, host_reporter, Fields...> {
   };
 
   /// Also reports an invalid index.
-  [[nodiscard]] bounds survey(slice part) const {
+  [[nodiscard]] bounds bounds_of(slice part) const {
     bounds found{static_cast<word>(-1), 0};
     for (std::size_t i = part.begin; i < part.end; ++i) {
       const word bin = word_at(i);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/scratch.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <memory>
 #include <type_traits>

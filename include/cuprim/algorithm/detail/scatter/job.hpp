@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/index_check.hpp>
-#include <cuprim/algorithm/detail/source/rows.hpp>
-#include <cuprim/algorithm/detail/source/source.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
+#include <cuprim/algorithm/detail/input/rows.hpp>
+#include <cuprim/algorithm/detail/input/source.hpp>
 #include <cuprim/atomic/detail/destination.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <cuprim/core/detail/tuple.hpp>

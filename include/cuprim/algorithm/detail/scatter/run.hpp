@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cuprim/algorithm/detail/scatter/cpu.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/launch.hpp>
-#include <cuprim/algorithm/detail/scatter/staged.hpp>
+#include <cuprim/algorithm/detail/staged/scatter.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 
 namespace cuprim::detail {

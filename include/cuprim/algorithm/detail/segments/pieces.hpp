@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/scratch.hpp>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/core/detail/index.hpp>

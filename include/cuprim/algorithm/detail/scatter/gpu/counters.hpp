@@ -4,10 +4,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/input/computed.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
+#include <cuprim/algorithm/detail/input/mapped.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
-#include <cuprim/algorithm/detail/source/computed.hpp>
-#include <cuprim/algorithm/detail/source/mapped.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <type_traits>

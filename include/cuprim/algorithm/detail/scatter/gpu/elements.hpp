@@ -3,12 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/plan/elements.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/launcher.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/counters.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/element_job.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/short_input.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/table/kernel.hpp>
-#include <cuprim/algorithm/detail/scatter/planner.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/launch.hpp>
 #include <exception>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
-#include <cuprim/algorithm/detail/scatter/tuning.hpp>
-#include <cuprim/algorithm/detail/source/source.hpp>
+#include <cuprim/algorithm/detail/input/source.hpp>
+#include <cuprim/algorithm/detail/plan/element_plan.hpp>
+#include <cuprim/algorithm/detail/plan/tuning.hpp>
 #include <cuprim/bits/shuffle.hpp>
 #include <cuprim/runtime/launch.hpp>
 

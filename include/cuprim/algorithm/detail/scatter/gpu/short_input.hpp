@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/runtime/launch.hpp>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/plan/rows.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
-#include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
-#include <cuprim/algorithm/detail/scatter/row_planner.hpp>
+#include <cuprim/algorithm/detail/scatter/sort_rows.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <type_traits>
@@ -35,7 +35,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Accumulator, class Values>
 bool prefers_grouping(const cpu& /*executor*/, std::size_t count, std::size_t width,
                       std::size_t /*bins*/, std::size_t total_bytes) {
-  return count <= max_grouped_rows && total_bytes != 0 && width >= tuning::min_grouped_host_width;
+  return count <= max_sorted_rows && total_bytes != 0 && width >= tuning::min_sorted_host_width;
 }
 
 template <class Accumulator, class Values>
@@ -47,7 +47,7 @@ bool prefers_grouping([[maybe_unused]] const gpu& executor, [[maybe_unused]] std
   using grouped = field<destination<Accumulator>, Values>;
   const row_request request{
       count, {0, bins}, row_threads<grouped>, 1, {detail::field_request_for<grouped>(width)}};
-  return count <= max_grouped_rows && width != 0 &&
+  return count <= max_sorted_rows && width != 0 &&
          detail::grouping_pays(planning.limits, request, total_bytes,
                                static_cast<strategy>(planning.forced_strategy));
 #else

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/scatter/grouping/groups.hpp>
-#include <cuprim/algorithm/detail/segments/pass.hpp>
-#include <cuprim/algorithm/detail/source/lookup.hpp>
+#include <cuprim/algorithm/detail/input/lookup.hpp>
+#include <cuprim/algorithm/detail/scatter/sort_rows.hpp>
+#include <cuprim/algorithm/detail/segments/fold/pass.hpp>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
@@ -31,8 +31,8 @@ class grouped_scatter {
     return out;
   }
 
-  row_grouping<Executor> grouping_;
-  fold_pass<Executor, Accumulator, listed_rows<Values>, all_present, Out> pass_;
+  row_sorter<Executor> grouping_;
+  fold_pass<Executor, Accumulator, listed_rows<Values>, no_mask, Out> pass_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

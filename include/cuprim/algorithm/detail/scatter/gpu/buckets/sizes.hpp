@@ -1,8 +1,8 @@
 // A block that chooses buckets counts how many of its updates each will get.
 #pragma once
 
-#include <cuprim/algorithm/detail/scatter/plan.hpp>
-#include <cuprim/algorithm/detail/scatter/tuning.hpp>
+#include <cuprim/algorithm/detail/plan/element_plan.hpp>
+#include <cuprim/algorithm/detail/plan/tuning.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
 
 #ifdef __CUDACC__

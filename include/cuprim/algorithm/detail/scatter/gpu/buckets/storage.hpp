@@ -8,7 +8,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/source/computed.hpp>
+#include <cuprim/algorithm/detail/input/computed.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {

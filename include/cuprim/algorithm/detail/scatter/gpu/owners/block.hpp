@@ -7,8 +7,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/input/rows.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/owners/shares.hpp>
-#include <cuprim/algorithm/detail/source/rows.hpp>
 #include <cuprim/atomic/detail/exact/table.hpp>
 
 namespace cuprim::detail {
@@ -99,9 +99,9 @@ class owner_block {
       const bool is_sparse = !is_sorted && 8 * now.bins <= spread;
       add_items(table, now, begin, end, is_sparse);
       if (share_.split == no_key) add_cells(table, now);
-      const bool strayed = looks_sorted && !is_sorted &&
-                           (lowest_ < first_key_ + first || highest_ > first_key_ + last);
-      if (__syncthreads_or(strayed) != 0) {
+      const bool is_out_of_order = looks_sorted && !is_sorted &&
+                                   (lowest_ < first_key_ + first || highest_ > first_key_ + last);
+      if (__syncthreads_or(is_out_of_order) != 0) {
         looks_sorted = false;
         bin = 0;
         end_bin = all_bins;

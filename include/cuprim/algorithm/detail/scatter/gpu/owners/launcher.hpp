@@ -3,11 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/aggregate/output.hpp>
 #include <cuprim/algorithm/detail/elementwise/gpu.hpp>
+#include <cuprim/algorithm/detail/input/computed.hpp>
+#include <cuprim/algorithm/detail/input/lookup.hpp>
+#include <cuprim/algorithm/detail/reduction/output.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/owners/block.hpp>
-#include <cuprim/algorithm/detail/source/computed.hpp>
-#include <cuprim/algorithm/detail/source/lookup.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <exception>

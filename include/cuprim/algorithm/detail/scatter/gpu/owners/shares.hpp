@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
+#include <cuprim/algorithm/detail/plan/owners.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/fill.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/buckets/sizes.hpp>
-#include <cuprim/algorithm/detail/scatter/plan_owners.hpp>
 
 namespace cuprim::detail {
 

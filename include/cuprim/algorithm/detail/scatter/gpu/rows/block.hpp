@@ -165,7 +165,7 @@ class row_block {
   }
 
   /// The table pays if a sample of the share has a hot key, or many that come again. The sample's
-  /// keys keep their rows of it, which stray keys would otherwise get to first.
+  /// keys keep their rows of it, which rare keys would otherwise get to first.
   [[nodiscard]] __device__ strategy choose() const {
     constexpr int count = 4;
     const unsigned interval = ceil_div(rows_, count * blockDim.x);

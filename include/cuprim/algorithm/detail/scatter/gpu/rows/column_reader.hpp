@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/source/rows.hpp>
+#include <cuprim/algorithm/detail/input/rows.hpp>
 
 #ifdef __CUDACC__
 namespace cuprim::detail {

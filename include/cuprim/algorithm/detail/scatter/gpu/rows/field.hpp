@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/plan/row_plan.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/column_reader.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/scatter/row_plan.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
 #include <cuprim/atomic/detail/warp/merge.hpp>
 #include <utility>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/plan/rows.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/block.hpp>
-#include <cuprim/algorithm/detail/scatter/row_planner.hpp>
 #include <cuprim/runtime/launch.hpp>
 
 #ifdef __CUDACC__

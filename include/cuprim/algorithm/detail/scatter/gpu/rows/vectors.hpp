@@ -4,9 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/input/columns.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
 #include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/source/columns.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <type_traits>
 

@@ -64,7 +64,7 @@ class scatter_block {
     }
     if (has_buckets<Destination, Values> && chosen == strategy::buckets) return size_buckets();
     for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
-      // The sample's keys keep their slots, which stray keys would otherwise get to first.
+      // The sample's keys keep their slots, which rare keys would otherwise get to first.
       if (!samples || chosen != strategy::table) table_.open(plan_.window.begin);
       run_passes({share_.first,
                   chosen == strategy::periodic_flush ? lesser(plan_.flush_period, left) : left},

@@ -1,7 +1,7 @@
 // The kernel for long inputs: a block for each multiprocessor, each with a large table.
 #pragma once
 
-#include <cuprim/algorithm/detail/index_check.hpp>
+#include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/table/block.hpp>
 #include <cuprim/runtime/launch.hpp>
 

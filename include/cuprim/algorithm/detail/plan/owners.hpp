@@ -1,0 +1,132 @@
+// Plans an exact scatter in which blocks own their bins, and round them from shared memory. The
+// bins are cut into equal buckets, and a block's share is some items and the one bucket that it
+// takes from them. There are three ways to get shares:
+//
+//   a short input    each block has a bucket, and reads every item
+//   few bins         there is one bucket, and each block has a part of the items, or a strip of its
+//   columns otherwise        the items are sorted by bucket, unless they already are
+//
+// A bucket with too many items for one block is split among several. Only those have limbs in
+// global memory. As in planner.hpp, this is a pure function of plain data.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/plan/buckets.hpp>
+#include <optional>
+
+namespace cuprim::detail {
+
+struct owner_request {
+  std::size_t count;
+  std::size_t bins;
+  std::size_t width;
+  unsigned planes;       // of a table that takes any term
+  unsigned total_bytes;  // of one sum in global memory
+};
+
+struct owner_plan {
+  unsigned count;
+  unsigned bins;
+  unsigned buckets;
+  unsigned bucket_bins;
+  unsigned blocks;
+  unsigned strips;
+  unsigned strip_columns;
+  unsigned table_words;
+  bool sorts;
+  unsigned most_owned;   // a bucket with more items is split
+  unsigned split_items;  // in each share of one that is
+  unsigned most_split;
+  unsigned* strategies_run;
+
+  [[nodiscard]] unsigned most_shares() const { return buckets + count / split_items + most_split; }
+};
+
+/// Slots that a table keeps for copies of its hottest row, with its padding.
+CUPRIM_HOST_DEVICE constexpr unsigned hot_slots(unsigned width) {
+  return ceil_div(32U, width) * width;
+}
+
+/// How many rows a table of `words` holds.
+CUPRIM_HOST_DEVICE constexpr unsigned table_rows(unsigned words, unsigned planes, unsigned width) {
+  return (words / planes / 32 * 32 - hot_slots(width)) / width;
+}
+
+/// Nothing, if the rows are better grouped, or the limbs better kept in global memory.
+inline std::optional<owner_plan> plan_owners(const device_limits& chip,
+                                             const owner_request& request) {
+  const std::size_t terms = request.count * request.width;
+  if (terms == 0 || request.bins == 0 || request.width > tuning::max_owned_width ||
+      request.count > max_per_block ||
+      request.bins > std::size_t{max_buckets} << (8 * sizeof(bucket_key))) {
+    return {};
+  }
+  const auto width = static_cast<unsigned>(request.width);
+  const unsigned planes = lesser(request.planes, tuning::expected_planes);
+  owner_plan plan{};
+  plan.count = plan.most_owned = plan.split_items = static_cast<unsigned>(request.count);
+  plan.bins = static_cast<unsigned>(request.bins);
+  plan.strips = 1;
+  plan.strip_columns = width;
+  plan.table_words = (tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes) / 4 - 4;
+  const unsigned fit = table_rows(plan.table_words, planes, width);
+
+  if (terms <= tuning::max_reread_terms && ceil_div(plan.bins, chip.multiprocessors) <= fit) {
+    plan.bucket_bins = ceil_div(plan.bins, chip.multiprocessors);
+    plan.blocks = plan.buckets = ceil_div(plan.bins, plan.bucket_bins);
+    // A kernel starts sooner if it need not ask for its shared memory.
+    const unsigned wanted =
+        request.planes * round_up(plan.bucket_bins * width + hot_slots(width), 32);
+    plan.table_words = lesser(greater(wanted, 2048), plan.table_words);
+    return plan;
+  }
+
+  const std::size_t worthwhile = ceil_div(terms, tuning::min_owned_terms);
+  // The fewest strips of which a table holds every bin.
+  unsigned columns = width;
+  while (columns > tuning::min_owned_strip &&
+         plan.bins > table_rows(plan.table_words, planes, columns))
+    columns = round_up(ceil_div(columns, 2U), tuning::min_owned_strip);
+  const bool has_strips =
+      plan.bins <= table_rows(plan.table_words, planes, columns) &&
+      ceil_div(width, columns) <= lesser(tuning::max_owned_strips, chip.multiprocessors);
+  // A guess at the limbs may be wrong by many passes, so those bins must fit at once.
+  if (has_strips || (planes == request.planes && plan.bins <= fit * tuning::max_owner_passes)) {
+    plan.bucket_bins = plan.bins;
+    plan.buckets = plan.most_split = 1;
+    if (has_strips) plan.strip_columns = columns;
+    plan.strips = ceil_div(width, plan.strip_columns);
+    const auto shares =
+        static_cast<unsigned>(lesser(worthwhile, chip.multiprocessors / plan.strips));
+    plan.split_items = round_up(ceil_div(plan.count, shares), 32);
+    plan.blocks = ceil_div(plan.count, plan.split_items) * plan.strips;
+    return plan;
+  }
+
+  if (request.bins / tuning::max_owned_cells_per_term > request.count) return {};
+  // Few buckets are filled fastest, but each multiprocessor needs about two, and each should fit a
+  // table.
+  const std::size_t fewest = lesser(worthwhile, chip.multiprocessors * 15 / 8);
+  // With room to spare, if the limbs are a guess.
+  const unsigned roomy = table_rows(plan.table_words, lesser(request.planes, 2 * planes), width);
+  unsigned shift = 0;
+  while (2U << shift <= roomy && ceil_div(plan.bins, 2U << shift) >= fewest) ++shift;
+  while (ceil_div(plan.bins, 1U << shift) > max_buckets) ++shift;
+  if (width >= tuning::min_sorted_width(request.total_bytes) && 1U << shift > fit) return {};
+  plan.sorts = true;
+  plan.bucket_bins = 1U << shift;
+  plan.buckets = ceil_div(plan.bins, plan.bucket_bins);
+  plan.blocks = chip.multiprocessors;
+  const std::size_t affordable =
+      tuning::max_shared_limb_bytes / request.total_bytes / width / plan.bucket_bins;
+  const auto least_items = static_cast<unsigned>(4 * tuning::min_owned_terms / width);
+  plan.most_owned = greater(
+      ceil_div(plan.count, static_cast<unsigned>(lesser(affordable + 1, chip.multiprocessors))),
+      least_items);
+  plan.split_items =
+      round_up(greater(plan.count / (2 * chip.multiprocessors), least_items / 2), bucket_alignment);
+  plan.most_split = lesser(plan.count / (plan.most_owned + 1), plan.buckets);
+  return plan;
+}
+
+}  // namespace cuprim::detail

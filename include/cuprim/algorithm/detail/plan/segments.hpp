@@ -1,0 +1,99 @@
+// How a reduction of segments is shared out. These are pure functions of plain data.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/algorithm/detail/plan/tuning.hpp>
+
+namespace cuprim::detail {
+
+struct segment_plan {
+  std::size_t shares;
+  unsigned end_bits;  // the end of a segment costs as much as 2^this items
+  // The rest is for the GPU, where a warp takes one strip of the columns of one share.
+  std::size_t strips;
+  unsigned lane_bits;  // 2^this lanes share a row
+  int columns;         // for each lane
+};
+
+/// For aligned rows, so that a lane's states take at most 32 bytes.
+constexpr int most_lane_columns(std::size_t state_bytes) {
+  return state_bytes <= 8 ? 4 : state_bytes <= 16 ? 2 : 1;
+}
+
+/// How many consecutive items a lane has in flight, each of which may leave a state in shared
+/// memory. Items that are worked out from several arrays take more registers than those of one.
+constexpr int lane_depth(std::size_t item_bytes, std::size_t state_bytes, bool is_stored) {
+  const std::size_t bytes = greater(item_bytes, is_stored ? state_bytes / 4 : state_bytes);
+  return bytes <= 4 && is_stored ? 16 : bytes <= 16 ? 8 : 4;
+}
+
+inline segment_plan plan_host_segments(std::size_t steps, std::size_t width,
+                                       std::size_t state_bytes) {
+  const std::size_t each =
+      greatest(tuning::host_share_elements / width, tuning::min_share_steps, state_bytes);
+  return {lesser(ceil_div(steps, each), tuning::max_host_shares), 0, 1, 0, 1};
+}
+
+/// `is_stored` says that the items are the elements of an array, which cost the least to read.
+inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
+                                      std::size_t bins, std::size_t width, int columns,
+                                      bool is_stored) {
+  segment_plan plan{0, is_stored ? 3U : 0U, 0, 0, columns};
+  const std::size_t steps = items + (bins << plan.end_bits);
+  const std::size_t packs = width / as_unsigned(columns);
+  while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
+  // Narrower strips leave fewer lanes idle.
+  while (plan.lane_bits > tuning::min_strip_bits &&
+         packs * 100 <
+             round_up(packs, std::size_t{1} << plan.lane_bits) * tuning::min_busy_lane_percent)
+    --plan.lane_bits;
+  plan.strips = ceil_div(packs, std::size_t{1} << plan.lane_bits);
+  const std::size_t fewest_steps =
+      greater(std::size_t{256} >> plan.lane_bits, tuning::min_share_steps);
+  const std::size_t warps = std::size_t{tuning::segment_warps(is_stored)} * chip.multiprocessors;
+  plan.shares = lesser(ceil_div(steps, fewest_steps), ceil_div(warps, plan.strips));
+  // A warp counts its steps in 32 bits.
+  plan.shares = greater(plan.shares, ceil_div(steps, std::size_t{1} << 30U));
+  return plan;
+}
+
+/// For a statistic. Lengths are in rows.
+struct statistic_plan {
+  std::size_t longest;  // of the segments that one team takes whole
+  std::size_t piece;    // of the longer ones
+  unsigned batch;       // how many segments a warp or a host thread takes at once
+  // The rest is for the GPU, where a warp takes one strip of the columns.
+  std::size_t strips = 1;
+  unsigned lane_bits = 0;  // 2^this lanes share a row
+  int columns = 1;         // in each load
+};
+
+/// A long segment's totals take hundreds of bytes for each column, so it must be far longer.
+inline constexpr std::size_t min_long_rows = 512;
+
+inline statistic_plan plan_host_statistic(std::size_t items, std::size_t bins, std::size_t width) {
+  const std::size_t rows = greater(tuning::host_share_elements / width, min_long_rows);
+  return {rows, rows, static_cast<unsigned>(ceil_div(rows, items / bins + 1))};
+}
+
+/// A warp's tile has `tile_elements`.
+inline statistic_plan plan_gpu_statistic(const device_limits& chip, std::size_t items,
+                                         std::size_t bins, std::size_t width,
+                                         unsigned tile_elements) {
+  statistic_plan plan{};
+  while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < width) ++plan.lane_bits;
+  plan.strips = ceil_div(width, 32);
+  const std::size_t tile = tile_elements >> plan.lane_bits;
+  const std::size_t mean = ceil_div(items, bins);
+  // A batch has a few tiles, if that leaves work for every multiprocessor. Segments far longer than
+  // the others would make it last too long.
+  const std::size_t rows =
+      lesser(2 * tile, items * plan.strips / (std::size_t{16} * chip.multiprocessors));
+  plan.batch = 1;
+  while (plan.batch < 32 && 2 * plan.batch * mean <= rows) plan.batch *= 2;
+  plan.longest = greatest(lesser(4 * mean, 4 * tile), tile, min_long_rows);
+  plan.piece = greater(2 * tile, min_long_rows / 2);
+  return plan;
+}
+
+}  // namespace cuprim::detail

@@ -1,0 +1,209 @@
+// The sizes, costs and limits that the engine is tuned by. A threshold that belongs to one test or
+// formula stands beside it instead. Whatever depends on the size of a chip is a function of its
+// `device_limits`. The ratios between costs were measured on Hopper.
+#pragma once
+
+#include <cstddef>
+#include <cuprim/core/config.hpp>
+#include <cuprim/runtime/detail/device_limits.hpp>
+
+namespace cuprim::detail::tuning {
+
+// Blocks
+
+inline constexpr unsigned max_threads = 1024;
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+
+/// For kernels that hold several updates in each thread. A block of 256 leaves its threads as many
+/// registers as any function can take.
+inline constexpr unsigned busy_threads = CUPRIM_DETAIL_UNBOUNDED_CALLS ? 256 : max_threads;
+
+/// A partial wider than 16 bytes needs the registers of two threads.
+constexpr unsigned threads_for(std::size_t partial_bytes) {
+  return partial_bytes > 16 ? lesser(busy_threads, max_threads / 2) : busy_threads;
+}
+
+}  // namespace CUPRIM_DETAIL_COMPILER
+
+/// Up to this many updates for each multiprocessor, setting up a large table costs more than it
+/// saves.
+inline constexpr std::size_t max_short_share = 16384;
+/// With at most one update for each of a large block's threads, small blocks spread the work
+/// better.
+inline constexpr unsigned tiny_threads = 256;
+
+// Tables
+
+/// Shared memory that a block keeps beside its table: a byte for each update of one step, for
+/// compacting them. The sample's sketch and the bucket sizes borrow it.
+inline constexpr unsigned spare_shared_bytes = 4096;
+inline constexpr unsigned min_table_bytes = 4096;
+/// A table of more bytes than this for each update costs more to clear and flush than it can save.
+inline constexpr unsigned table_bytes_per_update = 3;
+/// Replicas in a bucket's table are not worth clearing and flushing beyond this size.
+inline constexpr unsigned replicated_bucket_bytes = 32768;
+
+inline unsigned largest_table_bytes(const device_limits& chip) {
+  return chip.max_shared_bytes - spare_shared_bytes;
+}
+
+/// The L1 cache holds the loads in flight, and has what shared memory leaves of their common store.
+/// Chips split it in steps of 32 KiB. A large one can spare a step, and a small one cannot.
+inline unsigned usual_table_bytes(const device_limits& chip) {
+  constexpr unsigned step = 32768;
+  return largest_table_bytes(chip) - (chip.max_shared_bytes >= 5 * step ? step : 0);
+}
+
+/// With this many updates of each bin in a block's share, a table that holds them all always pays.
+inline constexpr unsigned busy_table = 8;
+inline constexpr unsigned busy_small_table = 4;
+/// With fewer replicas than this, keys that are a multiple of 32 apart crowd a few banks.
+inline constexpr unsigned sure_replicas = 8;
+
+/// One pass that misses the table this often takes as long as two that never do.
+constexpr unsigned bearable_miss_percent(unsigned atomics_per_update) {
+  return atomics_per_update == 1 ? 20 : 3;
+}
+
+/// A pass over at most this share of the bins first compacts its updates. The more work an update
+/// is, the more is saved by leaving out the idle lanes.
+constexpr unsigned max_compacted_percent(unsigned atomics_per_update) {
+  return atomics_per_update == 1 ? 25 : 43;
+}
+
+/// Plain counters are so fast that a few passes of them beat any other strategy.
+inline constexpr std::size_t max_counter_passes = 4;
+
+// Rows
+
+/// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
+inline constexpr unsigned batches_per_tile = 4;
+inline constexpr unsigned max_tile_rows = 256;
+/// Several fields each pay to start a tile, so theirs are longer where there is room.
+inline constexpr unsigned long_tile_rows = 512;
+
+/// Long tiles take shared memory that the table's replicas could have had.
+inline bool long_tiles_pay(const device_limits& chip, std::size_t table_bytes,
+                           unsigned tile_bytes) {
+  return table_bytes <= 12288 && tile_bytes <= usual_table_bytes(chip) / 2;
+}
+
+/// Each strip of columns reads the indices again.
+inline constexpr unsigned max_strips = 32;
+inline constexpr unsigned max_strip_columns = 1024;
+/// With this many rows for each bin in a block's share, a table that holds every bin pays, and with
+/// the second number for each replica, so do those.
+inline constexpr unsigned busy_row_table = 4;
+inline constexpr unsigned rows_per_replica = 2;
+/// A share of fewer rows than this is over before a sample of it would be.
+inline constexpr std::size_t min_sampled_rows = 1024;
+/// Up to this many rows for each multiprocessor, several fields gain more from sharing a launch
+/// than they would from tables of their own.
+inline constexpr std::size_t max_joint_share = 4096;
+/// A wider row fills enough of its sector that buckets would move more bytes than they save.
+inline constexpr std::size_t max_bucketed_width = 3;
+
+/// Grouping costs the same for a row of any width, and saves clearing and finishing scratch totals.
+constexpr std::size_t min_sorted_width(std::size_t total_bytes) {
+  return total_bytes == 0 ? 96 : total_bytes <= 8 ? 32 : 12;
+}
+inline constexpr std::size_t min_uncached_sorted_width = 64;
+inline constexpr std::size_t min_sorted_rows_per_bin = 2;
+/// Grouping takes nine launches.
+inline std::size_t min_sorted_elements(const device_limits& chip) {
+  return std::size_t{128} * 1024 * chip.multiprocessors;
+}
+/// On `cpu`, it pays only by saving scratch totals.
+inline constexpr std::size_t min_sorted_host_width = 16;
+
+// Segments
+
+/// Shares for each multiprocessor. Each starts with a search, so they should be few, but enough for
+/// those that end early to be replaced. These are whole waves of the 40 warps that fit for the
+/// elements of an array, and of the 24, 32 or 48 for anything else.
+constexpr unsigned segment_warps(bool is_stored) { return is_stored ? 160 : 96; }
+/// A strip of 2^this lanes still reads whole sectors.
+inline constexpr unsigned min_strip_bits = 3;
+inline constexpr unsigned min_busy_lane_percent = 70;
+/// A share leaves two rows of states, so it must be well longer than that.
+inline constexpr unsigned min_share_steps = 32;
+inline constexpr std::size_t host_share_elements = 65536;
+inline constexpr std::size_t max_host_shares = 4096;
+
+// Samples
+
+/// How many indices each thread of a long scatter samples.
+inline constexpr int samples = 8;
+/// Keys that lie at most this far from that of a lane nearby are local. Their atomics share sectors
+/// and pages, so buckets and passes have nothing to add.
+inline constexpr unsigned local_distance = 4096;
+/// Comparing keys this many positions apart sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved
+/// streams.
+inline constexpr unsigned local_lag = 24;
+/// If more of a warp's lanes than this share a key, each block chooses its own strategy.
+inline constexpr int max_streaming_repeats = 6;
+/// A miss this few bins from its neighbour's is cheap, and more passes would not save it. The first
+/// is for passes that fit the table, and the second for those that fit the L2 cache.
+inline constexpr unsigned coalesced_distance = 32;
+inline constexpr unsigned cached_distance = 65536;
+/// What a bin among scattered ones takes of the L2 cache, which keeps lines in both of its halves.
+inline constexpr unsigned cached_bin_bytes = 96;
+
+// Costs, in bytes that could be read in the same time
+
+inline constexpr std::size_t cached_atomic_cost = 44;
+inline constexpr std::size_t uncached_atomic_cost = 128;
+/// Of sorting one update into its bucket, beyond the traffic.
+inline constexpr std::size_t sorting_cost = 12;
+/// Of starting and ending a run of updates in a bucket, which wastes parts of sectors.
+inline constexpr std::size_t run_cost = 64;
+
+/// Of the kernels that buckets add. It is a fixed time, in which a larger chip reads more.
+inline std::size_t bucket_launch_cost(const device_limits& chip) {
+  return std::size_t{760'000} * chip.multiprocessors;
+}
+
+/// Those kernels are launched even if every block turns them down. Below this many updates, that
+/// alone would make a direct scatter noticeably slower than a plain kernel.
+inline std::size_t min_bucket_updates(const device_limits& chip) {
+  return std::size_t{96} * 1024 * chip.multiprocessors;
+}
+
+// Exact sums
+
+/// Up to this many terms, each block can afford to read them all, and pick out its own.
+inline constexpr std::size_t max_reread_terms = 65536;
+/// A table must hold a few whole rows. Wider ones gain more from grouping.
+inline constexpr std::size_t max_owned_width = 64;
+/// Fetching a narrower row by its position would waste most of a sector, so buckets hold it whole.
+inline constexpr std::size_t max_carried_row_bytes = 12;
+/// Owners round every bin, so with more than this many for each term a hash table is faster.
+inline constexpr std::size_t max_owned_cells_per_term = 16;
+/// Doubles reach more limbs than a table has room for. Plans count on this many planes, which hold
+/// terms that span 250 binades.
+inline constexpr unsigned expected_planes = 12;
+/// Reading the input once for each tableful of bins, up to this often, costs less than sorting it.
+inline constexpr unsigned max_owner_passes = 3;
+/// Blocks that take strips of the same rows share their sectors in the L2 cache, as long as they
+/// keep in step. A strip has a multiple of this many columns.
+inline constexpr unsigned min_owned_strip = 4;
+inline constexpr unsigned max_owned_strips = 4;
+/// A block should get about this many terms, to repay clearing and rounding its table.
+inline constexpr std::size_t min_owned_terms = 8192;
+
+/// A sum of a whole array gets a block for each this many terms, up to one for each multiprocessor.
+inline constexpr std::size_t whole_block_terms = 16384;
+
+// Scratch memory
+
+/// Longer inputs go through the buckets in batches.
+inline constexpr std::size_t max_bucket_bytes = std::size_t{512} << 20U;
+/// For the limbs of buckets that several blocks share. With less, larger buckets go to one block.
+inline constexpr std::size_t max_shared_limb_bytes = std::size_t{320} << 20U;
+/// Totals for more bins than fit in this are made a part at a time.
+inline constexpr std::size_t max_totals_bytes = std::size_t{1} << 30U;
+/// Each part reads all of the input, so parts that are very small or very many are refused.
+inline constexpr std::size_t min_totals_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t max_totals_parts = 256;
+}  // namespace cuprim::detail::tuning

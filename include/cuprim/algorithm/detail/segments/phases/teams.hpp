@@ -1,0 +1,185 @@
+// The teams of one warp, for a statistic; see statistic_job.hpp. A team is 2^n neighbouring lanes,
+// at least as many as a row of the warp's window has elements. They take its elements in turn, so
+// each lane keeps to one column.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuprim/algorithm/detail/reduction/fold.hpp>
+#include <cuprim/algorithm/detail/segments/phases/tile.hpp>
+#include <cuprim/atomic/detail/exact/estimate.hpp>
+
+#ifdef __CUDACC__
+namespace cuprim::detail {
+
+/// This lane's team has the rows from `begin` to `end` of a window. Each team's follow those of the
+/// one before, and only the whole warp can have more than a tile.
+struct team_rows {
+  unsigned lanes;
+  unsigned begin;
+  unsigned end;
+};
+
+/// The whole warp calls every member.
+template <class Job>
+class warp_teams {
+  using value = typename Job::value;
+  using word = typename warp_tile<Job>::word;
+  static constexpr unsigned tile_size = warp_tile<Job>::tile_size;
+
+ public:
+  /// For `commit`, `limbs` has room for a `limb_table` with a slot for each lane.
+  __device__ warp_teams(warp_tile<Job>& window, team_rows team, void* limbs = nullptr)
+      : window_(window), team_(team), limbs_(limbs) {}
+
+  [[nodiscard]] __device__ std::size_t column() const { return window_.column(); }
+  [[nodiscard]] __device__ bool leads() const {
+    return window_.has_column() && rank() >> window_.row_bits() == 0;
+  }
+  [[nodiscard]] __device__ bool any(bool holds) const {
+    return __any_sync(full_warp, holds && window_.has_column()) != 0;
+  }
+
+  [[nodiscard]] __device__ std::uint64_t count() const {
+    if (!window_.has_gaps()) return team_.end - team_.begin;
+    unsigned present = 0;
+    for (unsigned i = begin_; i < end_; i += team_.lanes) present += window_.is_present(i) ? 1 : 0;
+    over_team([&](int flip) { present += cuprim::shuffle_xor(present, flip); });
+    return present;
+  }
+
+  template <class Phase, class... Earlier>
+  [[nodiscard]] __device__ auto total(std::uint64_t count, [[maybe_unused]] bool needed,
+                                      Earlier... earlier) const {
+    using accumulator = typename Phase::accumulator;
+    auto result = Phase::start();
+    if constexpr (is_exact<accumulator>) {
+      using real = real_for<typename accumulator::wide, typename Phase::result>;
+      sum_estimate<real, Phase::cancels ? 2 : 1> estimate{};
+      for_each([&](word element) { estimate.add(term<Phase>(element, earlier...)); });
+      over_team([&](int flip) { estimate.merge(cuprim::shuffle_xor(estimate, flip)); });
+      const bool is_known = estimate.add_to(detail::output_for<Phase>(result, count));
+      if (any(needed && !is_known)) result = in_limbs<Phase>(window_, team_, count, earlier...);
+    } else {
+      accumulator{}.finish_partial(partial<Phase>(earlier...),
+                                   detail::output_for<Phase>(result, count));
+    }
+    return result;
+  }
+
+  /// For a team that is the whole warp.
+  template <class Phase, class Total, class... Earlier>
+  __device__ void commit(Total total, Earlier... earlier) const {
+    using accumulator = typename Phase::accumulator;
+    if constexpr (is_exact<accumulator>) {
+      using wide = typename accumulator::wide;
+      const unsigned lane = window_.lane();
+      const limb_table<wide> table(detail::in_register(limbs_), warp_lanes);
+      table.clear({lane, warp_lanes});
+      for_each([&](word element) {
+        const auto x = detail::convert<wide>(term<Phase>(element, earlier...));
+        const auto [whole, shift] = detail::scaled(x);
+        table[lane].add(whole, shift);
+        if (!detail::is_finite(x)) table[lane].add_infinities(detail::infinities_of(x));
+      });
+      __syncwarp();
+      const unsigned row = 1U << window_.row_bits();
+      table.commit({lane % row, warp_lanes / row, row}, [&] { return total; },
+                   {lane / row, warp_lanes / row});
+      __syncwarp();
+    } else {
+      const auto sum = partial<Phase>(earlier...);
+      if (leads() && !accumulator{}.is_identity(sum)) accumulator{}.commit(total, sum);
+    }
+  }
+
+  /// The outputs go back through the tile, so that their stores coalesce.
+  template <class Function>
+  __device__ void set_items(Function function) const {
+    const unsigned begin = cuprim::shuffle(begin_, 0);
+    const unsigned end = cuprim::shuffle(end_, warp_lanes - 1);
+    for (unsigned tile = 0; tile < window_.size(); tile += tile_size) {
+      for_each_in(tile, [&](word& element) {
+        typename Job::cell output;
+        function(output, detail::from_bits<value>(element));
+        element = detail::to_bits(output);
+      });
+      window_.write(begin, detail::lesser(end - tile, unsigned{tile_size}));
+    }
+  }
+
+ private:
+  [[nodiscard]] __device__ unsigned rank() const { return window_.lane() & (team_.lanes - 1); }
+
+  template <class Phase, class... Earlier>
+  __device__ static auto term(word element, Earlier... earlier) {
+    return Phase::term(detail::from_bits<value>(element), earlier...);
+  }
+
+  /// Calls `visit(word)` for each of this lane's elements in a tile, `Batch` at a time if it can.
+  template <unsigned Batch = 4, class Visit>
+  __device__ void for_each_in(unsigned tile, const Visit& visit) const {
+    window_.hold(tile);
+    const unsigned end =
+        window_.has_column() ? detail::lesser(end_ - tile, unsigned{tile_size}) : 0;
+    unsigned i = begin_;
+    CUPRIM_DETAIL_NO_UNROLL
+    for (; Batch > 1 && !window_.has_gaps() && i + (Batch - 1) * team_.lanes < end;
+         i += Batch * team_.lanes) {
+      CUPRIM_DETAIL_UNROLL
+      for (unsigned k = 0; k < Batch; ++k) visit(window_[i + k * team_.lanes]);
+    }
+    CUPRIM_DETAIL_NO_UNROLL
+    for (; i < end; i += team_.lanes) {
+      if (window_.is_present(tile + i)) visit(window_[i]);
+    }
+  }
+
+  template <unsigned Batch = 4, class Visit>
+  __device__ void for_each(const Visit& visit) const {
+    for (unsigned tile = 0; tile < window_.size(); tile += tile_size)
+      for_each_in<Batch>(tile, visit);
+  }
+
+  /// Calls `merge(flip)` so that each lane of a team hears of all those that have its column.
+  template <class Merge>
+  __device__ void over_team(const Merge& merge) const {
+    CUPRIM_DETAIL_NO_UNROLL
+    for (unsigned flip = 1U << window_.row_bits(); flip < team_.lanes; flip *= 2)
+      merge(static_cast<int>(flip));
+  }
+
+  template <class Phase, class... Earlier>
+  __device__ auto partial(Earlier... earlier) const {
+    const typename Phase::accumulator all{};
+    auto sum = all.identity();
+    for_each([&](word element) { all.combine(sum, all.lift(term<Phase>(element, earlier...))); });
+    over_team([&](int flip) { all.combine(sum, cuprim::shuffle_xor(sum, flip)); });
+    return sum;
+  }
+
+  /// For a sum that its estimate cannot round. It is kept out of line, with copies of what it
+  /// needs, so that it takes no registers from the usual path. It leaves the same tile in place as
+  /// that did.
+  template <class Phase, class... Earlier>
+  CUPRIM_DETAIL_NO_INLINE __device__ static auto in_limbs(warp_tile<Job> window, team_rows team,
+                                                          std::uint64_t count, Earlier... earlier) {
+    const warp_teams teams(window, team);
+    own_limbs<typename Phase::accumulator> sum;
+    teams.for_each<1>([&](word element) { sum.add(term<Phase>(element, earlier...)); });
+    teams.over_team([&](int flip) { sum.merge_lane(flip); });
+    auto result = Phase::start();
+    sum.add_to(detail::output_for<Phase>(result, count));
+    return result;
+  }
+
+  warp_tile<Job>& window_;
+  team_rows team_;
+  void* limbs_;
+  // In elements, from this lane's first.
+  unsigned begin_ = (team_.begin << window_.row_bits()) + rank();
+  unsigned end_ = team_.end << window_.row_bits();
+};
+
+}  // namespace cuprim::detail
+#endif
