@@ -11,6 +11,13 @@ while read -r header; do
   "$@" "$source" || { echo "$header does not compile alone" && exit 1; }
 done < <(find cuprim -name '*.hpp' -not -path '*/detail/*' \( -not -path '*/interop/*' -o -name c.hpp \) | sort)
 
+above=call
+for layer in staged scatter segments plan reduction input elementwise; do
+  if grep -rE "#include <cuprim/algorithm/(detail/($above)/|[a-z_]+\.hpp)" "cuprim/algorithm/detail/$layer"; then exit 1; fi
+  above+="|$layer"
+done
+[[ $(find cuprim/algorithm/detail -mindepth 1 -maxdepth 1 | wc -l) == 8 ]]
+
 above=interop
 for layer in timing grouping algorithm runtime atomic bits core; do
   if grep -rE "#include <cuprim/($above)" "cuprim/$layer"; then exit 1; fi

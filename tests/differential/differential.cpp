@@ -273,9 +273,8 @@ GPU_TEST("heavy: every kind of sum takes each of its strategies, unforced, and i
                                   {nullptr, pattern::skewed, 200'001, 100, 6},
                                   {nullptr, pattern::uniform, 2'100'001, 900'000, 2},
                                   {nullptr, pattern::skewed, 45'001, 3'000, 128}};
-  reach_strategies(
-      "scatter_add of rows, int32 indices, float32 into float32", rows,
-      {"direct", "table", "buckets", /* grouping, which has no blocks to name it */ ""});
+  reach_strategies("scatter_add of rows, int32 indices, float32 into float32", rows,
+                   {"direct", "table", "buckets", /* a sort, which has no blocks to name it */ ""});
   reach_strategies("scatter_add_exact of rows, int32 indices, float32 into float32", rows,
                    {"owners", "buckets", ""});
 }

@@ -6,11 +6,10 @@
 #include <cstddef>
 #include <cuprim/algorithm/binned.hpp>
 #include <cuprim/algorithm/detail/call/run.hpp>
-#include <cuprim/algorithm/detail/call/tasks/extreme.hpp>
-#include <cuprim/algorithm/detail/call/tasks/fold.hpp>
 #include <cuprim/algorithm/detail/reduction/logsumexp.hpp>
 #include <cuprim/algorithm/detail/reduction/mean.hpp>
 #include <cuprim/algorithm/detail/reduction/variance.hpp>
+#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/gathered.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <cuprim/algorithm/segments.hpp>
@@ -28,7 +27,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Values, class Out, class Op>
 [[nodiscard]] auto reduce(const Values& values, Out&& out, Op op) {
-  return detail::make_request(detail::fold_kind<Op>{{}, op}, values, out);
+  return detail::make_aggregate(detail::fold_kind<Op>{{}, op}, values, out);
 }
 
 template <class Values, class Out>
@@ -44,12 +43,12 @@ template <class Values, class Out>
 /// As `bincount`.
 template <class Counts>
 [[nodiscard]] auto count(Counts&& counts) {
-  return detail::make_request(detail::count_kind{}, detail::no_values{}, counts);
+  return detail::make_aggregate(detail::count_kind{}, detail::no_values{}, counts);
 }
 
 template <class Values, class Out>
 [[nodiscard]] auto mean(const Values& values, Out&& out) {
-  return detail::make_request(detail::mean_kind{}, values, out);
+  return detail::make_aggregate(detail::mean_kind{}, values, out);
 }
 
 /// Sets each bin to the sum of its values' squared distances from their mean, over their number
@@ -61,8 +60,8 @@ template <class Values, class Out, class Count = int>
                                               detail::misuse::ddof_type)>) {
     if (detail::is_negative(ddof))
       detail::throw_argument_error({"variance: ddof is negative: ", ddof});
-    return detail::make_request(detail::variance_kind{{}, static_cast<std::size_t>(ddof)}, values,
-                                out);
+    return detail::make_aggregate(detail::variance_kind{{}, static_cast<std::size_t>(ddof)}, values,
+                                  out);
   } else {
     return detail::refused{};
   }
@@ -72,41 +71,21 @@ template <class Values, class Out, class Count = int>
 /// SciPy, any NaN gives NaN, and otherwise any +inf gives +inf. A bin with no values is left alone.
 template <class Values, class Out>
 [[nodiscard]] auto logsumexp(const Values& values, Out&& out) {
-  return detail::make_request(detail::logsumexp_kind{}, values, out);
+  return detail::make_aggregate(detail::logsumexp_kind{}, values, out);
 }
 
 template <class Values, class Positions>
 [[nodiscard]] auto argmin(const Values& values, Positions&& positions) {
-  return detail::make_request(detail::extreme_kind<op::min>{}, values, positions);
+  return detail::make_aggregate(detail::extreme_kind<op::min>{}, values, positions);
 }
 
 template <class Values, class Positions>
 [[nodiscard]] auto argmax(const Values& values, Positions&& positions) {
-  return detail::make_request(detail::extreme_kind<op::max>{}, values, positions);
+  return detail::make_aggregate(detail::extreme_kind<op::max>{}, values, positions);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace agg
-
-namespace detail {
-
-inline constexpr std::size_t max_aggregates = 16;
-
-inline namespace CUPRIM_DETAIL_COMPILER {
-
-/// Runs the `arguments` that are at `Position`.
-template <class Executor, class Indices, class Policy, class Arguments, std::size_t... Position>
-void aggregate_some(const Executor& executor, const Indices& indices, Policy policy,
-                    const Arguments& arguments, std::index_sequence<Position...> /*positions*/) {
-  constexpr std::size_t count = sizeof...(Position);
-  if constexpr (passes<unless(count != 0 && count <= max_aggregates, misuse::not_an_aggregate)>) {
-    detail::run_aggregates("aggregate", executor, indices, policy,
-                           std::get<Position>(arguments)...);
-  }
-}
-
-}  // namespace CUPRIM_DETAIL_COMPILER
-}  // namespace detail
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -116,9 +95,13 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Executor, class Indices, class... Aggregates>
 void aggregate(const Executor& executor, const Indices& indices, const Aggregates&... aggregates) {
   constexpr bool skips = (std::is_same_v<Aggregates, skip_invalid_t> || ...);
-  detail::aggregate_some(
-      executor, indices, std::conditional_t<skips, skip_invalid_t, detail::report_invalid_t>{},
-      std::tie(aggregates...), std::make_index_sequence<sizeof...(Aggregates) - (skips ? 1 : 0)>{});
+  constexpr std::size_t count = sizeof...(Aggregates) - (skips ? 1 : 0);
+  if constexpr (detail::passes<detail::unless(count != 0 && count <= detail::max_fields,
+                                              detail::misuse::not_an_aggregate)>) {
+    detail::run_aggregates("aggregate", executor, indices,
+                           std::conditional_t<skips, skip_invalid_t, detail::report_invalid_t>{},
+                           std::tie(aggregates...), std::make_index_sequence<count>{});
+  }
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -19,13 +19,6 @@ namespace cuprim {
 namespace detail {
 
 template <class T>
-struct constant {
-  T value;
-
-  CUPRIM_HOST_DEVICE T operator()(std::size_t /*i*/) const { return value; }
-};
-
-template <class T>
 struct counting {
   T first;
 

@@ -42,20 +42,20 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <int Width, class Executor, class Where, class Table, class Out, class Policy>
 void gather_rows(const Executor& executor, const Where& where, const Table& table, const Out& out,
-                 Policy policy) {
+                 Policy /*policy*/) {
   detail::require_same_size("gather", "indices", detail::items_placed(where, out.size()),
                             "the output", out.size());
   const footprint written = detail::footprint_of(out);
   detail::require_no_overlap("gather", "the table", table, written);
   detail::check_where("gather", where, table.size(), written);
-  detail::with_index_check(executor, policy, [&](auto reporter) {
-    detail::with_indices(executor, where, out.size(), [&](auto indices) {
-      using columns = gather_columns<Width, decltype(indices), Table, Out, decltype(reporter)>;
-      detail::run_for_each(
-          executor, out.size() * (out.width / Width),
-          columns{indices, table, out, is_placement<Where> ? decltype(reporter){} : reporter});
-    });
-  });
+  fault_check<Executor> faults(executor);
+  const item_bins placed(executor, where, out.size(), faults);
+  auto reporter =
+      faults.reporter(std::conditional_t<is_placement<Where>, skip_invalid_t, Policy>{});
+  using columns = gather_columns<Width, decltype(placed.indices), Table, Out, decltype(reporter)>;
+  detail::run_for_each(executor, out.size() * (out.width / Width),
+                       columns{placed.indices, table, out, reporter});
+  faults.finish();
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -20,14 +20,14 @@ using policy_for = std::conditional_t<is_composite<Weights>, report_invalid_t, s
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// The samples, in a bin for each element of the output of `aggregate`.
-template <class Executor, class Samples, class Low, class High, class Request, class Policy>
+template <class Executor, class Samples, class Low, class High, class Aggregate, class Policy>
 void run_histogram(const char* function, const Executor& executor, const Samples& samples, Low low,
-                   High high, const Request& aggregate, Policy policy) {
+                   High high, const Aggregate& aggregate, Policy policy) {
   if constexpr (passes<check_even_bins<Samples, Low, High>,
-                       detail::unless(is_request<Request>, misuse::reported)>) {
-    detail::run_aggregates(function, executor,
-                           detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
-                           policy, aggregate);
+                       detail::unless(is_aggregate<Aggregate>, misuse::reported)>) {
+    detail::run_aggregate(function, executor,
+                          detail::bin_evenly(function, samples, low, high, aggregate.out.size()),
+                          policy, aggregate);
   }
 }
 

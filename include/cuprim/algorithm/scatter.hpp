@@ -19,7 +19,7 @@ template <class Executor, class Indices, class Values, class Out, class Op,
           class Policy = detail::report_invalid_t>
 void scatter_reduce(const Executor& executor, const Indices& indices, const Values& values,
                     Out&& out, Op op, Policy policy = {}) {
-  detail::run_aggregates("scatter_reduce", executor, indices, policy, agg::reduce(values, out, op));
+  detail::run_aggregate("scatter_reduce", executor, indices, policy, agg::reduce(values, out, op));
 }
 
 /// `out[indices[i]] += values[i]` for every i, in any order. Float subnormals may be flushed to
@@ -29,7 +29,7 @@ template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_add(const Executor& executor, const Indices& indices, const Values& values, Out&& out,
                  Policy policy = {}) {
-  detail::run_aggregates("scatter_add", executor, indices, policy, agg::sum(values, out));
+  detail::run_aggregate("scatter_add", executor, indices, policy, agg::sum(values, out));
 }
 
 /// Sets `out[b]` to the exact value of `out[b]` plus the values of bin b, rounded once to nearest
@@ -39,15 +39,15 @@ template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_add_exact(const Executor& executor, const Indices& indices, const Values& values,
                        Out&& out, Policy policy = {}) {
-  detail::run_aggregates("scatter_add_exact", executor, indices, policy,
-                         agg::exact_sum(values, out));
+  detail::run_aggregate("scatter_add_exact", executor, indices, policy,
+                        agg::exact_sum(values, out));
 }
 
 /// `counts[indices[i]] += 1` for every i.
 template <class Executor, class Indices, class Counts, class Policy = detail::report_invalid_t>
 void bincount(const Executor& executor, const Indices& indices, Counts&& counts,
               Policy policy = {}) {
-  detail::run_aggregates("bincount", executor, indices, policy, agg::count(counts));
+  detail::run_aggregate("bincount", executor, indices, policy, agg::count(counts));
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

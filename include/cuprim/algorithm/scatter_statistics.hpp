@@ -14,8 +14,8 @@ template <class Executor, class Indices, class Values, class Positions,
           class Policy = detail::report_invalid_t>
 void scatter_argmax(const Executor& executor, const Indices& indices, const Values& values,
                     Positions&& positions, Policy policy = {}) {
-  detail::run_aggregates("scatter_argmax", executor, indices, policy,
-                         agg::argmax(values, positions));
+  detail::run_aggregate("scatter_argmax", executor, indices, policy,
+                        agg::argmax(values, positions));
 }
 
 /// As `scatter_argmax`, for the least value. Here too the first NaN wins.
@@ -23,8 +23,8 @@ template <class Executor, class Indices, class Values, class Positions,
           class Policy = detail::report_invalid_t>
 void scatter_argmin(const Executor& executor, const Indices& indices, const Values& values,
                     Positions&& positions, Policy policy = {}) {
-  detail::run_aggregates("scatter_argmin", executor, indices, policy,
-                         agg::argmin(values, positions));
+  detail::run_aggregate("scatter_argmin", executor, indices, policy,
+                        agg::argmin(values, positions));
 }
 
 /// Sets `out[b]` to the true mean of the values of bin b, rounded once: to nearest, or toward zero
@@ -33,7 +33,7 @@ template <class Executor, class Indices, class Values, class Out,
           class Policy = detail::report_invalid_t>
 void scatter_mean(const Executor& executor, const Indices& indices, const Values& values, Out&& out,
                   Policy policy = {}) {
-  detail::run_aggregates("scatter_mean", executor, indices, policy, agg::mean(values, out));
+  detail::run_aggregate("scatter_mean", executor, indices, policy, agg::mean(values, out));
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

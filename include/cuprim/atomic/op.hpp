@@ -18,9 +18,9 @@ struct max : detail::reduction<detail::extremum_rule<true, true>> {};
 /// As min and max, but NaN loses to any number.
 struct fmin : detail::reduction<detail::extremum_rule<false, false>> {};
 struct fmax : detail::reduction<detail::extremum_rule<true, false>> {};
-struct bit_and : detail::reduction<detail::bitwise_rule<detail::gate::bit_and>> {};
-struct bit_or : detail::reduction<detail::bitwise_rule<detail::gate::bit_or>> {};
-struct bit_xor : detail::reduction<detail::bitwise_rule<detail::gate::bit_xor>> {};
+struct bit_and : detail::reduction<detail::bitwise_rule<detail::bitwise::bit_and>> {};
+struct bit_or : detail::reduction<detail::bitwise_rule<detail::bitwise::bit_or>> {};
+struct bit_xor : detail::reduction<detail::bitwise_rule<detail::bitwise::bit_xor>> {};
 
 // These depend on order: `op(old, operand)` is the new value.
 struct sub : detail::operation<detail::sub_rule> {};

@@ -7,7 +7,6 @@
 #include <cuprim/algorithm/detail/call/item_bins.hpp>
 #include <cuprim/algorithm/segments.hpp>
 #include <cuprim/grouping/detail/order_by_bin.hpp>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -77,15 +76,13 @@ auto sort_indices(const Executor& executor, const Indices& indices, std::size_t 
                                     " indices do not fit 32 bits; use std::int64_t"});
     }
     using word = detail::bits_of<Position>;
-    std::optional<detail::bin_order<word, Executor>> sorted;
-    detail::with_index_check(executor, policy, [&](auto reporter) {
-      detail::with_indices(executor, where, count, [&](const auto& all) {
-        const auto placed =
-            detail::place_items<Indices>(executor, all, bins, detail::no_mask{}, reporter);
-        sorted.emplace(detail::order_by_bin<word>(executor, all, bins, placed.reporter));
-      });
-    });
-    return detail::sorted_indices<Position, Executor>(std::move(*sorted));
+    detail::fault_check<Executor> faults(executor);
+    const detail::item_bins placed(executor, where, count, faults);
+    const auto input = detail::place_items<Indices>(executor, placed.indices, bins,
+                                                    detail::no_mask{}, faults.reporter(policy));
+    auto sorted = detail::order_by_bin<word>(executor, input.indices, bins, input.reporter);
+    faults.finish();
+    return detail::sorted_indices<Position, Executor>(std::move(sorted));
   } else {
     return detail::refused{};
   }

@@ -47,12 +47,8 @@ void check_plan(const scatter_plan& plan, const detail::scatter_request& request
   REQUIRE(shape.bytes() <= plan.launch.shared_bytes);
   REQUIRE((shape.tagged_slots != 0 || shape.direct_keys >= request.bins));
   REQUIRE(plan.block.passes * detail::max_per_block >= request.bins);
-  if (plan.kind == scatter_plan::kernel::short_input) {
-    REQUIRE(std::size_t{plan.block.share} * plan.launch.blocks >= request.count);
-  } else {
-    REQUIRE(plan.launch.blocks * detail::max_per_block >=
-            (plan.block.buckets.count != 0 ? plan.buckets.batch : request.count));
-  }
+  REQUIRE(plan.launch.blocks * detail::max_per_block >=
+          (plan.block.buckets.count != 0 ? plan.buckets.batch : request.count));
   if (plan.block.buckets.count == 0) return;
   check_launch(plan.buckets.fill, limits);
   check_launch(plan.buckets.drain, limits);
@@ -137,6 +133,32 @@ CPU_TEST("plans for owners keep within each chip, and cover every bin and item")
                (plan->most_split + 1) * (plan->most_owned + std::size_t{1}) > request.count));
       REQUIRE(plan->most_split * request.width * plan->bucket_bins * request.total_bytes <=
               detail::tuning::max_shared_limb_bytes);
+    }
+  }
+}
+
+CPU_TEST("a partition gives each item to one block, and its elements to the same block") {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    const std::size_t count = 1 + random() % 3000;
+    const auto blocks = static_cast<unsigned>(1 + random() % 9);
+    const std::vector<float> array(8);
+    const auto items = detail::partition::of_packs(
+        detail::layout_for<detail::pack_width>(count, array.data() + random() % 4), blocks);
+    std::vector<int> taken(count);
+    for (unsigned i = 0; i < items.edge; ++i) ++taken.at(items.edge_position(i));
+    for (unsigned block = 0; block < blocks; ++block) {
+      const detail::slice share = items.share_of(block);
+      REQUIRE(share.size() % detail::pack_width == 0);
+      for (std::size_t i = share.begin; i < share.end; ++i) ++taken.at(i);
+    }
+    CHECK_SAME(taken, std::vector<int>(count, 1));
+
+    const auto rows = detail::partition::evenly(count, blocks, detail::pack_width);
+    for (unsigned block = 0; block < rows.blocks(); ++block) {
+      const detail::slice elements = rows.packed_elements(3).share_of(block);
+      REQUIRE(elements.begin == 3 * rows.packed_rows(block).begin);
+      REQUIRE(elements.end == 3 * rows.packed_rows(block).end);
     }
   }
 }

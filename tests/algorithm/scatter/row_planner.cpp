@@ -32,11 +32,9 @@ CPU_TEST("plans for rows fit every chip") {
     const detail::row_block_plan& block = plan.block;
     REQUIRE(plan.launch.shared_bytes <= chip.max_shared_bytes);
     REQUIRE(plan.launch.blocks <= INT32_MAX);
-    REQUIRE(block.share <= detail::max_per_block);
-    REQUIRE(plan.launch.blocks / block.strips == detail::ceil_div(request.count, block.share));
-    const unsigned longest =
-        request.field_count > 1 ? detail::tuning::long_tile_rows : detail::tuning::max_tile_rows;
-    REQUIRE((block.tile_rows >= 1 && block.tile_rows <= longest));
+    REQUIRE(block.rows.share <= detail::max_per_block);
+    REQUIRE(plan.launch.blocks / block.strips == detail::ceil_div(request.count, block.rows.share));
+    REQUIRE((block.tile_rows >= 1 && block.tile_rows <= detail::tuning::max_tile_rows));
     if (block.table_rows != 0 && block.slot_step == 0)
       REQUIRE(block.table_rows == request.window.size());
 

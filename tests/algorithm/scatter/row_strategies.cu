@@ -43,7 +43,8 @@ GPU_TEST("rows get the strategy that suits their indices") {
   CHECK(strategies_for_rows(pattern::uniform, 300'003, 400'000, 2) == "buckets");
   CHECK(strategies_for_rows(pattern::uniform, 300'003, 400'000, 3) == "buckets");
   CHECK(strategies_for_rows(pattern::sorted, 300'003, 400'000, 2) == "direct");
-  CHECK(strategies_for_rows(pattern::uniform, 5000, 3000, 128).empty());  // grouping has no blocks
+  CHECK(strategies_for_rows(pattern::uniform, 5000, 2000, 128).empty());  // a sort has no blocks
+  CHECK(strategies_for_rows(pattern::uniform, 5000, 9000, 128) == "direct");
 }
 
 GPU_TEST("heavy: every strategy takes rows of any width") {

@@ -24,7 +24,12 @@ std::string strategies_for(test::watched_gpu& watched, job_kind what, std::vecto
   const auto terms = test::put(gpu, values);
   cuprim::device_buffer<float> out(gpu, bins, 1);
   if (what == job_kind::sum) cuprim::scatter_add(gpu, keys, terms, out);
-  if (what == job_kind::exact_sum) cuprim::scatter_add_exact(gpu, keys, terms, out);
+  if (what == job_kind::exact_sum) {
+    cuprim::exact_sums<float> sums(gpu, bins);
+    sums.add(keys, terms);
+    sums.round_to(out);
+    cuprim::transform(gpu, out, cuprim::device_buffer<float>(gpu, bins, 1), out, cuprim::op::add{});
+  }
   if (what == job_kind::count) cuprim::bincount(gpu, keys, out);
   CHECK_CONTAINS(test::message_of<cuprim::index_error>([&] { gpu.sync(); }), "is outside");
   CHECK_SAME(out.to_host(),
@@ -84,9 +89,12 @@ GPU_TEST("blocks choose the strategy that suits their indices") {
   CHECK(chosen(count, 21'000, [&](std::size_t) { return random() % 21'000; }) == "passes");
   CHECK(chosen(4 * count, 4 * bins, [&](std::size_t) { return random() % (4 * bins); }) ==
         "buckets");
+  // These are spread far beyond the L2 cache, but the few in use stay there.
+  const auto few = [&](std::size_t) { return random() % 30'000 * 2654435761U % (10 * bins); };
+  CHECK(chosen(8 * count, 10 * bins, few) == "direct");
 }
 
-GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") {
+GPU_TEST("blocks that go direct miss no update, and no invalid index") {
   const cuprim::gpu gpu;
   test::watched_gpu watched(gpu, shrunk(test::t4.limits, 7));
   constexpr std::size_t bins = 200'000;
@@ -108,7 +116,7 @@ GPU_TEST("blocks that take tiles in turn miss no update, and no invalid index") 
   }
 }
 
-GPU_TEST("heavy: blocks agree on taking tiles in turn, however near the indices are to a limit") {
+GPU_TEST("heavy: no update is lost, however near the indices are to a limit between strategies") {
   const cuprim::gpu gpu;
   test::watched_gpu watched(gpu, shrunk(test::t4.limits, 7));
   constexpr std::size_t bins = 200'000;

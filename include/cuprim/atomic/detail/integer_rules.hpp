@@ -9,21 +9,21 @@
 
 namespace cuprim::detail {
 
-enum class gate { bit_and, bit_or, bit_xor };
+enum class bitwise { bit_and, bit_or, bit_xor };
 
-template <gate Gate>
+template <bitwise Op>
 struct bitwise_rule : rule {
   template <class T>
   static constexpr bool accepts = is_integer<T> || std::is_same_v<T, bool>;
 
   template <class T>
   CUPRIM_HOST_DEVICE static T combine(T a, T b) {
-    return static_cast<T>(Gate == gate::bit_and ? a & b : Gate == gate::bit_or ? a | b : a ^ b);
+    return static_cast<T>(Op == bitwise::bit_and ? a & b : Op == bitwise::bit_or ? a | b : a ^ b);
   }
 
   template <class T>
   CUPRIM_HOST_DEVICE static T identity() {
-    return static_cast<T>(Gate == gate::bit_and ? -1 : 0);
+    return static_cast<T>(Op == bitwise::bit_and ? -1 : 0);
   }
 
   template <class T, int Sm>
@@ -34,9 +34,9 @@ struct bitwise_rule : rule {
   template <ordering Order, class T>
   CUPRIM_DETAIL_HOST static T host(T* p, T value) {
     using memory = host_memory<Order>;
-    return Gate == gate::bit_and  ? memory::bit_and(p, value)
-           : Gate == gate::bit_or ? memory::bit_or(p, value)
-                                  : memory::bit_xor(p, value);
+    return Op == bitwise::bit_and  ? memory::bit_and(p, value)
+           : Op == bitwise::bit_or ? memory::bit_or(p, value)
+                                   : memory::bit_xor(p, value);
   }
 
 #ifdef __CUDACC__
@@ -46,9 +46,9 @@ struct bitwise_rule : rule {
     using memory = device_memory<Scope>;
     const word_field<T> field(p);
     const auto padded = field.write(identity<typename word_field<T>::word>(), value);
-    return field.read(Gate == gate::bit_and  ? memory::bit_and(field.address(), padded)
-                      : Gate == gate::bit_or ? memory::bit_or(field.address(), padded)
-                                             : memory::bit_xor(field.address(), padded));
+    return field.read(Op == bitwise::bit_and  ? memory::bit_and(field.address(), padded)
+                      : Op == bitwise::bit_or ? memory::bit_or(field.address(), padded)
+                                              : memory::bit_xor(field.address(), padded));
   }
 #endif
 };

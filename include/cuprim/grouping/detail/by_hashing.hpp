@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/grouping/detail/by_sorting.hpp>
 #include <cuprim/grouping/detail/key_ranks.hpp>
 #include <memory>

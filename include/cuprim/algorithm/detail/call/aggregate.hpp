@@ -15,7 +15,7 @@ struct no_values {};
 
 /// The output is a view or rows. So are the values, or until they are checked, a composite.
 template <class Kind, class Values, class Out, class Mask = no_mask>
-struct request {
+struct aggregate_of {
   Kind kind;
   Values values;
   Out out;
@@ -23,31 +23,32 @@ struct request {
 };
 
 template <class Kind, class Values, class Out, class Mask>
-request(Kind, Values, Out, Mask) -> request<Kind, Values, Out, Mask>;
+aggregate_of(Kind, Values, Out, Mask) -> aggregate_of<Kind, Values, Out, Mask>;
 
 template <class T>
-inline constexpr bool is_request = is_a<T, request>;
+inline constexpr bool is_aggregate = is_a<T, aggregate_of>;
 
 template <class Kind, class Values, class Out>
-auto make_request(const Kind& kind, const Values& values, Out& out) {
+auto make_aggregate(const Kind& kind, const Values& values, Out& out) {
   constexpr bool has_values = !std::is_same_v<Values, no_values>;
   if constexpr (!passes < has_values ? check_items<const Values> : misuse::none,
                 is_rows<std::remove_const_t<Out>> ? misuse::none : check_range < Out >>) {
     return refused{};
   } else if constexpr (!has_values) {
-    return request{kind, values, detail::items_of(out), no_mask{}};
+    return aggregate_of{kind, values, detail::items_of(out), no_mask{}};
   } else {
-    return request{kind, detail::items_of(values), detail::items_of(out), no_mask{}};
+    return aggregate_of{kind, detail::items_of(values), detail::items_of(out), no_mask{}};
   }
 }
 
-/// Whether `Executor` can run a request. Its kind has the last word, on the types of the elements.
-template <class Executor, class Request>
-constexpr misuse check_request() {
-  if constexpr (is_request<Request>) {
-    using kind = decltype(Request::kind);
-    using values = decltype(Request::values);
-    using out = decltype(Request::out);
+/// Whether `Executor` can run an aggregate. Its kind has the last word, on the types of the
+/// elements.
+template <class Executor, class Aggregate>
+constexpr misuse check_aggregate() {
+  if constexpr (is_aggregate<Aggregate>) {
+    using kind = decltype(Aggregate::kind);
+    using values = decltype(Aggregate::values);
+    using out = decltype(Aggregate::out);
     using cell = typename out::value_type;
     if constexpr (std::is_same_v<values, no_values>) {
       return detail::first_of(detail::check_output_items<Executor, out>(),
@@ -68,7 +69,7 @@ constexpr misuse check_request() {
               std::conditional_t<takes_components, scalar_of<cell>, cell>>);
     }
   } else {
-    return std::is_same_v<Request, refused> ? misuse::reported : misuse::not_an_aggregate;
+    return std::is_same_v<Aggregate, refused> ? misuse::reported : misuse::not_an_aggregate;
   }
 }
 
@@ -87,14 +88,14 @@ std::size_t count_of([[maybe_unused]] const Values& values) {
   }
 }
 
-/// A request as `Executor` reads and writes it, for `count` items that `Where` places.
+/// An aggregate as `Executor` reads and writes it, for `count` items that `Where` places.
 template <class Executor, class Where, class Kind, class Values, class Out>
-auto checked_request(const char* function, std::size_t count,
-                     const request<Kind, Values, Out>& given) {
+auto checked_aggregate(const char* function, std::size_t count,
+                       const aggregate_of<Kind, Values, Out>& given) {
   const auto out = detail::output_items<Executor>(given.out);
   const auto checked = [&](const auto& in, const auto& to) {
     given.kind.check_sizes(in.values, to);
-    return request{given.kind, in.values, to, in.mask};
+    return aggregate_of{given.kind, in.values, to, in.mask};
   };
   if constexpr (std::is_same_v<Values, no_values>) {
     const view<std::uint32_t, ones, Executor::memory_space> all{{}, count};
@@ -106,6 +107,10 @@ auto checked_request(const char* function, std::size_t count,
                                 count, is_rows<Out> ? "the rows of values" : "values",
                                 given.values.size());
     }
+    if constexpr (Kind::sets_items) {
+      if (detail::width_of(out) != 0)
+        detail::require_same_size(function, "values", count, "the output", out.size());
+    }
     using cell = typename Out::value_type;
     if constexpr (Kind::adds && scalars_in<cell> > 1) {
       return checked(detail::make_readable<Executor, scalar_of<cell>, cell>(given.values),
@@ -113,6 +118,36 @@ auto checked_request(const char* function, std::size_t count,
     } else {
       return checked(detail::make_readable<Executor, cell>(given.values), out);
     }
+  }
+}
+
+/// How many items `where` places for some aggregates.
+template <class Where, class... Aggregates>
+std::size_t count_items(const Where& where, const Aggregates&... aggregates) {
+  std::size_t count = any_count;
+  ((count = count == any_count ? detail::count_of(aggregates.values) : count), ...);
+  return detail::items_placed(where, count);
+}
+
+template <class Aggregate>
+std::size_t bins_of(const Aggregate& each) {
+  if constexpr (decltype(each.kind)::sets_items) {
+    return detail::checked_product(each.kind.bins, 1);
+  } else {
+    return each.out.size();
+  }
+}
+
+/// One that sets items may work in place.
+template <class Aggregate>
+void require_values_apart([[maybe_unused]] const char* function,
+                          [[maybe_unused]] const Aggregate& each,
+                          [[maybe_unused]] const footprint& out) {
+  if constexpr (decltype(each.kind)::sets_items) {
+    if (!detail::is_in_place(each.values, each.out))
+      detail::require_no_overlap(function, "part of the values", each.values, out);
+  } else if constexpr (!std::is_same_v<decltype(each.values), no_values>) {
+    detail::require_no_overlap(function, "the values", each.values, out);
   }
 }
 
@@ -144,35 +179,32 @@ inline const output_outline* check_outputs(const char* function, const output_ou
   return leader;
 }
 
-/// Checks the outputs of `requests` against each other and every input. Returns their number of
+/// Checks the outputs of `aggregates` against each other and every input. Returns their number of
 /// bins, or `no_bin` if none has any columns.
-template <class Where, class... Requests>
-std::size_t checked_bins(const char* function, const Where& where, const Requests&... requests) {
-  const output_outline outputs[] = {{detail::footprint_of(requests.out), requests.out.size(),
-                                     detail::width_of(requests.out) != 0}...};
+template <class Where, class... Aggregates>
+std::size_t checked_bins(const char* function, const Where& where,
+                         const Aggregates&... aggregates) {
+  const output_outline outputs[] = {{detail::footprint_of(aggregates.out),
+                                     detail::bins_of(aggregates),
+                                     detail::width_of(aggregates.out) != 0}...};
   const output_outline* const leader =
-      detail::check_outputs(function, outputs, outputs + sizeof...(Requests));
+      detail::check_outputs(function, outputs, outputs + sizeof...(Aggregates));
   for (const output_outline& out : outputs) {
     if (!out.has_columns) continue;
     detail::check_where(function, where, out.bins, out.bytes);
-    const auto require_apart_from = [&]([[maybe_unused]] const auto& values) {
-      if constexpr (!std::is_same_v<decltype(values), const no_values&>)
-        detail::require_no_overlap(function, "the values", values, out.bytes);
-    };
-    (require_apart_from(requests.values), ...);
+    (detail::require_values_apart(function, aggregates, out.bytes), ...);
   }
   return leader != nullptr ? leader->bins : no_bin;
 }
 
 /// Rows of width 0 have as many rows as are asked of them.
-template <class Request>
-Request with_sizes(Request each, [[maybe_unused]] std::size_t count,
-                   [[maybe_unused]] std::size_t bins) {
+template <class Aggregate>
+void fit_empty_rows([[maybe_unused]] Aggregate& each, [[maybe_unused]] std::size_t count,
+                    [[maybe_unused]] std::size_t bins) {
   if constexpr (is_rows<decltype(each.out)>) {
     each.values.resize(count);
-    each.out.resize(bins);
+    each.out.resize(decltype(each.kind)::sets_items ? count : bins);
   }
-  return each;
 }
 
 }  // namespace cuprim::detail

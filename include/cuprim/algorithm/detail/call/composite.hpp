@@ -23,7 +23,7 @@ struct composite {
   static constexpr misuse as_range = misuse::composite_as_range;
 };
 
-/// A composite that says where items go; see where/kinds.hpp.
+/// A composite that says where items go; see placements.hpp.
 struct placement : composite {
   static constexpr misuse as_range = misuse::placement_as_range;
 };

@@ -44,33 +44,68 @@ placed_items(Indices, std::size_t, Reporter) -> placed_items<Indices, Reporter>;
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Calls `work(indices)` for the result of `where_of` and `count` items.
-template <class Executor, class Where, class Work>
-void with_indices([[maybe_unused]] const Executor& executor, const Where& where,
-                  [[maybe_unused]] std::size_t count, const Work& work) {
-  if constexpr (is_segments<Where>) {
-    detail::with_checked_offsets(executor, where, count, [&](auto offsets) {
-      work(view<std::size_t, decltype(offsets), Where::memory_space>{offsets, count});
-    });
-  } else if constexpr (is_a<Where, evenly_binned>) {
-    work(detail::mapped<std::int64_t>(where.samples, where.map));
-  } else if constexpr (is_a<Where, binned_by_edges>) {
-    using compared = typename decltype(detail::find_compared_type<
-                                       typename decltype(where.samples)::value_type,
-                                       typename decltype(where.edges)::value_type>())::type;
-    const owned_edge_search<compared, Executor> edges(executor, where.edges, count);
-    work(detail::mapped<std::int64_t>(where.samples, edges.search));
-  } else if constexpr (is_a<Where, crossed_bins>) {
-    detail::with_indices(executor, where.outer, count, [&](const auto& outer) {
-      detail::with_indices(executor, where.inner, count, [&](const auto& inner) {
-        work(
-            detail::zip<std::int64_t>(outer, inner, cross{where.outer.bins(), where.inner.bins()}));
-      });
-    });
-  } else {
-    work(where);
-  }
-}
+/// The bin of each of `count` items, for a result of `where_of`. It owns whatever memory that
+/// takes.
+template <class Executor, class Where>
+struct item_bins {
+  item_bins(const Executor& /*executor*/, const Where& where, std::size_t /*count*/,
+            fault_check<Executor>& /*faults*/)
+      : indices(where) {}
+
+  Where indices;
+};
+
+template <class Executor, class Offsets>
+struct item_bins<Executor, segments_of<Offsets>> {
+  item_bins(const Executor& executor, const segments_of<Offsets>& where, std::size_t count,
+            fault_check<Executor>& faults)
+      : offsets(executor, where.offsets, where.known_end, count, faults),
+        indices{offsets.checked(), count} {}
+
+  owned_offsets<Executor, Offsets> offsets;
+  view<std::size_t, checked_offsets<Offsets>, Offsets::memory_space> indices;
+};
+
+template <class Executor, class Samples>
+struct item_bins<Executor, evenly_binned<Samples>> {
+  item_bins(const Executor& /*executor*/, const evenly_binned<Samples>& where,
+            std::size_t /*count*/, fault_check<Executor>& /*faults*/)
+      : indices(detail::mapped<std::int64_t>(where.samples, where.map)) {}
+
+  mapped_view<std::int64_t, Samples, even_bins<typename Samples::value_type>> indices;
+};
+
+template <class Executor, class Samples, class Edges>
+struct item_bins<Executor, binned_by_edges<Samples, Edges>> {
+  using compared =
+      typename decltype(detail::find_compared_type<typename Samples::value_type,
+                                                   typename Edges::value_type>())::type;
+
+  item_bins(const Executor& executor, const binned_by_edges<Samples, Edges>& where,
+            std::size_t count, fault_check<Executor>& /*faults*/)
+      : edges(executor, where.edges, count),
+        indices(detail::mapped<std::int64_t>(where.samples, edges.search)) {}
+
+  owned_edge_search<compared, Executor> edges;
+  mapped_view<std::int64_t, Samples, edge_search<compared>> indices;
+};
+
+template <class Executor, class Outer, class Inner>
+struct item_bins<Executor, crossed_bins<Outer, Inner>> {
+  item_bins(const Executor& executor, const crossed_bins<Outer, Inner>& where, std::size_t count,
+            fault_check<Executor>& faults)
+      : outer(executor, where.outer, count, faults),
+        inner(executor, where.inner, count, faults),
+        indices(detail::zip<std::int64_t>(outer.indices, inner.indices,
+                                          cross{where.outer.bins(), where.inner.bins()})) {}
+
+  item_bins<Executor, Outer> outer;
+  item_bins<Executor, Inner> inner;
+  decltype(detail::zip<std::int64_t>(outer.indices, inner.indices, cross{})) indices;
+};
+
+template <class Executor, class Where, class Faults>
+item_bins(const Executor&, const Where&, std::size_t, Faults&) -> item_bins<Executor, Where>;
 
 /// The `indices` of a `Where`, for the items that are present. An absent item looks like a bad
 /// index. Where those are skipped quietly, it takes a pass of its own to report it.

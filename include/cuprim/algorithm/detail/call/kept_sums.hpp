@@ -218,21 +218,22 @@ class kept_sums {
       normalize<Compiler>();
     }
     unnormalized_ += count;
-    detail::with_index_check(executor, policy, [&](auto reporter) {
-      detail::with_indices(executor, where, count, [&](const auto& indices) {
-        const auto keys = detail::sums_input<value_of<decltype(indices)>, Executor>(indices);
-        add_placed<Compiler>(
-            executor, detail::place_items<Where>(executor, keys, bins_ / width, in.mask, reporter),
-            terms);
-      });
-    });
+    fault_check<Executor> faults(executor);
+    const item_bins placed(executor, where, count, faults);
+    const auto keys =
+        detail::sums_input<value_of<decltype(placed.indices)>, Executor>(placed.indices);
+    add_placed<Compiler>(
+        executor,
+        detail::place_items<Where>(executor, keys, bins_ / width, in.mask, faults.reporter(policy)),
+        terms);
+    faults.finish();
   }
 
   template <class Compiler, class Executor, class Input, class Terms>
   void add_placed(const Executor& executor, const Input& input, const Terms& terms) {
     if constexpr (is_exact && !is_rows<Terms>) {
       if (bins_ == 1) {
-        return detail::add_to_total(
+        return detail::add_whole(
             executor, detail::zip<checked_term<term>>(input.indices, terms, check_term<term>{}),
             totals().bins(0), input.reporter);
       }

@@ -5,11 +5,22 @@
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/segments/whole/cpu.hpp>
 #include <cuprim/algorithm/detail/segments/whole/gpu.hpp>
+#include <cuprim/algorithm/detail/staged/feed.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
+
+template <class Out = float, class Terms>
+void add_whole(const fed_gpu& executor, const Terms& terms, total_ref<std::int64_t> total,
+               const index_reporter& reporter) {
+  const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/,
+                         const auto& chunk) {
+    detail::add_whole<Out>(slot.executor(), chunk, total, detail::from_position(reporter, first));
+  };
+  detail::feed(executor, terms.size(), 0, queue, terms);
+}
 
 /// Owns the limbs of one total at a time, where the executor needs any for `count` terms.
 template <class Executor, class Wide>
@@ -18,8 +29,11 @@ class whole_sum {
 
  public:
   whole_sum(const Executor& executor, std::size_t count)
-      : words_(executor,
-               std::is_same_v<Executor, gpu> && count <= tuning::whole_block_terms ? 0 : words) {}
+      : words_(executor, std::is_same_v<Executor, gpu> &&
+                                 detail::whole_sum_blocks(gpu_internals::planning(executor).limits,
+                                                          count) == 1
+                             ? 0
+                             : words) {}
 
   template <class Terms, class Out>
   void set([[maybe_unused]] const Executor& executor, [[maybe_unused]] const Terms& terms,
@@ -32,7 +46,7 @@ class whole_sum {
     const device_guard guard(executor.device());
     CUPRIM_CHECK(
         ::cudaMemsetAsync(words_.data(), 0, words * sizeof(std::int64_t), executor.stream()));
-    detail::add_to_total<Out>(executor, terms, {words_.data(), 1}, index_reporter{});
+    detail::add_whole<Out>(executor, terms, {words_.data(), 1}, index_reporter{});
     detail::launch_own(executor, {1, warp_lanes}, round_whole_kernel<Wide, Out>, words_.data(),
                        out);
 #endif
@@ -50,7 +64,7 @@ class whole_sum<cpu, Wide> {
   template <class Terms, class Out>
   void set(const cpu& executor, const Terms& terms, Out* out) {
     array<std::int64_t, exact_format<Wide>::words> words{};
-    detail::add_to_total(executor, terms, {words.items, 1}, host_reporter{});
+    detail::add_whole(executor, terms, {words.items, 1}, host_reporter{});
     exact_accumulator<Wide>{}.round({words.items, 1}, *out);
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/elementwise/fill.hpp>
 #include <cuprim/runtime/buffer.hpp>
 #include <cuprim/runtime/cpu.hpp>
 #include <memory>
@@ -48,9 +49,18 @@ template <class T, class Executor>
 using scratch = std::conditional_t<std::decay_t<Executor>::memory_space == space::host,
                                    host_buffer<T>, device_buffer<T>>;
 
+/// For scratch that holds several arrays, each of which starts at one of these.
+struct alignas(16) scratch_unit {
+  unsigned char bytes[16];
+};
+
 template <class T, class Executor>
 using span_in =
     std::conditional_t<Executor::memory_space == space::host, host_span<T>, device_span<T>>;
+
+/// For a member that only some instantiations have, so that the others do not compile its type.
+template <bool Has, class T>
+using only_if = std::conditional_t<Has, T, std::false_type>;
 
 inline bool is_capturing(const cpu& /*executor*/) { return false; }
 inline bool is_capturing(const gpu& executor) {

@@ -3,17 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/elementwise/fill.hpp>
 #include <cuprim/algorithm/detail/input/source.hpp>
 #include <type_traits>
 
 namespace cuprim::detail {
-
-/// Item i is `first + i`.
-struct positions {
-  std::size_t first;
-
-  CUPRIM_HOST_DEVICE std::size_t operator[](std::size_t i) const { return first + i; }
-};
 
 template <space Space>
 view<std::size_t, positions, Space> positions_below(std::size_t count) {

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/input/faults.hpp>
-#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>
 #include <cuprim/bits/ordered_bits.hpp>
 #include <type_traits>
@@ -77,7 +76,7 @@ struct edge_search {
     const rank sought = rank_of(sample);
     const extent all = *whole;
     if (sought < all.low || sought > all.high) return -1;
-    const rank offset = lesser(sought - lesser(all.start, sought), all.length);
+    const rank offset = detail::lesser(sought - detail::lesser(all.start, sought), all.length);
     return find(sought, cells[static_cast<std::uint32_t>(offset >> all.shift)]);
   }
 };
@@ -159,15 +158,15 @@ class owned_edge_search {
         cells_(executor, std::size_t{1} << cell_bits_),
         edges_(executor, edges.size()),
         search{whole_.data(), cells_.data(), edges_.data()} {
-    const auto prepare = [&](auto reporter) {
-      using steps = prepare_edges<T, Edges, decltype(reporter)>;
-      for (const auto now : {steps::step::copy, steps::step::check_and_index}) {
-        const steps each{search, edges, cell_bits_, reporter, now};
-        detail::run_for_each(executor, each.threads(), each);
-      }
-    };
+    fault_check<Executor> faults(executor);
+    const auto reporter = faults.reporter(report_invalid_t{});
+    using steps = prepare_edges<T, Edges, std::decay_t<decltype(reporter)>>;
+    for (const auto now : {steps::step::copy, steps::step::check_and_index}) {
+      const steps each{search, edges, cell_bits_, reporter, now};
+      detail::run_for_each(executor, each.threads(), each);
+    }
     try {
-      detail::with_index_check(executor, report_invalid_t{}, prepare);
+      faults.finish();
     } catch (const index_error& error) {
       throw argument_error(error.what());
     }

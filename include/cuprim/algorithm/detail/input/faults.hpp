@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/input/source.hpp>
 #include <cuprim/bits/shuffle.hpp>
 #include <cuprim/core/detail/index.hpp>
@@ -64,28 +65,55 @@ Reporter from_position(Reporter reporter, std::size_t first) {
   return reporter;
 }
 
-/// Calls `work(reporter)` with the executor's kind of reporter, and in the default floating-point
-/// mode if the host has any of the work.
-template <class Policy, class Work>
-void with_index_check(const cpu& /*executor*/, Policy /*policy*/, const Work& work) {
-  const default_float_mode mode;
-  host_reporter::first_fault record;
+/// Gathers the faults of one call on the host, which runs in the default floating-point mode while
+/// this lives.
+class host_fault_check {
+ public:
   // GCC 12 can lose track of a pointer in a copied reporter, and conclude that nothing is reported.
-  CUPRIM_DETAIL_ESCAPE(&record);
-  work(host_reporter{detail::reports_invalid<Policy>() ? &record : nullptr});
-  if (record.fault) record.fault->raise();
-}
+  explicit host_fault_check(const cpu& /*executor*/) { CUPRIM_DETAIL_ESCAPE(&record_); }
 
-template <class Policy, class Work>
-void with_index_check(const gpu& executor, Policy /*policy*/, const Work& work) {
-  work(detail::reports_invalid<Policy>() ? gpu_internals::reporter(executor) : index_reporter{});
-}
+  template <class Policy>
+  host_reporter reporter(Policy /*policy*/) {
+    return {detail::reports_invalid<Policy>() ? &record_ : nullptr};
+  }
 
-template <class Policy, class Work>
-void with_index_check(const fed_gpu& executor, Policy policy, const Work& work) {
-  const default_float_mode mode;
-  detail::with_index_check(static_cast<const gpu&>(executor), policy, work);
-}
+  /// Ends the call, and throws the first fault.
+  void finish() const {
+    if (record_.fault) record_.fault->raise();
+  }
+
+ private:
+  default_float_mode mode_;
+  host_reporter::first_fault record_;
+};
+
+/// The same on the GPU, where the next sync throws. On `staged` that is part of the call, and the
+/// host has some of the work.
+template <bool IsStaged>
+class device_fault_check {
+ public:
+  explicit device_fault_check(const gpu& executor) : executor_(executor) {}
+
+  template <class Policy>
+  index_reporter reporter(Policy /*policy*/) {
+    if (!detail::reports_invalid<Policy>()) return {};
+    if (reporter_.record == nullptr) reporter_ = gpu_internals::reporter(executor_);
+    return reporter_;
+  }
+
+  void finish() const {
+    if (IsStaged) executor_.sync();
+  }
+
+ private:
+  only_if<IsStaged, default_float_mode> mode_;
+  const gpu& executor_;
+  index_reporter reporter_;
+};
+
+template <class Executor>
+using fault_check = std::conditional_t<std::is_base_of_v<cpu, Executor>, host_fault_check,
+                                       device_fault_check<std::is_same_v<Executor, fed_gpu>>>;
 
 /// Index `i` as a bin, or `no_bin` once it has been reported.
 CUPRIM_DETAIL_CALLS_USER

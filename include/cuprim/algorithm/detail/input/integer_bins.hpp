@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/atomic/detail/exact/round.hpp>
+#include <cuprim/atomic/detail/exact/limbs.hpp>
 #include <limits>
 
 namespace cuprim::detail {
@@ -22,32 +22,51 @@ struct exact_edges {
   }
 };
 
-/// The edges that doubles give, as in `float_bins`.
-struct rounded_edges {
-  using term = exact_term<double>;
+/// The edges that doubles give, as in `float_bins`. They are worked out in units that are finer
+/// than the last place of the step.
+class rounded_edges {
+ public:
+  rounded_edges() = default;
 
-  term low;
-  term step;
+  rounded_edges(double low, double step)
+      : step_(detail::scaled(step).whole), unit_(unit_of(step) - finer) {
+    // What lies below a unit can only break a tie, and an odd last bit does that as well.
+    const int128 whole = detail::scaled(low).whole;
+    const int excess = lesser(unit_ - unit_of(low), 64);
+    low_ = excess <= 0
+               ? detail::scaled_up(whole, -excess)
+               : whole >> excess | (detail::scaled_up(whole >> excess, excess) != whole ? 1 : 0);
+  }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_below(int128 x, std::int64_t edge) const {
-    term place = rounded({step.whole * edge, step.shift});
-    // Terms too far apart to be added round to the larger.
-    if (!place.absorb(low) && low.shift > place.shift) place = low;
-    const auto [whole, shift] = rounded(place);
-    const int exponent = shift - exact_format<double>::point;
-    return x < (exponent >= 0 ? detail::scaled_up(whole, lesser(exponent, 70))
-                              : -(-whole >> lesser(-exponent, 70)));
+    const int128 place = rounded(detail::scaled_up(rounded(int128{step_} * edge), finer) + low_);
+    return edge != 0 && (unit_ <= 0 ? detail::scaled_up(x, lesser(-unit_, 127))
+                                    : x >> lesser(unit_, 127)) < place;
   }
 
  private:
-  CUPRIM_HOST_DEVICE static term rounded(term x) {
-    return term::of(detail::from_bits<double>(detail::nearest<double>(x)));
+  static constexpr int finer = 16;
+
+  static int unit_of(double x) { return detail::scaled(x).shift - exact_format<double>::point; }
+
+  /// To the bits of a double, with ties to even.
+  CUPRIM_HOST_DEVICE static int128 rounded(int128 x) {
+    const int excess =
+        detail::bit_length(detail::to_bits(x < 0 ? -x : x) | 1U) - exact_format<double>::precision;
+    if (excess <= 0) return x;
+    const int128 below = detail::scaled_up(int128{1}, excess) - 1;
+    return (x + (below >> 1U) + (x >> excess & 1)) & ~below;
   }
+
+  int128 low_ = 0;
+  std::int64_t step_ = 0;
+  int unit_ = 0;  // its exponent
 };
 
 template <class Sample>
 class integer_bins {
   static constexpr int fraction_bits = 88;
+  static constexpr double fine_grid = 0x1p-8;
 
  public:
   static constexpr std::size_t max_count = std::size_t{1} << 39U;
@@ -59,18 +78,21 @@ class integer_bins {
     const int128 first = cover(low, high, count);
     const double scale = static_cast<double>(count) / static_cast<double>(exact_.range);
     estimate(static_cast<double>(first - low), scale, 0,
-             exact_.range / count * count == exact_.range);
+             exact_.range / count * count == exact_.range ? 1 : 0);
   }
 
   integer_bins(double low, double high, double step, std::size_t count) {
-    rounded_ = {exact_term<double>::of(low), exact_term<double>::of(step)};
+    rounded_ = {low, step};
     const auto whole = [](double x) {
       return static_cast<int128>(std::fmin(std::fmax(x, -0x1p65), 0x1p65));
     };
     const int128 first = cover(whole(std::ceil(low)), whole(std::floor(high)), count);
     const double extent = std::fmax(std::fabs(low), std::fabs(high));
+    const auto is_on_grid = [](double x) { return x == std::floor(x / fine_grid) * fine_grid; };
     estimate(static_cast<double>(first) - low, 1 / step, extent / step,
-             low == std::floor(low) && step == std::floor(step));
+             !is_on_grid(low) || !is_on_grid(step)                ? 0
+             : low == std::floor(low) && step == std::floor(step) ? 1
+                                                                  : fine_grid);
   }
 
   /// -1 for a sample outside the range.
@@ -99,15 +121,15 @@ class integer_bins {
   }
 
   /// The first sample lies `offset` above the lowest edge, and no edge is more than `extent` bins
-  /// from zero. If the edges are whole, a sample counts as a half more, and so is never close to
-  /// one.
-  void estimate(double offset, double scale, double extent, bool has_whole_edges) {
+  /// from zero. If the edges are all multiples of some `grid`, a sample counts as half of that
+  /// more, which keeps it away from them.
+  void estimate(double offset, double scale, double extent, double grid) {
     const auto fixed = [](double bins) {
       return static_cast<uint128>(
           std::ldexp(std::fmin(std::fmax(bins, 0.0), double{max_count}), fraction_bits));
     };
     scale_ = fixed(scale);
-    start_ = fixed((offset + (has_whole_edges ? 0.5 : 0)) * scale);
+    start_ = fixed((offset + grid / 2) * scale);
     const double error = (extent + static_cast<double>(last_bin_ + 1)) * 0x1p-50 + 0x1p-23;
     margin_ = static_cast<std::uint32_t>(std::fmin(error * 0x1p32, INT32_MAX));
   }

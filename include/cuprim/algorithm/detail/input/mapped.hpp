@@ -21,8 +21,11 @@ struct mapped_items {
 };
 
 template <class T, class Inner, class Map>
-auto mapped(const Inner& inner, const Map& map) {
-  return view<T, mapped_items<Inner, Map>, Inner::memory_space>{{inner, map}, inner.size()};
+using mapped_view = view<T, mapped_items<Inner, Map>, Inner::memory_space>;
+
+template <class T, class Inner, class Map>
+mapped_view<T, Inner, Map> mapped(const Inner& inner, const Map& map) {
+  return {{inner, map}, inner.size()};
 }
 
 /// Whether every item is a bin of the output or lies close to one, so that for an output of a few

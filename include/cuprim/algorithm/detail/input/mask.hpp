@@ -71,7 +71,7 @@ struct both_masks {
   }
   template <int Width>
   [[nodiscard]] CUPRIM_HOST_DEVICE unsigned bits(std::size_t i) const {
-    return first.template mask<Width>(i) & second.template mask<Width>(i);
+    return first.template bits<Width>(i) & second.template bits<Width>(i);
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE bad_index fault(std::size_t i) const {
     return first.holds(i) ? second.fault(i) : first.fault(i);

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/input/faults.hpp>
-#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 
 namespace cuprim::detail {
@@ -100,24 +99,29 @@ struct check_offsets {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Calls `work(checked offsets)` for `segments` of `items` items. A bad offset is reported whatever
-/// the call's policy, which excuses only indices.
-template <class Executor, class Segments, class Work>
-void with_checked_offsets(const Executor& executor, const Segments& segments, std::size_t items,
-                          const Work& work) {
-  using offsets = decltype(segments.offsets);
-  const bool is_known = items >= segments.known_end;
-  scratch<std::size_t, Executor> dropped(executor, is_known ? 0 : 1);
-  detail::with_index_check(executor, report_invalid_t{}, [&](auto reporter) {
-    if (!is_known) {
-      using checker = check_offsets<offsets, decltype(reporter)>;
-      cuprim::fill(executor, dropped, 0);
-      detail::run_for_each(executor, detail::ceil_div(segments.offsets.size(), checker::each),
-                           checker{segments.offsets, items, dropped.data(), reporter});
-    }
-    work(checked_offsets<offsets>{segments.offsets, is_known ? nullptr : dropped.data()});
-  });
-}
+/// Checks the offsets of segments of `items` items, unless they are known to end by `known_end`.
+template <class Executor, class Offsets>
+class owned_offsets {
+ public:
+  /// A bad offset is reported whatever the call's policy, which excuses only indices.
+  owned_offsets(const Executor& executor, const Offsets& offsets, std::size_t known_end,
+                std::size_t items, fault_check<Executor>& faults)
+      : dropped_(executor, items >= known_end ? 0 : 1), checked_{offsets, nullptr} {
+    if (items >= known_end) return;
+    const auto reporter = faults.reporter(report_invalid_t{});
+    using checker = check_offsets<Offsets, std::decay_t<decltype(reporter)>>;
+    detail::fill_scratch(executor, dropped_, 0);
+    detail::run_for_each(executor, detail::ceil_div(offsets.size(), checker::each),
+                         checker{offsets, items, dropped_.data(), reporter});
+    checked_.dropped = dropped_.data();
+  }
+
+  [[nodiscard]] const checked_offsets<Offsets>& checked() const { return checked_; }
+
+ private:
+  scratch<std::size_t, Executor> dropped_;
+  checked_offsets<Offsets> checked_;
+};
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -20,13 +20,12 @@ inline scatter_request bucket_batch(scatter_request request) {
   return request;
 }
 
-/// Few buckets are written in long runs, so each is as wide as a table can hold. But they are never
-/// fewer than 32, which would collide as they are counted.
+/// Few buckets are written in long runs, so each is as wide as a table can hold.
 inline unsigned bucket_shift(const device_limits& chip, const scatter_request& request) {
   const std::size_t width = request.window.size();
   const std::size_t capacity = tuning::usual_table_bytes(chip) / request.slot.bytes;
   unsigned shift = 0;
-  while (width >> shift >= 64 && std::size_t{2} << shift <= capacity) ++shift;
+  while (width >> shift >= 2 * tuning::min_buckets && std::size_t{2} << shift <= capacity) ++shift;
   while (ceil_div(width, std::size_t{1} << shift) > max_buckets) ++shift;
   return shift;
 }
@@ -65,10 +64,10 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
                         scatter_plan& plan) {
   block_plan& block = plan.block;
   const bool forced = block.settled == strategy::buckets;
-  const unsigned cheap_passes = request.atomics_per_update == 1 ? 3 : 2;
   const bool table_will_do =
       block.shape.tagged_slots == 0 ||
-      (block.shape.direct_keys != 0 && block.more_passes.passes <= cheap_passes);
+      (block.shape.direct_keys != 0 &&
+       block.more_passes.passes <= tuning::cheap_passes(request.atomics_per_update));
   const bool too_short = request.has_direct() && request.count < tuning::min_bucket_updates(chip);
   if (plan.launch.blocks > bucket_offsets::max_blocks ||
       (!forced && (table_will_do || too_short || request.reads_once)))
@@ -85,9 +84,9 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
   const std::size_t bytes_each = sizeof(bucket_key) + request.bucket_value_bytes;
   const std::size_t fixed = tuning::bucket_launch_cost(chip) + 2 * request.output_bytes() +
                             width * request.slot.bytes / 4;
-  const std::size_t cost = 3 * request.bytes_read / 2 + 2 * bytes_each + 6 * (each.passes - 1) +
-                           tuning::run_cost * count / (pack_width * tile.packs) +
-                           fixed / request.count;
+  const std::size_t cost =
+      3 * request.bytes_read / 2 + 2 * bytes_each + tuning::min_pass_cost * (each.passes - 1) +
+      tuning::run_cost * count / (pack_width * tile.packs) + fixed / request.count;
   const std::size_t cached = lesser(request.output_bytes(), chip.l2_bytes / 2);
   const std::size_t miss_cost =
       request.atomics_per_update *
@@ -97,18 +96,19 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
 
   // Hot keys crowd their buckets, which is worth bearing only far beyond the L2 cache. They show as
   // fewer misses than even keys would have.
-  const bool bears_hot_keys =
-      request.output_bytes() >= std::size_t{2} * chip.l2_bytes && each.passes <= 2;
+  const bool bears_hot_keys = request.output_bytes() >= tuning::min_hot_bucket_bytes(chip) &&
+                              each.passes <= tuning::max_hot_bucket_passes;
   const std::size_t slotless = width - lesser(width, block.shape.slot_count());
-  block.buckets = {count,
-                   shift,
-                   static_cast<unsigned>(request.threads * cost / miss_cost),
-                   static_cast<unsigned>(bears_hot_keys ? 0 : 70 * slotless / width),
-                   tile.packs,
-                   nullptr};
+  block.buckets = {
+      count,
+      shift,
+      static_cast<unsigned>(request.threads * cost / miss_cost),
+      static_cast<unsigned>(bears_hot_keys ? 0 : tuning::even_miss_percent * slotless / width),
+      tile.packs,
+      nullptr};
   // That leaves the passes to hot keys, which stay in the cache in larger parts.
   if (block.shape.direct_keys == 0)
-    block.more_passes.passes = ceil_div(block.more_passes.passes * 3, 5);
+    block.more_passes.passes = ceil_div(block.more_passes.passes * tuning::hot_pass_percent, 100);
 
   const std::size_t room = round_up(request.count, bucket_alignment) + count * bucket_alignment;
   plan.buckets = {
@@ -118,8 +118,7 @@ inline bool add_buckets(const device_limits& chip, const scatter_request& reques
       {plan.launch.blocks, max_buckets, tile.shared_bytes},
       {chip.multiprocessors, request.threads, each.shape.bytes() + tuning::spare_shared_bytes},
       each,
-      round_up(each.passes * (4096 + each.shape.bytes() / 16), bucket_alignment),
-      nullptr};
+      round_up(each.passes * tuning::bucket_overhead(each.shape.bytes()), bucket_alignment)};
   return true;
 }
 

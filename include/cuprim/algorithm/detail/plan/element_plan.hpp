@@ -3,18 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/elementwise/pack.hpp>
+#include <cuprim/algorithm/detail/plan/partition.hpp>
 #include <cuprim/algorithm/detail/plan/strategy.hpp>
 #include <cuprim/atomic/detail/table/shape.hpp>
 #include <cuprim/core/detail/index.hpp>
 
 namespace cuprim::detail {
-
-/// Elements that a thread loads at once.
-inline constexpr int pack_width = 4;
-
-/// A block counts its updates, and a table its bins, in 32 bits.
-inline constexpr std::size_t max_per_block = std::size_t{1} << 31U;
 
 /// The kernel that fills them has a thread for each.
 inline constexpr unsigned max_buckets = 1024;
@@ -30,8 +24,7 @@ struct bucket_offsets {
   unsigned sizes[max_buckets];
   unsigned filled[max_buckets];
   unsigned starts[max_buckets];
-  unsigned extent;      // of all the buckets, with their padding
-  unsigned first_vote;  // 1 against buckets, 2 for
+  unsigned extent;  // of all the buckets, with their padding
   unsigned chosen_by[max_blocks];
 };
 
@@ -82,12 +75,10 @@ struct bucket_option {
   bucket_offsets* offsets;
 };
 
-/// What each block of a kernel is told.
+/// What each block of a kernel is told, beside the partition.
 struct block_plan {
-  pack_layout layout;  // set at the launch, since it depends on the arrays' addresses
-  unsigned share;      // of each block: in updates for a short input, and otherwise in packs
-  std::size_t bins;    // indices from here up are invalid
-  slice window;        // the bins to update
+  std::size_t bins;  // indices from here up are invalid
+  slice window;      // the bins to update
   table_shape shape;
   unsigned passes;  // the fewest possible
   /// The strategy of every block, or `automatic` if each must choose from a sample.
@@ -123,7 +114,6 @@ struct bucket_stages {
   launch_shape drain;
   block_plan each;    // for the bins of one bucket
   unsigned overhead;  // of clearing and flushing a bucket's tables, in updates
-  char* scratch;      // set once it has been allocated
 };
 
 struct scatter_plan {

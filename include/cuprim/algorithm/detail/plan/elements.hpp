@@ -1,15 +1,11 @@
-// Tuning: which kernel runs a job, with what sizes, and which strategies its blocks may choose.
-//
-// `plan_scatter` is a pure function of plain data. It calls no CUDA function and knows no types, so
-// it can be tested for any chip with no GPU. Its plans keep within the limits that it is given. Its
-// sizes and costs are in tuning.hpp.
+// Plans a scatter of elements: which kernel runs it, with what sizes, and which strategies its
+// blocks may choose. A plan keeps within the limits that it is given.
 #pragma once
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/plan/buckets.hpp>
 #include <cuprim/algorithm/detail/plan/element_plan.hpp>
 #include <cuprim/algorithm/detail/plan/tuning.hpp>
-#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -40,18 +36,14 @@ inline pass_option plan_passes(const device_limits& chip, const scatter_request&
   // Parts that fit the table save an atomic in the L2 cache.
   if (shape.direct_keys != 0) {
     const auto passes = static_cast<unsigned>(ceil_div(request.window.size(), shape.direct_keys));
-    // A sample misses more often than a whole pass would, since it leaves most tagged slots
-    // unclaimed.
     const unsigned percent =
-        (passes - 1) * tuning::bearable_miss_percent(request.atomics_per_update) * 4 / 3;
+        (passes - 1) * tuning::sampled_miss_percent(request.atomics_per_update);
     return {passes, request.threads * percent / 100, tuning::coalesced_distance};
   }
   // Parts that fit the L2 cache save a trip to memory, if each sector is due several updates.
-  if (request.count < request.output_bytes() / 8) return {};
-  // A part takes two fifths of the cache, or three if that saves a third pass.
-  const std::size_t fifths = ceil_div(request.output_bytes(), chip.l2_bytes / 5);
-  const std::size_t passes = ceil_div(fifths, fifths <= 6 ? 3 : 2);
-  const std::size_t cost = passes * greater(request.bytes_read, 6);
+  if (request.count < request.output_bytes() / tuning::max_bytes_per_cached_update) return {};
+  const std::size_t passes = tuning::cached_parts(chip, request.output_bytes());
+  const std::size_t cost = passes * greater(request.bytes_read, tuning::min_pass_cost);
   const std::size_t miss_cost = tuning::uncached_atomic_cost * request.atomics_per_update;
   if (cost >= miss_cost) return {};
   return {static_cast<unsigned>(passes), static_cast<unsigned>(request.threads * cost / miss_cost),
@@ -87,10 +79,8 @@ inline scatter_plan plan_short_input(const device_limits& chip, const scatter_re
                       : chip.multiprocessors,
                  tiny ? tuning::tiny_threads : request.threads,
                  greater(plan.block.shape.bytes(), tuning::spare_shared_bytes)};
-  plan.block.share =
-      static_cast<unsigned>(round_up(ceil_div(request.count, plan.launch.blocks), 32));
-  const bool is_busy =
-      keeps_table_busy(plan.block.shape, plan.block.share, tuning::busy_small_table);
+  const bool is_busy = keeps_table_busy(
+      plan.block.shape, ceil_div(request.count, plan.launch.blocks), tuning::busy_small_table);
   if (!request.has_direct() || (forced == strategy::automatic && is_busy))
     plan.block.settled = strategy::small_table;
   return plan;
@@ -115,19 +105,20 @@ inline scatter_plan plan_long_input(const device_limits& chip, const scatter_req
                                     strategy forced) {
   scatter_plan plan = start_plan(scatter_plan::kernel::table, request, forced);
   block_plan& block = plan.block;
-  const std::size_t width = request.window.size();
-  // One block a multiprocessor makes the largest tables, and the fewest to flush. But sorted
-  // indices leave many blocks outside a window on part of the bins, and with twice as many, those
-  // make way for others. With many windows, the extra tables would cost as much as that saves.
-  const unsigned waves = width > request.bins / 5 && width < request.bins / 3 * 2 ? 2 : 1;
-  const auto blocks = static_cast<unsigned>(
-      greater(ceil_div(request.count, max_per_block), waves * chip.multiprocessors));
+  // One block a multiprocessor makes the largest tables, and the fewest to flush.
+  const auto blocks =
+      static_cast<unsigned>(greater(ceil_div(request.count, max_per_block), chip.multiprocessors));
   const std::size_t share = ceil_div(request.count, blocks);
   block.shape = plan_table(chip, request, share);
+  // A search gains more from the L1 cache than from a table that most updates would miss.
+  if (request.reads_once && block.shape.tagged_slots != 0)
+    block.shape = plan_table(chip, request, 0);
   plan.launch = {blocks, request.threads, block.shape.bytes() + tuning::spare_shared_bytes};
   block.table_is_busy = keeps_table_busy(block.shape, share, tuning::busy_table);
   block.flush_period =
-      round_up(greater(block.shape.tagged_slots * 3 / 2, 12 * request.threads), request.threads);
+      round_up(greater(block.shape.tagged_slots * tuning::flush_packs_per_100_slots / 100,
+                       tuning::min_flush_packs_each * request.threads),
+               request.threads);
   block.more_passes = plan_passes(chip, request, block.shape);
   if (request.output_bytes() > chip.l2_bytes)
     block.cached_bins = chip.l2_bytes / tuning::cached_bin_bytes;
@@ -147,7 +138,8 @@ inline bool counters_can_run(const device_limits& chip, const scatter_request& r
   return request.only_counts && request.bins != 0 && request.window.size() == request.bins &&
          request.count >= tuning::max_threads &&
          request.count / chip.multiprocessors <= max_per_block &&
-         counter_passes(chip, request) <= (request.reads_once ? 1 : tuning::max_counter_passes);
+         counter_passes(chip, request) <= (request.reads_once ? tuning::max_searched_counter_passes
+                                                              : tuning::max_counter_passes);
 }
 
 /// `forced` takes the place of every choice, if that strategy can run the request at all.
@@ -179,10 +171,5 @@ inline scatter_plan plan_scatter(const device_limits& chip, const scatter_reques
   }
   return plan_long_input(chip, request, forced);
 }
-
-static_assert(std::is_trivially_copyable_v<device_limits> &&
-                  std::is_trivially_copyable_v<scatter_request> &&
-                  std::is_trivially_copyable_v<scatter_plan>,
-              "planning takes and gives plain data");
 
 }  // namespace cuprim::detail

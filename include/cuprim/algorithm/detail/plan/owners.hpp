@@ -7,7 +7,7 @@
 //   columns otherwise        the items are sorted by bucket, unless they already are
 //
 // A bucket with too many items for one block is split among several. Only those have limbs in
-// global memory. As in planner.hpp, this is a pure function of plain data.
+// global memory.
 #pragma once
 
 #include <cstddef>
@@ -52,7 +52,7 @@ CUPRIM_HOST_DEVICE constexpr unsigned table_rows(unsigned words, unsigned planes
   return (words / planes / 32 * 32 - hot_slots(width)) / width;
 }
 
-/// Nothing, if the rows are better grouped, or the limbs better kept in global memory.
+/// Nothing, if the rows are better sorted, or the limbs better kept in global memory.
 inline std::optional<owner_plan> plan_owners(const device_limits& chip,
                                              const owner_request& request) {
   const std::size_t terms = request.count * request.width;
@@ -104,10 +104,8 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
   }
 
   if (request.bins / tuning::max_owned_cells_per_term > request.count) return {};
-  // Few buckets are filled fastest, but each multiprocessor needs about two, and each should fit a
-  // table.
-  const std::size_t fewest = lesser(worthwhile, chip.multiprocessors * 15 / 8);
-  // With room to spare, if the limbs are a guess.
+  const std::size_t fewest = lesser(worthwhile, tuning::min_owned_buckets(chip));
+  // A bucket should fit a table, with room to spare if the limbs are a guess.
   const unsigned roomy = table_rows(plan.table_words, lesser(request.planes, 2 * planes), width);
   unsigned shift = 0;
   while (2U << shift <= roomy && ceil_div(plan.bins, 2U << shift) >= fewest) ++shift;

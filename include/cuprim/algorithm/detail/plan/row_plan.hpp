@@ -6,8 +6,8 @@
 
 namespace cuprim::detail {
 
-/// Sixteen means, each with a sum and a count.
-inline constexpr int max_fields = 32;
+/// One for each aggregate of a call.
+inline constexpr int max_fields = 16;
 
 /// A key must fit 31 bits, and not set them all.
 inline constexpr std::size_t max_row_window = (std::size_t{1} << 31U) - 1;
@@ -55,7 +55,7 @@ struct row_bucket_option {
 /// their columns.
 struct row_block_plan {
   slice window;
-  std::size_t share;
+  partition rows;
   unsigned strips;
   unsigned strip_columns;
   unsigned tile_rows;    // that a warp takes at a time

@@ -1,5 +1,4 @@
-// Tuning for rows, and for several fields at once. As in planner.hpp, these are pure functions of
-// plain data.
+// Plans the row kernel, which takes rows, and several fields at once.
 #pragma once
 
 #include <cstddef>
@@ -17,9 +16,9 @@ inline std::size_t widest_field(const row_request& request) {
 }
 
 /// Lays the lanes of a warp over strips of at most `columns` columns, and sizes its tiles for
-/// whole batches of its widest field: a few, or else as many as fit in `tile_rows`.
+/// whole batches of its widest field: a few, or as many as can be if a tile `is_long`.
 inline row_plan start_row_plan(const row_request& request, std::size_t columns,
-                               std::optional<unsigned> tile_rows = {}) {
+                               bool is_long = false) {
   row_plan plan{};
   plan.block.window = request.window;
   plan.block.strip_columns = static_cast<unsigned>(columns);
@@ -34,8 +33,10 @@ inline row_plan start_row_plan(const row_request& request, std::size_t columns,
     field.replicas = 1;
     fewest_rows = lesser(fewest_rows, field.rows_per_step * request.fields[i].batch);
   }
-  const unsigned usual_rows = lesser(tuning::batches_per_tile * fewest_rows, tuning::max_tile_rows);
-  plan.block.tile_rows = tile_rows.value_or(usual_rows) / fewest_rows * fewest_rows;
+  const unsigned rows = is_long
+                            ? tuning::max_tile_rows
+                            : lesser(tuning::batches_per_tile * fewest_rows, tuning::max_tile_rows);
+  plan.block.tile_rows = rows / fewest_rows * fewest_rows;
   return plan;
 }
 
@@ -50,11 +51,11 @@ inline void finish_row_plan(row_plan& plan, const row_request& request, std::siz
   row_block_plan& block = plan.block;
   const std::size_t shares =
       greater(ceil_div(request.count, max_per_block), greater(blocks / block.strips, 1));
-  block.share = round_up(ceil_div(request.count, shares), 8);
-  const unsigned warps = threads / 32;
-  block.tile_rows = static_cast<unsigned>(lesser(ceil_div(block.share, warps), block.tile_rows));
-  plan.launch = {static_cast<unsigned>(ceil_div(request.count, block.share) * block.strips),
-                 threads, block.tiles_offset + tile_bytes(block, threads)};
+  block.rows = partition::evenly(request.count, shares, 2 * pack_width);
+  block.tile_rows =
+      static_cast<unsigned>(lesser(ceil_div(block.rows.share, threads / 32), block.tile_rows));
+  plan.launch = {block.rows.blocks() * block.strips, threads,
+                 block.tiles_offset + tile_bytes(block, threads)};
 }
 
 /// Small blocks with no table, each with as little to do as keeps its lanes busy.
@@ -65,7 +66,7 @@ inline row_plan plan_direct_rows(const device_limits& chip, const row_request& r
   const std::size_t rows_each =
       greater(plan.block.tile_rows / tuning::batches_per_tile * (tuning::tiny_threads / 32), 8);
   const std::size_t blocks = lesser(ceil_div(request.count, rows_each) * plan.block.strips,
-                                    std::size_t{64} * chip.multiprocessors);
+                                    tuning::max_direct_blocks * chip.multiprocessors);
   finish_row_plan(plan, request, blocks, tuning::tiny_threads);
   return plan;
 }
@@ -169,16 +170,10 @@ inline std::optional<row_plan> plan_dense_rows(const device_limits& chip,
     const std::size_t columns = strips == 1 ? widest : round_up(ceil_div(widest, strips), 16);
     if (columns > tuning::max_strip_columns) continue;
     // A narrow field beside a wide one has a whole batch only in the longest tile.
-    if (request.field_count > 1) {
-      row_plan plan = start_row_plan(request, columns, tuning::long_tile_rows);
-      if (!tuning::long_tiles_pay(chip, request.window.size() * table_row_bytes(plan, request),
-                                  tile_bytes(plan.block, request.threads))) {
-        plan = start_row_plan(request, columns, tuning::max_tile_rows);
-      }
+    for (const bool is_long : {request.field_count > 1, false}) {
+      row_plan plan = start_row_plan(request, columns, is_long);
       if (add_dense_table(chip, request, plan)) return plan;
     }
-    row_plan plan = start_row_plan(request, columns);
-    if (add_dense_table(chip, request, plan)) return plan;
   }
   return {};
 }
@@ -188,16 +183,18 @@ inline std::optional<row_plan> plan_tagged_rows(const device_limits& chip,
                                                 const row_request& request, strategy forced) {
   const std::size_t widest = widest_field(request);
   std::size_t strips = 1;
-  while (widest > 64 * strips && 2 * strips <= lesser(chip.multiprocessors, tuning::max_strips))
+  while (widest > tuning::tagged_columns * strips &&
+         2 * strips <= lesser(chip.multiprocessors, tuning::max_strips))
     strips *= 2;
   const std::size_t columns = strips == 1 ? widest : round_up(ceil_div(widest, strips), 16);
   if (columns > tuning::max_strip_columns) return {};
   row_plan plan = start_row_plan(request, columns);
   const std::size_t share = rows_per_block(chip, plan, request);
   if (share < tuning::min_sampled_rows && forced == strategy::automatic) return {};
-  const unsigned bytes = reserve_spills(plan, request, row_table_bytes(chip, plan, request, 8));
+  const unsigned bytes = reserve_spills(
+      plan, request, row_table_bytes(chip, plan, request, tuning::rows_per_tagged_row));
   const auto rows = static_cast<unsigned>(bytes / (table_row_bytes(plan, request) + 4));
-  if (rows < 8) return {};
+  if (rows < tuning::min_tagged_rows) return {};
 
   place_slots(plan, request, rows);
   row_block_plan& block = plan.block;
@@ -205,7 +202,7 @@ inline std::optional<row_plan> plan_tagged_rows(const device_limits& chip,
   block.tags_offset = greater(block.tags_offset, tuning::spare_shared_bytes);
   block.tiles_offset = block.tags_offset + rows * 4;
   block.slot_step = no_key / rows + 1;
-  const bool catches_many = rows >= request.window.size() / 4;
+  const bool catches_many = rows >= request.window.size() / tuning::bins_per_sure_row;
   block.settled =
       forced != strategy::automatic || catches_many ? strategy::table : strategy::automatic;
   finish_row_plan(plan, request, chip.multiprocessors, request.threads);
@@ -235,7 +232,7 @@ inline std::optional<scatter_plan> plan_row_buckets(const device_limits& chip,
                                                     scatter_request request, std::size_t width,
                                                     strategy forced) {
   const bool pays = request.count >= tuning::min_bucket_updates(chip) &&
-                    request.output_bytes() >= std::size_t{3} * chip.l2_bytes / 2 &&
+                    request.output_bytes() >= tuning::min_row_bucket_bytes(chip) &&
                     request.count >= request.window.size() / 2;
   if (!buckets_can_run(request) ||
       (forced == strategy::automatic ? !pays : forced != strategy::buckets))
@@ -252,32 +249,6 @@ inline row_plan plan_bucketed_rows(const device_limits& chip, const row_request&
   row_plan plan = plan_tagged_rows(chip, request, strategy::buckets).value();
   plan.block.settled = forced;
   return plan;
-}
-
-/// `plan`, with the blocks and shares that `rows` has for `count` rows of `width`.
-inline scatter_plan with_row_shares(scatter_plan plan, const row_plan& rows, std::size_t count,
-                                    std::size_t width) {
-  plan.block.layout = {count * width, count / pack_width * width, 0, 0};
-  plan.block.share = static_cast<unsigned>(rows.block.share / pack_width * width);
-  plan.buckets.fill.blocks = rows.launch.blocks;
-  return plan;
-}
-
-/// For one field. `total_bytes` is the scratch memory that the total of one cell would otherwise
-/// take.
-inline bool grouping_pays(const device_limits& chip, const row_request& request,
-                          std::size_t total_bytes, strategy forced) {
-  if (forced != strategy::automatic) return forced == strategy::sort;
-  const std::size_t width = request.fields[0].width;
-  // Beyond the L2 cache, each atomic row is a read and a write of memory, which repeats can share.
-  const std::size_t bins = request.window.size();
-  const bool saves_memory = width >= tuning::min_uncached_sorted_width &&
-                            bins * width >= chip.l2_bytes && request.count / 8 >= bins;
-  // With no totals to save, only rows that share a bin repay being sorted.
-  if (total_bytes == 0 && request.count / tuning::min_sorted_rows_per_bin < bins) return false;
-  return (width >= tuning::min_sorted_width(total_bytes) || saves_memory) &&
-         request.count * width * greater(total_bytes / 8, 1) >= tuning::min_sorted_elements(chip) &&
-         !plan_dense_rows(chip, request).has_value();
 }
 
 }  // namespace cuprim::detail

@@ -1,4 +1,4 @@
-// How a reduction of segments is shared out. These are pure functions of plain data.
+// How a reduction of segments is shared out.
 #pragma once
 
 #include <cstddef>
@@ -38,23 +38,23 @@ inline segment_plan plan_host_segments(std::size_t steps, std::size_t width,
 inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
                                       std::size_t bins, std::size_t width, int columns,
                                       bool is_stored) {
-  segment_plan plan{0, is_stored ? 3U : 0U, 0, 0, columns};
+  segment_plan plan{0, is_stored ? tuning::stored_end_bits : 0U, 0, 0, columns};
   const std::size_t steps = items + (bins << plan.end_bits);
   const std::size_t packs = width / as_unsigned(columns);
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
-  // Narrower strips leave fewer lanes idle.
-  while (plan.lane_bits > tuning::min_strip_bits &&
-         packs * 100 <
-             round_up(packs, std::size_t{1} << plan.lane_bits) * tuning::min_busy_lane_percent)
-    --plan.lane_bits;
-  plan.strips = ceil_div(packs, std::size_t{1} << plan.lane_bits);
+  plan.strips = ceil_div(packs, 32);
   const std::size_t fewest_steps =
-      greater(std::size_t{256} >> plan.lane_bits, tuning::min_share_steps);
+      greater(tuning::min_share_elements >> plan.lane_bits, tuning::min_share_steps);
   const std::size_t warps = std::size_t{tuning::segment_warps(is_stored)} * chip.multiprocessors;
   plan.shares = lesser(ceil_div(steps, fewest_steps), ceil_div(warps, plan.strips));
   // A warp counts its steps in 32 bits.
   plan.shares = greater(plan.shares, ceil_div(steps, std::size_t{1} << 30U));
   return plan;
+}
+
+/// For a sum of a whole array. One block rounds its own sum, and more share limbs in memory.
+inline std::size_t whole_sum_blocks(const device_limits& chip, std::size_t terms) {
+  return lesser(greater(ceil_div(terms, tuning::whole_block_terms), 1), chip.multiprocessors);
 }
 
 /// For a statistic. Lengths are in rows.
@@ -68,11 +68,8 @@ struct statistic_plan {
   int columns = 1;         // in each load
 };
 
-/// A long segment's totals take hundreds of bytes for each column, so it must be far longer.
-inline constexpr std::size_t min_long_rows = 512;
-
 inline statistic_plan plan_host_statistic(std::size_t items, std::size_t bins, std::size_t width) {
-  const std::size_t rows = greater(tuning::host_share_elements / width, min_long_rows);
+  const std::size_t rows = greater(tuning::host_share_elements / width, tuning::min_long_rows);
   return {rows, rows, static_cast<unsigned>(ceil_div(rows, items / bins + 1))};
 }
 
@@ -85,14 +82,14 @@ inline statistic_plan plan_gpu_statistic(const device_limits& chip, std::size_t 
   plan.strips = ceil_div(width, 32);
   const std::size_t tile = tile_elements >> plan.lane_bits;
   const std::size_t mean = ceil_div(items, bins);
-  // A batch has a few tiles, if that leaves work for every multiprocessor. Segments far longer than
-  // the others would make it last too long.
   const std::size_t rows =
-      lesser(2 * tile, items * plan.strips / (std::size_t{16} * chip.multiprocessors));
+      lesser(tuning::batch_tiles * tile,
+             items * plan.strips / (tuning::min_batches * chip.multiprocessors));
   plan.batch = 1;
   while (plan.batch < 32 && 2 * plan.batch * mean <= rows) plan.batch *= 2;
-  plan.longest = greatest(lesser(4 * mean, 4 * tile), tile, min_long_rows);
-  plan.piece = greater(2 * tile, min_long_rows / 2);
+  plan.longest = greatest(lesser(tuning::max_over_mean * mean, tuning::max_whole_tiles * tile),
+                          tile, tuning::min_long_rows);
+  plan.piece = greater(tuning::batch_tiles * tile, tuning::min_long_rows / 2);
   return plan;
 }
 

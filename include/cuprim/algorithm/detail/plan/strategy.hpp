@@ -1,24 +1,9 @@
 // A strategy is how updates reach their bins on the GPU. The host chooses a kernel from the sizes
 // of a job. Only the GPU sees the indices, so each block then chooses among that kernel's
 // strategies for its own share of them. docs/internals.md says when each is chosen.
-//
-// A kernel for elements has a file or folder in gpu/, and a launcher there that offers:
-//
-//   launch(executor, plan, job)   queues the whole of an `element_job`, as a `scatter_plan` says
-//
-// It must apply every update in the job's window once, and report an invalid index if there is one.
-// It may take scratch memory only as the plan says, and never waits.
 #pragma once
 
-#include <type_traits>
-#include <utility>
-
-namespace cuprim {
-class gpu;
-
-namespace detail {
-
-struct scatter_plan;
+namespace cuprim::detail {
 
 enum class strategy : unsigned {
   automatic,       // not a strategy: none has been forced
@@ -33,13 +18,4 @@ enum class strategy : unsigned {
   owners,          // exact sums, in the limbs of the block that owns their bins
 };
 
-template <class Launcher, class Job, class = void>
-inline constexpr bool is_launcher = false;
-template <class Launcher, class Job>
-inline constexpr bool is_launcher<Launcher, Job,
-                                  decltype(Launcher::launch(std::declval<const gpu&>(),
-                                                            std::declval<const scatter_plan&>(),
-                                                            std::declval<const Job&>()))> = true;
-
-}  // namespace detail
-}  // namespace cuprim
+}  // namespace cuprim::detail

@@ -1,6 +1,5 @@
-// The sizes, costs and limits that the engine is tuned by. A threshold that belongs to one test or
-// formula stands beside it instead. Whatever depends on the size of a chip is a function of its
-// `device_limits`. The ratios between costs were measured on Hopper.
+// The sizes, costs and limits that the planner is tuned by. Whatever depends on the size of a chip
+// is a function of its `device_limits`. The ratios between costs were measured on Hopper.
 #pragma once
 
 #include <cstddef>
@@ -35,8 +34,7 @@ inline constexpr unsigned tiny_threads = 256;
 
 // Tables
 
-/// Shared memory that a block keeps beside its table: a byte for each update of one step, for
-/// compacting them. The sample's sketch and the bucket sizes borrow it.
+/// Shared memory that a block keeps beside its table, for the sample's sketch and the bucket sizes.
 inline constexpr unsigned spare_shared_bytes = 4096;
 inline constexpr unsigned min_table_bytes = 4096;
 /// A table of more bytes than this for each update costs more to clear and flush than it can save.
@@ -66,28 +64,50 @@ constexpr unsigned bearable_miss_percent(unsigned atomics_per_update) {
   return atomics_per_update == 1 ? 20 : 3;
 }
 
-/// A pass over at most this share of the bins first compacts its updates. The more work an update
-/// is, the more is saved by leaving out the idle lanes.
-constexpr unsigned max_compacted_percent(unsigned atomics_per_update) {
-  return atomics_per_update == 1 ? 25 : 43;
+/// A sample misses more often than a whole pass would, since it leaves most tagged slots unclaimed.
+constexpr unsigned sampled_miss_percent(unsigned atomics_per_update) {
+  return bearable_miss_percent(atomics_per_update) * 4 / 3;
 }
+
+/// How often a table is flushed if the keys move on: in packs for its slots, and for each thread.
+inline constexpr unsigned flush_packs_per_100_slots = 150;
+inline constexpr unsigned min_flush_packs_each = 12;
+
+/// A part of an output takes two fifths of the L2 cache, or three if that saves a third pass.
+inline std::size_t cached_parts(const device_limits& chip, std::size_t output_bytes) {
+  const std::size_t fifths = ceil_div(output_bytes, chip.l2_bytes / 5);
+  return ceil_div(fifths, fifths <= 6 ? 3 : 2);
+}
+inline constexpr std::size_t max_bytes_per_cached_update = 8;
+/// Hot keys stay in the cache in larger parts, and so take this share of the passes.
+inline constexpr unsigned hot_pass_percent = 60;
 
 /// Plain counters are so fast that a few passes of them beat any other strategy.
 inline constexpr std::size_t max_counter_passes = 4;
+inline constexpr std::size_t max_searched_counter_passes = 2;
+
+// Buckets
+
+/// This many passes that fit the table cost less than buckets do.
+constexpr unsigned cheap_passes(unsigned atomics_per_update) {
+  return atomics_per_update == 1 ? 3 : 2;
+}
+/// Fewer buckets would collide as they are counted.
+inline constexpr unsigned min_buckets = 32;
+/// Keys are hot if they miss the table less than this much as often as even ones would.
+inline constexpr unsigned even_miss_percent = 70;
+inline std::size_t min_hot_bucket_bytes(const device_limits& chip) {
+  return std::size_t{2} * chip.l2_bytes;
+}
+inline constexpr unsigned max_hot_bucket_passes = 2;
+/// Of clearing and flushing a bucket's table, in updates.
+constexpr unsigned bucket_overhead(unsigned table_bytes) { return 4096 + table_bytes / 16; }
 
 // Rows
 
 /// A warp's tile is a few batches of its widest field, so that it waits for indices less often.
 inline constexpr unsigned batches_per_tile = 4;
 inline constexpr unsigned max_tile_rows = 256;
-/// Several fields each pay to start a tile, so theirs are longer where there is room.
-inline constexpr unsigned long_tile_rows = 512;
-
-/// Long tiles take shared memory that the table's replicas could have had.
-inline bool long_tiles_pay(const device_limits& chip, std::size_t table_bytes,
-                           unsigned tile_bytes) {
-  return table_bytes <= 12288 && tile_bytes <= usual_table_bytes(chip) / 2;
-}
 
 /// Each strip of columns reads the indices again.
 inline constexpr unsigned max_strips = 32;
@@ -101,20 +121,34 @@ inline constexpr std::size_t min_sampled_rows = 1024;
 /// Up to this many rows for each multiprocessor, several fields gain more from sharing a launch
 /// than they would from tables of their own.
 inline constexpr std::size_t max_joint_share = 4096;
+/// A tagged table has rows of about this many columns, and is no use with fewer than this many
+/// rows.
+inline constexpr std::size_t tagged_columns = 64;
+inline constexpr unsigned min_tagged_rows = 8;
+/// It has a row for each this many of a block's, and is taken with no sample if it has one for each
+/// this many bins.
+inline constexpr unsigned rows_per_tagged_row = 8;
+inline constexpr unsigned bins_per_sure_row = 4;
+/// With no table, a multiprocessor gets at most this many small blocks.
+inline constexpr std::size_t max_direct_blocks = 64;
+inline std::size_t min_row_bucket_bytes(const device_limits& chip) {
+  return std::size_t{3} * chip.l2_bytes / 2;
+}
 /// A wider row fills enough of its sector that buckets would move more bytes than they save.
 inline constexpr std::size_t max_bucketed_width = 3;
 
-/// Grouping costs the same for a row of any width, and saves clearing and finishing scratch totals.
+/// Sorting rows also saves clearing and finishing their scratch totals.
 constexpr std::size_t min_sorted_width(std::size_t total_bytes) {
   return total_bytes == 0 ? 96 : total_bytes <= 8 ? 32 : 12;
 }
 inline constexpr std::size_t min_uncached_sorted_width = 64;
+inline constexpr std::size_t min_uncached_rows_per_bin = 8;
+/// With no totals to save, only rows that share a bin repay being sorted.
 inline constexpr std::size_t min_sorted_rows_per_bin = 2;
-/// Grouping takes nine launches.
+/// Sorting takes nine launches.
 inline std::size_t min_sorted_elements(const device_limits& chip) {
   return std::size_t{128} * 1024 * chip.multiprocessors;
 }
-/// On `cpu`, it pays only by saving scratch totals.
 inline constexpr std::size_t min_sorted_host_width = 16;
 
 // Segments
@@ -123,13 +157,25 @@ inline constexpr std::size_t min_sorted_host_width = 16;
 /// those that end early to be replaced. These are whole waves of the 40 warps that fit for the
 /// elements of an array, and of the 24, 32 or 48 for anything else.
 constexpr unsigned segment_warps(bool is_stored) { return is_stored ? 160 : 96; }
-/// A strip of 2^this lanes still reads whole sectors.
-inline constexpr unsigned min_strip_bits = 3;
-inline constexpr unsigned min_busy_lane_percent = 70;
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;
 inline constexpr std::size_t host_share_elements = 65536;
 inline constexpr std::size_t max_host_shares = 4096;
+/// A warp's share has at least this many elements, and the end of a segment costs as much as 2^this
+/// that are stored in an array.
+inline constexpr std::size_t min_share_elements = 256;
+inline constexpr unsigned stored_end_bits = 3;
+
+/// For a statistic, a warp takes this many tiles at once, as long as that leaves this many warps
+/// for each multiprocessor.
+inline constexpr std::size_t batch_tiles = 2;
+inline constexpr std::size_t min_batches = 16;
+/// A segment is cut into pieces if it has more than this many tiles, or times the mean length,
+/// since its batch would then last far longer than the others.
+inline constexpr std::size_t max_whole_tiles = 4;
+inline constexpr std::size_t max_over_mean = 4;
+/// Its totals then take hundreds of bytes for each column, so it must be far longer.
+inline constexpr std::size_t min_long_rows = 512;
 
 // Samples
 
@@ -141,8 +187,6 @@ inline constexpr unsigned local_distance = 4096;
 /// Comparing keys this many positions apart sees that in 1, 2, 3, 4, 6, 8 or 12 interleaved
 /// streams.
 inline constexpr unsigned local_lag = 24;
-/// If more of a warp's lanes than this share a key, each block chooses its own strategy.
-inline constexpr int max_streaming_repeats = 6;
 /// A miss this few bins from its neighbour's is cheap, and more passes would not save it. The first
 /// is for passes that fit the table, and the second for those that fit the L2 cache.
 inline constexpr unsigned coalesced_distance = 32;
@@ -154,6 +198,8 @@ inline constexpr unsigned cached_bin_bytes = 96;
 
 inline constexpr std::size_t cached_atomic_cost = 44;
 inline constexpr std::size_t uncached_atomic_cost = 128;
+/// Of one more pass, for each update, however little it reads.
+inline constexpr unsigned min_pass_cost = 6;
 /// Of sorting one update into its bucket, beyond the traffic.
 inline constexpr std::size_t sorting_cost = 12;
 /// Of starting and ending a run of updates in a bucket, which wastes parts of sectors.
@@ -174,7 +220,7 @@ inline std::size_t min_bucket_updates(const device_limits& chip) {
 
 /// Up to this many terms, each block can afford to read them all, and pick out its own.
 inline constexpr std::size_t max_reread_terms = 65536;
-/// A table must hold a few whole rows. Wider ones gain more from grouping.
+/// A table must hold a few whole rows. Wider ones gain more from being sorted.
 inline constexpr std::size_t max_owned_width = 64;
 /// Fetching a narrower row by its position would waste most of a sector, so buckets hold it whole.
 inline constexpr std::size_t max_carried_row_bytes = 12;
@@ -189,6 +235,10 @@ inline constexpr unsigned max_owner_passes = 3;
 /// keep in step. A strip has a multiple of this many columns.
 inline constexpr unsigned min_owned_strip = 4;
 inline constexpr unsigned max_owned_strips = 4;
+/// Few buckets are filled fastest, but each multiprocessor needs nearly two.
+inline std::size_t min_owned_buckets(const device_limits& chip) {
+  return chip.multiprocessors * 15 / 8;
+}
 /// A block should get about this many terms, to repay clearing and rounding its table.
 inline constexpr std::size_t min_owned_terms = 8192;
 

@@ -1,7 +1,8 @@
-// Which accumulator serves an operation, for the types of its values and its output.
+// Sums and other reductions by an operation, which fold their values into what the output holds.
 #pragma once
 
 #include <cstdint>
+#include <cuprim/algorithm/detail/reduction/kind.hpp>
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/core/span.hpp>
@@ -51,11 +52,17 @@ auto choose_accumulator([[maybe_unused]] Op op) {
   }
 }
 
-/// Counts ones into a `Count`. A GPU block sees fewer than 2^32 of them, so its partial counts fit
-/// the fastest slots. A float stops counting at 2^24, so it gets an integer total in one step.
-template <class Count, class Executor>
-using count_accumulator = reduce_accumulator<
-    std::conditional_t<Executor::memory_space == space::device, std::uint32_t, std::uint64_t>,
-    op::add, std::conditional_t<std::is_same_v<Count, float>, std::uint64_t, Count>>;
+/// Combines values by `Op`, which may be `exact_add`.
+template <class Op>
+struct fold_kind : basic_kind {
+  static constexpr bool adds = is_one_of<Op, op::add, exact_add>;
+
+  Op op;
+
+  template <class Value, class Out>
+  static constexpr misuse check_elements =
+      detail::first_of(std::is_same_v<Op, exact_add> ? check_exact<Out> : check_reduction<Op, Out>,
+                       detail::unless(can_convert<Out, Value>, misuse::not_convertible));
+};
 
 }  // namespace cuprim::detail

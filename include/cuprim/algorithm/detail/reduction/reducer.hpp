@@ -7,12 +7,10 @@
 //   finish(state, cell, origin)     brings a whole segment's state to a copy of its output element
 //   sets_empty_bins                 whether `finish` is also for segments with no items
 //
-// That of exact sums is in exact.hpp.
+// That of exact sums is in segments/fold/exact.hpp.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <cuprim/atomic/detail/accumulator/extremum.hpp>
 #include <cuprim/core/detail/index.hpp>
 
 namespace cuprim::detail {
@@ -50,32 +48,6 @@ struct fold_reducer : basic_reducer {
   CUPRIM_HOST_DEVICE void finish(const state& sum, Cell& cell,
                                  const cell_origin<Cell>& /*origin*/) const {
     if (!accumulator.is_identity(sum)) accumulator.finish_partial(sum, cell);
-  }
-};
-
-template <class Value, class Op>
-struct extreme_reducer {
-  static constexpr bool sets_empty_bins = true;
-
-  struct state {
-    rank_of<Value> rank;
-    std::size_t position;
-  };
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE state identity() const { return {0, SIZE_MAX}; }
-
-  CUPRIM_HOST_DEVICE void add(state& best, Value value, std::size_t position) const {
-    merge(best, {extremum_accumulator<Value, Op>::lift(value), position});
-  }
-  CUPRIM_HOST_DEVICE void merge(state& best, const state& other) const {
-    if (other.rank > best.rank || (other.rank == best.rank && other.position < best.position))
-      best = other;
-  }
-
-  template <class Cell>
-  CUPRIM_HOST_DEVICE void finish(const state& best, Cell& cell,
-                                 const cell_origin<Cell>& /*origin*/) const {
-    cell = static_cast<Cell>(best.position);
   }
 };
 

@@ -2,6 +2,7 @@
 // and the sum stay apart, since a large logsumexp would have too few digits after its point.
 #pragma once
 
+#include <cstddef>
 #include <cuprim/algorithm/detail/reduction/logsumexp.hpp>
 
 namespace cuprim::detail {
@@ -27,6 +28,10 @@ struct softmax_statistic : Phases::statistic {
 };
 
 struct softmax_kind : statistic_kind {
+  static constexpr bool sets_items = true;
+
+  std::size_t bins;
+
   template <class Value, class Out>
   static constexpr misuse check_elements = logsumexp_kind::check_elements<Value, Out>;
 

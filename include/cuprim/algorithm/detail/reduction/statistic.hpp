@@ -73,6 +73,11 @@ struct basic_statistic {
   static constexpr bool sets_items = false;
 };
 
+template <class T, class = void>
+inline constexpr bool has_phases = false;
+template <class T>
+inline constexpr bool has_phases<T, std::void_t<typename T::phases>> = true;
+
 struct statistic_kind : basic_kind {
   template <class Values, class Out>
   static void check_sizes(const Values& values, const Out& /*out*/) {

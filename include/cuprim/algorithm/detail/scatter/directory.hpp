@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
-#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/access.hpp>
 #include <cuprim/atomic/detail/bin_map.hpp>
 #include <cuprim/core/detail/index.hpp>
@@ -114,7 +113,7 @@ class owned_directory : public bin_directory {
  public:
   owned_directory(const Executor& executor, std::size_t updates, std::size_t bins)
       : bin_directory(updates, bins), memory_(executor, bytes()) {
-    cuprim::fill(executor, memory_, 0xff);
+    detail::fill_scratch(executor, memory_, 0xff);
     keep_in(memory_.data());
   }
 

@@ -58,9 +58,6 @@ template <class Indices, class Reporter, class... Fields>
 struct scatter_job {
   using indices_type = Indices;
   static constexpr int field_count = sizeof...(Fields);
-  /// How many items it can have before some field's totals must be normalised.
-  static constexpr std::size_t max_terms =
-      SIZE_MAX - detail::greatest(SIZE_MAX - Fields::accumulator::max_terms...);
 
   Indices indices;
   std::size_t bins;  // an index from here up is invalid, and is reported

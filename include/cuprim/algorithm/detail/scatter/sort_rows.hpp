@@ -13,8 +13,6 @@
 
 namespace cuprim::detail {
 
-/// Rows are counted in 32 bits, which halves the random traffic.
-inline constexpr std::size_t max_sorted_rows = UINT32_MAX - 1;
 inline constexpr std::uint32_t no_number = UINT32_MAX;
 
 struct row_groups {
@@ -75,7 +73,7 @@ template <class Indices>
 struct list_row {
   row_groups all;
   Indices indices;
-  slice window;  // of slots
+  slice part;  // of the slots
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::uint32_t rank = all.ranks[i];
@@ -89,7 +87,7 @@ struct list_row {
     }
     if (rank == no_number) return;
     const std::size_t slot = all.directory.slot_of(bin);
-    if (slot - window.begin < window.size())
+    if (slot - part.begin < part.size())
       all.order[all.firsts[slot] + rank] = static_cast<std::uint32_t>(i);
   }
 };
@@ -103,7 +101,7 @@ inline unsigned listing_passes(const cpu& /*executor*/, std::size_t /*bytes*/) {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Owns the memory for grouping `count` indices of `bins` bins.
+/// Owns the memory for sorting `count` indices of `bins` bins.
 template <class Executor>
 class row_sorter {
  public:
@@ -123,15 +121,15 @@ class row_sorter {
 
   [[nodiscard]] list order() const { return {lists_.data(), count_}; }
 
-  /// Groups the indices, and runs `pass` on the segments that the groups then make in `order()`.
+  /// Sorts the indices, and runs `pass` on the segments that the groups then make in `order()`.
   template <class Indices, class Reporter, class Pass>
   void run(const Executor& executor, const Indices& indices, const Reporter& reporter, Pass& pass) {
     std::uint32_t* const ranks = lists_.data() + count_ + max_groups() + 1;
     const row_groups all{directory_,  counts_.data(), ranks + count_,         taken_.data(),
                          ranks,       lists_.data(),  lists_.data() + count_, bins_.data(),
                          max_groups()};
-    cuprim::fill(executor, counts_, 0);
-    cuprim::fill(executor, taken_, 0);
+    detail::fill_scratch(executor, counts_, 0);
+    detail::fill_scratch(executor, taken_, 0);
     detail::run_for_each(executor, count_,
                          rank_row<Indices, Reporter>{all, indices, all_bins_, reporter});
     detail::run_for_each(executor, directory_.size(), reserve_group{all});

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
-#include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/core/detail/index.hpp>
 
@@ -58,7 +57,7 @@ class piece_memory {
  public:
   piece_memory(const Executor& executor, std::size_t most, std::size_t length)
       : counts_(executor, most != 0 ? 1 : 0), entries_(executor, most), length_(length) {
-    cuprim::fill(executor, counts_, 0);
+    detail::fill_scratch(executor, counts_, 0);
   }
 
   [[nodiscard]] std::size_t most() const { return entries_.size(); }

@@ -8,6 +8,7 @@
 #include <cuprim/runtime/detail/pipeline.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <optional>
+#include <type_traits>
 
 namespace cuprim::detail {
 
@@ -31,7 +32,7 @@ class staged_output {
                            });
   }
 
-  [[nodiscard]] auto on_gpu() {
+  [[nodiscard]] auto cells() {
     const auto all = detail::output_of<gpu>(cells_);
     if constexpr (is_rows<Out>) {
       auto rows = out_.over(all);
@@ -61,5 +62,24 @@ class staged_output {
   device_buffer<value> cells_;
   std::optional<host_buffer<value>> packed_;
 };
+
+/// Any other executor writes its outputs where they are.
+template <class Out>
+struct direct_output {
+  template <class Executor>
+  direct_output(const Executor& /*executor*/, const Out& given) : out(given) {}
+
+  [[nodiscard]] Out cells() const { return out; }
+  template <class Executor>
+  void bring_back(const Executor& /*executor*/) const {}
+
+  Out out;
+};
+
+template <class Executor, class Out>
+auto output_on(const Executor& executor, const Out& out) {
+  return std::conditional_t<std::is_same_v<Executor, fed_gpu>, staged_output<Out>,
+                            direct_output<Out>>(executor, out);
+}
 
 }  // namespace cuprim::detail

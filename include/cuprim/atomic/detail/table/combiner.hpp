@@ -36,15 +36,8 @@ class combiner {
         held_{no_key, to.accumulator.identity()} {}
 
   /// Starts an empty table whose key 0 is `first_bin`. The whole block calls it.
-  ///
-  /// The lowest keys get the direct slots, unless a `gap` says how many must go without. Then each
-  /// block leaves out different ones, so that the blocks' misses do not all meet in a few bins. The
-  /// lowest quarter keep their slots, since ranked data has its hot keys there.
-  __device__ void open(std::size_t first_bin, unsigned gap = 0) {
+  __device__ void open(std::size_t first_bin) {
     first_bin_ = first_bin;
-    gap_begin_ =
-        shape_.direct_keys - (gap != 0 ? hash_below(1, shape_.direct_keys * 3 / 4, blockIdx.x) : 0);
-    gap_end_ = gap != 0 ? gap_begin_ + gap : no_key;
     slots_.clear(team_);
     team_.fill(tags_, shape_.tagged_slots, no_key);
     __syncthreads();
@@ -52,15 +45,15 @@ class combiner {
 
   /// The slot that takes this thread's updates of `key`, or `no_key` if the table has none.
   __device__ unsigned find(unsigned key) {
-    if (key < gap_begin()) return key * shape_.replicas + replica_;
-    if (key >= gap_end()) return key == no_key ? no_key : key - (gap_end() - gap_begin());
+    if (key < shape_.direct_keys) return key * shape_.replicas + replica_;
+    if (key == no_key) return no_key;
     const unsigned tagged = tagged_slot(key);
     return claim(tags_ + tagged, key) ? shape_.direct_keys + tagged : no_key;
   }
 
   /// Whether `key` has a slot already.
   [[nodiscard]] __device__ bool has_slot(unsigned key) const {
-    return key < gap_begin() || key >= gap_end() || detail::peek(tags_ + tagged_slot(key)) == key;
+    return key < shape_.direct_keys || detail::peek(tags_ + tagged_slot(key)) == key;
   }
 
   // Each of the four steps returns what is left for the next.
@@ -117,9 +110,7 @@ class combiner {
     slots_.settle(team_);
     for (unsigned i = team_.rank; i < shape_.direct_keys + shape_.tagged_slots; i += team_.size) {
       // Replicas and tags never occur together.
-      const unsigned key = i < gap_begin()          ? i
-                           : i < shape_.direct_keys ? i + (gap_end() - gap_begin())
-                                                    : tags_[i - shape_.direct_keys];
+      const unsigned key = i < shape_.direct_keys ? i : tags_[i - shape_.direct_keys];
       if (key != no_key) {
         to_.accumulator.flush(slots_, {i * shape_.replicas, shape_.replicas}, to_,
                               first_bin_ + key);
@@ -130,15 +121,6 @@ class combiner {
   [[nodiscard]] __device__ const Destination& to() const { return to_; }
 
  private:
-  // The gap is the range of keys that have no direct slot; see `open`. It stays at the end for
-  // exact sums, whose kernel has no registers left for its bounds. It also stays there for extrema,
-  // whose misses are mostly reads, and so are faster if every block misses the same cached bins.
-  static constexpr bool moves_gap = accumulator::atomics_per_update == 1 && !Destination::screens;
-  [[nodiscard]] __device__ unsigned gap_begin() const {
-    return moves_gap ? gap_begin_ : shape_.direct_keys;
-  }
-  [[nodiscard]] __device__ unsigned gap_end() const { return moves_gap ? gap_end_ : no_key; }
-
   [[nodiscard]] __device__ unsigned tagged_slot(unsigned key) const {
     return detail::tagged_slot(key, shape_.slot_step, shape_.tagged_slots);
   }
@@ -182,8 +164,6 @@ class combiner {
   unsigned* tags_;
   unsigned replica_;
   std::size_t first_bin_ = 0;
-  unsigned gap_begin_ = 0;
-  unsigned gap_end_ = 0;
   item held_;
 };
 

@@ -1,16 +1,15 @@
-// The tally of argmin and argmax for values of 64 bits or more. One pass finds each bin's extreme,
+// The task of argmin and argmax for values of 64 bits or more. One pass finds each bin's extreme,
 // and a second the lowest position that holds it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cuprim/algorithm/detail/call/tasks/packed_extreme.hpp>
+#include <cuprim/algorithm/detail/call/item_bins.hpp>
 #include <cuprim/algorithm/detail/call/tasks/task.hpp>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/input/mapped.hpp>
+#include <cuprim/algorithm/detail/reduction/extreme.hpp>
 #include <cuprim/algorithm/detail/reduction/output.hpp>
-#include <cuprim/atomic/detail/accumulator/extremum.hpp>
-#include <tuple>
 #include <type_traits>
 
 namespace cuprim::detail {
@@ -68,27 +67,27 @@ struct clear_position {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Op, class Executor, class Values, class Out>
-class two_pass_extreme_tally {
+template <class Op, class Executor, class Input, class Values, class Out>
+class two_pass_extreme_task {
   using value = typename Values::value_type;
   /// As an unsigned number, -1 loses to every position.
   using lowest = extremum_accumulator<std::make_unsigned_t<typename Out::value_type>, op::min>;
 
  public:
-  two_pass_extreme_tally(const Executor& executor, const Values& values, const Out& out)
-      : values_(values), out_(out), extremes_(executor, detail::cell_count(out)) {}
+  two_pass_extreme_task(const Executor& executor, const Input& items, const Values& values,
+                        const Out& out)
+      : input(items), values_(values), out_(out), extremes_(executor, detail::cell_count(out)) {}
 
-  [[nodiscard]] bool can_share_pass() const { return true; }
+  [[nodiscard]] bool can_share() const { return true; }
 
-  auto begin(const Executor& executor) {
-    cuprim::fill(executor, extremes_, Op::template identity<value>());
+  auto start(const Executor& executor) {
+    detail::fill_scratch(executor, extremes_, Op::template identity<value>());
     const destination<extremum_accumulator<value, Op>> to{extremum_accumulator<value, Op>{},
                                                           {extremes_.data(), extremes_.size()}};
-    return std::tuple(detail::make_field(to, values_, detail::width_of(values_)));
+    return detail::make_field(to, values_, detail::width_of(values_));
   }
 
-  template <class Input>
-  void end(const Executor& executor, const Input& input) const {
+  void finish(const Executor& executor) const {
     detail::run_for_each(executor, extremes_.size(),
                          clear_position<cells_in<Out>>{detail::cells_of(out_)});
     const destination<lowest> to{
@@ -98,9 +97,9 @@ class two_pass_extreme_tally {
     const find_winner<value> winner{extremes_.data(), input.bins, detail::width_of(values_)};
     const auto numbers = detail::positions_below<Values::memory_space>(values_.size());
     const auto scatter = [&](const auto& indices, const auto& positions) {
-      detail::run_in_batches(
-          executor, detail::make_job(indices, input.bins, all_bins, decltype(input.reporter){},
-                                     detail::make_field(to, positions, detail::stride_of(out_))));
+      detail::scatter_fields(executor,
+                             placed_items{indices, input.bins, decltype(input.reporter){}},
+                             all_bins, detail::make_field(to, positions, detail::stride_of(out_)));
     };
     if constexpr (is_rows<Values>) {
       const auto placed =
@@ -111,43 +110,17 @@ class two_pass_extreme_tally {
     }
   }
 
-  template <class Input>
-  void run_alone(const Executor& executor, const Input& input) {
-    detail::run_one_pass(executor, input, *this);
+  void run(const Executor& executor) {
+    detail::scatter_fields(executor, input, all_bins, start(executor));
+    finish(executor);
   }
+
+  Input input;
 
  private:
   Values values_;
   Out out_;
   scratch<value, Executor> extremes_;
-};
-
-/// `Op` is `op::min` or `op::max`.
-template <class Op>
-struct extreme_kind : basic_kind {
-  using op_type = Op;
-  static constexpr bool sets_empty_bins = true;
-
-  template <class Value, class Out>
-  static constexpr misuse check_elements = detail::first_of(
-      detail::unless(is_number<Value>, misuse::extreme_type),
-      detail::unless(is_signed_integer<Out>&& is_word_sized<Out>, misuse::position_type));
-
-  template <class Values, class Out>
-  static void check_sizes(const Values& values, const Out& /*out*/) {
-    if (detail::reachable<typename Out::value_type>(values.size()) < values.size()) {
-      detail::throw_argument_error(
-          {"the positions of ", values.size(), " items do not fit std::int32_t; use std::int64_t"});
-    }
-  }
-
-  template <class Executor, class Values, class Out>
-  [[nodiscard]] auto tally(const Executor& executor, const Values& values, const Out& out) const {
-    using kept = std::conditional_t<sizeof(typename Values::value_type) <= 4,
-                                    packed_extreme_tally<Op, Executor, Values, Out>,
-                                    two_pass_extreme_tally<Op, Executor, Values, Out>>;
-    return kept(executor, values, out);
-  }
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,15 +1,15 @@
-// The tally of argmin and argmax for values of up to 32 bits. A value's rank and its position share
+// The task of argmin and argmax for values of up to 32 bits. A value's rank and its position share
 // one 64-bit word, so a single maximum finds both.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/call/item_bins.hpp>
 #include <cuprim/algorithm/detail/call/tasks/task.hpp>
 #include <cuprim/algorithm/detail/elementwise/scratch.hpp>
-#include <cuprim/algorithm/detail/input/mapped.hpp>
+#include <cuprim/algorithm/detail/input/lookup.hpp>
+#include <cuprim/algorithm/detail/reduction/extreme.hpp>
 #include <cuprim/algorithm/detail/reduction/output.hpp>
-#include <cuprim/atomic/detail/accumulator/extremum.hpp>
-#include <tuple>
 
 namespace cuprim::detail {
 
@@ -51,46 +51,45 @@ struct unpack_position {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Op, class Executor, class Values, class Out>
-class packed_extreme_tally {
+template <class Op, class Executor, class Input, class Values, class Out>
+class packed_extreme_task {
   using greatest_word = extremum_accumulator<std::uint64_t, op::max>;
 
  public:
-  packed_extreme_tally(const Executor& executor, const Values& values, const Out& out)
-      : values_(values),
+  packed_extreme_task(const Executor& executor, const Input& items, const Values& values,
+                      const Out& out)
+      : input(items),
+        values_(values),
         out_(out),
         memory_(executor, fits_output() ? 0 : detail::cell_count(out)) {}
 
-  [[nodiscard]] bool can_share_pass() const { return values_.size() <= packed_word::batch; }
+  [[nodiscard]] bool can_share() const { return values_.size() <= packed_word::batch; }
 
-  auto begin(const Executor& executor) {
+  auto start(const Executor& executor) {
     clear(executor);
-    return std::tuple(field_of(0, values_.size()));
+    return field_of(0, values_.size());
   }
 
-  template <class Input>
-  void end(const Executor& executor, const Input& /*input*/) {
-    unpack(executor, 0);
-  }
+  void finish(const Executor& executor) { unpack(executor, 0); }
 
-  template <class Input>
-  void run_alone(const Executor& executor, const Input& input) {
+  void run(const Executor& executor) {
     clear(executor);
     std::size_t first = 0;
     do {
       const std::size_t count = detail::lesser(values_.size() - first, packed_word::batch);
-      detail::run_in_batches(
-          executor,
-          detail::make_job(detail::part_of(input.indices, first, count), input.bins, all_bins,
-                           detail::from_position(input.reporter, first), field_of(first, count)));
+      const placed_items batch{detail::part_of(input.indices, first, count), input.bins,
+                               detail::from_position(input.reporter, first)};
+      detail::scatter_fields(executor, batch, all_bins, field_of(first, count));
       unpack(executor, first);
       first += count;
     } while (first < values_.size());
   }
 
+  Input input;
+
  private:
   [[nodiscard]] bool fits_output() const {
-    return sizeof(typename Out::value_type) == sizeof(std::uint64_t) && can_share_pass() &&
+    return sizeof(typename Out::value_type) == sizeof(std::uint64_t) && can_share() &&
            detail::stride_of(out_) == detail::width_of(out_);
   }
 
@@ -100,7 +99,7 @@ class packed_extreme_tally {
   }
 
   void clear(const Executor& executor) {
-    cuprim::fill(executor, universal_span{words(), detail::cell_count(out_)}, 0);
+    detail::fill_scratch(executor, universal_span{words(), detail::cell_count(out_)}, 0);
   }
 
   auto field_of(std::size_t first, std::size_t count) {
@@ -108,12 +107,8 @@ class packed_extreme_tally {
     const auto some = detail::some_rows(values_, first, count);
     const auto numbers = detail::positions_below<Values::memory_space>(count);
     const pack_with_position<typename Values::value_type, Op> pack;
-    if constexpr (is_rows<Values>) {
-      return detail::make_field(to, detail::zip_rows<std::uint64_t>(some, numbers, pack),
-                                some.width);
-    } else {
-      return detail::make_field(to, detail::zip<std::uint64_t>(some, numbers, pack));
-    }
+    return detail::make_field(to, detail::zip_items<std::uint64_t>(some, numbers, pack),
+                              detail::width_of(some));
   }
 
   void unpack(const Executor& executor, std::size_t first) {

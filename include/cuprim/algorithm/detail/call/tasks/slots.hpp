@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuprim/algorithm/detail/call/item_bins.hpp>
 #include <cuprim/algorithm/detail/call/tasks/fold.hpp>
 #include <cuprim/algorithm/detail/scatter/directory.hpp>
 #include <optional>
@@ -77,18 +78,20 @@ class bin_slots {
     }
   }
 
-  /// Runs a tally whose bins are the slots. Only the first has invalid indices to report.
-  template <class Tally>
-  void run(const Executor& executor, Tally&& tally) {
-    tally.run_alone(executor, placed_items{of_items(), size(), std::exchange(input_.reporter, {})});
+  /// Folds `values` into `out`, whose bins are the slots. Only the first call has invalid indices
+  /// to report.
+  template <class Accumulator, class Values, class Out>
+  void fold(const Executor& executor, const Values& values, const Out& out) {
+    const placed_items input{of_items(), size(), std::exchange(input_.reporter, {})};
+    detail::make_fold_task<false>(executor, input, Accumulator{}, values, out).run(executor);
   }
 
   /// The first call counts.
   const std::uint64_t* counts(const Executor& executor) {
     if (!counts_) {
-      cuprim::fill(executor, counts_.emplace(executor, size()), 0);
-      run(executor, count_kind{}.tally(executor, detail::ones_beside(input_.indices),
-                                       detail::output_of<Executor>(*counts_)));
+      detail::fill_scratch(executor, counts_.emplace(executor, size()), 0);
+      fold<count_accumulator<std::uint64_t, Executor>>(
+          executor, detail::ones_beside(input_.indices), detail::output_of<Executor>(*counts_));
     }
     return counts_->data();
   }

@@ -1,13 +1,12 @@
-// The tally of a statistic. Each phase is an ordinary scatter into an array of results, whose terms
-// look up the results before it. Those change no output, so they all run while the tally is made,
-// and each takes its scratch memory in turn. Wide rows are instead grouped once, into segments.
+// The task of a statistic. Each phase is an ordinary scatter into an array of results, whose terms
+// look up the results before it. Those change no output, so they all run while the task is made,
+// and each takes its scratch memory in turn. Wide rows are instead sorted once, into segments.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/call/tasks/slots.hpp>
 #include <cuprim/algorithm/detail/input/columns.hpp>
-#include <cuprim/algorithm/detail/segments/phases/pass.hpp>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -111,7 +110,7 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
     run_phases(executor, phase_list<Phases...>{});
   }
 
-  void finish(const Executor& executor) const {
+  void run(const Executor& executor) const {
     const tuple<const typename Phases::result*...> results = std::apply(
         [](const auto&... each) {
           return tuple<const typename Phases::result*...>{{each.data()}...};
@@ -149,10 +148,9 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
   void run_phases(const Executor& executor, phase_list<Phase, Later...> /*phases*/,
                   const Earlier*... earlier) {
     auto& results = std::get<sizeof...(Earlier)>(results_);
-    cuprim::fill(executor, results, Phase::start());
-    slots_->run(executor, detail::make_fold_tally<false>(executor, typename Phase::accumulator{},
-                                                         terms<Phase>(earlier...),
-                                                         output<Phase>(results.data())));
+    detail::fill_scratch(executor, results, Phase::start());
+    slots_->template fold<typename Phase::accumulator>(executor, terms<Phase>(earlier...),
+                                                       output<Phase>(results.data()));
     run_phases(executor, phase_list<Later...>{}, earlier..., results.data());
   }
 
@@ -190,57 +188,18 @@ class statistic_in_slots<Executor, Input, Statistic, Values, Out, phase_list<Pha
   std::tuple<scratch<typename Phases::result, Executor>...> results_;
 };
 
-/// Owns the memory for grouping rows, and for a statistic of the groups.
-template <class Executor, class Statistic, class Values, class Out>
-class statistic_in_groups {
- public:
-  statistic_in_groups(const Executor& executor, const Statistic& statistic, const Values& values,
-                      const Out& out, std::size_t bins)
-      : grouping_(executor, values.size(), bins),
-        pass_(executor, statistic, {{}, grouping_.order(), values}, {}, out,
-              grouping_.max_groups()) {}
-
-  template <class Input>
-  void run(const Executor& executor, const Input& input) {
-    grouping_.run(executor, input.indices, input.reporter, pass_);
-  }
-
- private:
-  row_sorter<Executor> grouping_;
-  statistic_of_segments<Executor, Statistic, listed_rows<Values>, no_mask, Out> pass_;
-};
-
-/// One grouping serves all the phases, so it pays as it would for rows that many times as wide.
-template <class Executor, class Values, class... Phases>
-bool groups_rows(const Executor& executor, const Values& values, std::size_t bins,
-                 phase_list<Phases...> /*phases*/) {
-  using last =
-      std::tuple_element_t<sizeof...(Phases) - 1, std::tuple<typename Phases::accumulator...>>;
-#ifdef __CUDACC__
-  if constexpr (has_owners<Executor, last, Values>) {
-    // Owners that must sort the rows do so again for each phase.
-    const auto plan =
-        detail::plan_owners_on<typename last::wide>(executor, values.size(), bins, values.width);
-    if (plan && (!plan->sorts || sizeof...(Phases) == 1)) return false;
-  }
-#endif
-  return detail::prefers_grouping<last, Values>(executor, values.size(),
-                                                values.width * sizeof...(Phases), bins,
-                                                last::words * sizeof(typename last::word));
-}
-
 template <class Executor, class Input, class Statistic, class Values, class Out>
-class statistic_passes {
-  static constexpr bool may_group = detail::may_group<Executor, Values>();
+class statistic_task {
+  static constexpr bool may_sort = detail::may_sort<Executor, Values>;
 
  public:
   /// `shared` is empty until one of the call's statistics needs it.
-  statistic_passes(const Executor& executor, const Input& input,
-                   std::shared_ptr<bin_slots<Executor, Input>>& shared, const Statistic& statistic,
-                   const Values& values, const Out& out) {
-    if constexpr (may_group) {
-      if (detail::groups_rows(executor, values, input.bins, typename Statistic::phases{})) {
-        in_groups_.emplace(executor, statistic, values, out, input.bins);
+  statistic_task(const Executor& executor, const Input& input,
+                 std::shared_ptr<bin_slots<Executor, Input>>& shared, const Statistic& statistic,
+                 const Values& values, const Out& out) {
+    if constexpr (may_sort) {
+      if (sorts_rows(executor, values, input.bins, typename Statistic::phases{})) {
+        sorting_.emplace(executor, input, statistic, values, out);
         return;
       }
     }
@@ -248,18 +207,27 @@ class statistic_passes {
     in_slots_.emplace(executor, shared, statistic, values, out);
   }
 
-  void run_alone(const Executor& executor, [[maybe_unused]] const Input& input) {
-    if constexpr (may_group) {
-      if (in_groups_) return in_groups_->run(executor, input);
+  void run(const Executor& executor) {
+    if constexpr (may_sort) {
+      if (sorting_) return sorting_->run(executor);
     }
-    in_slots_->finish(executor);
+    in_slots_->run(executor);
   }
 
  private:
+  /// The last phase stands for them all.
+  template <class... Phases>
+  static bool sorts_rows(const Executor& executor, const Values& values, std::size_t bins,
+                         phase_list<Phases...> /*phases*/) {
+    using last =
+        std::tuple_element_t<sizeof...(Phases) - 1, std::tuple<typename Phases::accumulator...>>;
+    const engine_plan plan = detail::engine_for<last>(
+        executor, values, bins, last::words * sizeof(typename last::word), sizeof...(Phases));
+    return plan.sorts_rows && !plan.owners;
+  }
+
   std::optional<statistic_in_slots<Executor, Input, Statistic, Values, Out>> in_slots_;
-  std::optional<
-      std::conditional_t<may_group, statistic_in_groups<Executor, Statistic, Values, Out>, bool>>
-      in_groups_;
+  std::optional<only_if<may_sort, sorting_task<Executor, Input, Statistic, Values, Out>>> sorting_;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,69 +1,57 @@
-// Every reduction is one or more aggregates over the same indices. A tally keeps what one of them
-// needs for each bin during a call. It comes from the `tally(executor, values, out)` of its kind,
-// or for a statistic, from statistic.hpp.
+// A task does the work of one aggregate in one call. Making it plans that work and takes its
+// scratch memory, and changes no output. `run(executor)` then does the rest, and cannot run out of
+// memory.
 //
-// Once the tallies exist, nothing may run out of memory, since outputs then begin to change. A
-// tally offers:
+// A task whose work begins with one pass of the scatter engine can share that with others. It
+// offers:
 //
-//   can_share_pass()            whether one pass over the whole input and all the bins will do
-//   begin(executor)             if so, clears its totals, and returns a `std::tuple` of its fields
-//   end(executor, input)        after that pass, brings the totals to the output
-//   run_alone(executor, input)  does all of its work by itself, in any case
+//   input                its `placed_items`
+//   can_share()          whether one pass over all of those will do this time
+//   start(executor)      if so, clears its totals, and returns the field for that pass
+//   finish(executor)     after the pass, brings the totals to the output
 #pragma once
 
-#include <cstddef>
-#include <cuprim/algorithm/detail/call/item_bins.hpp>
-#include <cuprim/algorithm/detail/reduction/kind.hpp>
-#include <cuprim/algorithm/detail/scatter/job.hpp>
-#include <cuprim/algorithm/detail/scatter/run.hpp>
+#include <cuprim/algorithm/detail/call/scatter_fields.hpp>
 #include <tuple>
+#include <type_traits>
 
 namespace cuprim::detail {
 
+/// Items with a mask are of another type than the call's `Input`, and share nothing.
+template <class Task, class Input, class = void>
+inline constexpr bool may_share = false;
+template <class Task, class Input>
+inline constexpr bool may_share<Task, Input, std::void_t<decltype(&Task::can_share)>> =
+    std::is_same_v<decltype(Task::input), Input>;
+
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// `input` is the `placed_items` that the tallies of a call share.
-template <class Executor, class Input, class... Fields>
-void scatter_fields(const Executor& executor, const Input& input, slice window,
-                    const Fields&... fields) {
-  if constexpr (sizeof...(Fields) != 0) {
-    detail::run_in_batches(
-        executor, detail::make_job(input.indices, input.bins, window, input.reporter, fields...));
+/// Runs the tasks in one pass, if they all can.
+template <class Executor, class Input, class... Tasks>
+void run_together([[maybe_unused]] const Executor& executor, [[maybe_unused]] const Input& input,
+                  Tasks&... tasks) {
+  if constexpr (sizeof...(Tasks) > 1) {
+    if ((tasks.can_share() && ...)) {
+      detail::scatter_fields(executor, input, all_bins, tasks.start(executor)...);
+      return (tasks.finish(executor), ...);
+    }
   }
+  (tasks.run(executor), ...);
 }
 
-template <class Executor, class Input, class... Tallies>
-void run_one_pass(const Executor& executor, const Input& input, Tallies&... tallies) {
-  std::apply(
-      [&](const auto&... fields) { detail::scatter_fields(executor, input, all_bins, fields...); },
-      std::tuple_cat(tallies.begin(executor)...));
-  (tallies.end(executor, input), ...);
+template <class Executor, class Input, class... Tasks>
+void run_tasks(const Executor& executor, const Input& input, Tasks&&... tasks) {
+  const auto unless_run = [&](auto& task) {
+    if constexpr (may_share<std::decay_t<decltype(task)>, Input>) {
+      return std::tie(task);
+    } else {
+      task.run(executor);
+      return std::tuple();
+    }
+  };
+  std::apply([&](auto&... others) { detail::run_together(executor, input, others...); },
+             std::tuple_cat(unless_run(tasks)...));
 }
-
-template <class Executor, class Input, class... Tallies>
-void run_tallies(const Executor& executor, const Input& input, Tallies&... tallies) {
-  if constexpr (sizeof...(Tallies) > 1) {
-    if ((tallies.can_share_pass() && ...)) return detail::run_one_pass(executor, input, tallies...);
-  }
-  (tallies.run_alone(executor, input), ...);
-}
-
-/// Makes a tally of `Passes`, which has only `run_alone`, and does not keep others from sharing a
-/// pass.
-template <class Passes>
-struct tally_apart : Passes {
-  using Passes::Passes;
-
-  [[nodiscard]] bool can_share_pass() const { return true; }
-  template <class Executor>
-  std::tuple<> begin(const Executor& /*executor*/) const {
-    return {};
-  }
-  template <class Executor, class Input>
-  void end(const Executor& executor, const Input& input) {
-    this->run_alone(executor, input);
-  }
-};
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -7,6 +7,7 @@
 #include <cuprim/algorithm/detail/input/computed.hpp>
 #include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/detail/input/mapped.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/element_job.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/reading.hpp>
 #include <cuprim/atomic/detail/table/block_tools.hpp>
 #include <cuprim/runtime/launch.hpp>
@@ -24,7 +25,8 @@ using count_word = std::conditional_t<gives_near_bins<decltype(Indices::items)>,
 /// Counts `plan.shape.direct_keys` bins in each pass over the input.
 template <class Destination, class Indices>
 __global__ void __launch_bounds__(tuning::max_threads, 1)
-    count_kernel(Destination to, Indices indices, block_plan plan, index_reporter reporter) {
+    count_kernel(Destination to, const __grid_constant__ Indices indices, partition items,
+                 block_plan plan, index_reporter reporter) {
   const auto bins = static_cast<unsigned>(plan.bins);
   const unsigned width = plan.shape.direct_keys;
   detail::note_strategy(plan, strategy::counters);
@@ -38,7 +40,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     const unsigned others = lesser(width, bins - first);
     block_team{threadIdx.x, tuning::max_threads}.fill(counts, others + 1, 0U);
     __syncthreads();
-    detail::stream_elements(indices, plan.layout, [&](index bin, std::size_t /*position*/) {
+    detail::for_each_index_in(items, indices, [&](index bin) {
       ::atomicAdd(counts + detail::lesser(static_cast<count_word<Indices>>(bin) - first, others),
                   1U);
     });
@@ -57,28 +59,17 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     __syncthreads();
   }
 
-  // What no pass counted is invalid. Only then does the block look for where.
-  if (reporter.record == nullptr || uncounted == 0) return;
-  std::size_t invalid = indices.size();
-  detail::stream_elements(indices, plan.layout, [&](index bin, std::size_t position) {
-    if (!detail::is_below(bin, bins)) invalid = position;
-  });
-  detail::report_first_lane(reporter, indices, invalid, bins);
+  // What no pass counted is invalid.
+  detail::report_invalid_in(items, indices, bins, reporter, uncounted != 0);
 }
 
-struct counters_launcher {
-  template <class Job>
-  static void launch([[maybe_unused]] const gpu& executor,
-                     [[maybe_unused]] const scatter_plan& plan, [[maybe_unused]] const Job& job) {
-    if constexpr (is_ones<typename Job::values_type>) {
-      block_plan block = plan.block;
-      block.layout = detail::layout_of<pack_width>(job.indices);
-      detail::launch_own(executor, config_of(plan.launch),
-                         count_kernel<typename Job::destination_type, typename Job::indices_type>,
-                         job.to, job.indices, block, job.reporter);
-    }
-  }
-};
+template <class Destination, class Indices, class Values>
+void launch_counters(const gpu& executor, const scatter_plan& plan,
+                     const element_job<Destination, Indices, Values>& job) {
+  detail::launch_own(
+      executor, config_of(plan.launch), count_kernel<Destination, Indices>, job.to, job.indices,
+      detail::partition_for(plan.launch.blocks, job.indices, job.values), plan.block, job.reporter);
+}
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

@@ -19,14 +19,6 @@ __device__ inline bool repeats_nearby(unsigned key) {
   return earlier == key && key != no_key && lane_id() >= 4;
 }
 
-/// Positions that a block takes a tile at a time: the tile at `first`, and every `stride`th from
-/// there up to `end`.
-struct tiled_positions {
-  std::size_t first;
-  std::size_t end;
-  unsigned stride;
-};
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// A block's direct updates. Making it starts the first reads. The window has at most 2^31 bins.
@@ -46,18 +38,14 @@ class direct_updates {
                                    : 4;
 
  public:
-  /// In a block of `threads_of<Destination>`, with enough positions to fill it.
-  static constexpr unsigned tile = batch * threads_of<Destination>;
-
   /// A tile has `stretches` updates for each thread, and no more than `batch`.
-  __device__ direct_updates(const Indices& indices, const block_plan& plan,
-                            const tiled_positions& positions, unsigned stretches = batch)
+  __device__ direct_updates(const Indices& indices, const block_plan& plan, slice share,
+                            unsigned stretches = batch)
       : indices_(indices),
         plan_(plan),
         stretches_(lesser(stretches, batch)),
-        step_(positions.stride * stretches_ * blockDim.x),
-        at_(positions.first + place_in_tile()),
-        end_(positions.end) {
+        at_(share.begin + place_in_tile()),
+        end_(share.end) {
     read_indices();
   }
 
@@ -71,7 +59,7 @@ class direct_updates {
       for (const index bin : bins_.items)
         highest = detail::greater(highest, static_cast<index_word<index>>(bin));
       auto updates = read_values(to, values, std::make_integer_sequence<int, batch>{});
-      at_ += step_;
+      at_ += stretches_ * blockDim.x;
       more = has_tile();
       if (more) read_indices();
 
@@ -157,8 +145,7 @@ class direct_updates {
   const Indices& indices_;
   const block_plan& plan_;
   unsigned stretches_;  // that a warp takes in each step
-  unsigned step_;
-  std::size_t at_;  // this thread's first position of the step
+  std::size_t at_;      // this thread's first position of the step
   std::size_t end_;
   unsigned reach_ = 0;  // how far from `at_` its updates go
   unsigned unscreened_steps_ = 0;

@@ -36,13 +36,6 @@ scatter_request request_for(const element_job<Destination, Indices, Values>& job
           source_of<Indices>::is_searched};
 }
 
-template <class Launcher, class Job>
-void launch_with(const gpu& executor, scatter_plan plan, const Job& job) {
-  static_assert(is_launcher<Launcher, Job>, "see strategy.hpp for what a launcher offers");
-  plan.block.strategies_run = gpu_internals::planning(executor).strategies_run;
-  Launcher::launch(executor, plan, job);
-}
-
 /// Buckets only save time, so a scatter does without them if there is no memory. It also does in a
 /// graph that would have to allocate them itself, since such a graph cannot be cloned or nested.
 inline std::optional<device_buffer<char>> take_buckets(const gpu& executor, std::size_t bytes) try {
@@ -54,36 +47,46 @@ inline std::optional<device_buffer<char>> take_buckets(const gpu& executor, std:
   return {};
 }
 
-/// `scatter_elements`, for a job of fewer than 2^31 updates that is known to be short.
+/// `scatter_elements`, by the kernel for short inputs alone.
 template <class Job>
 void scatter_few_elements(const gpu& executor, const Job& job) {
-  detail::launch_with<short_input_launcher>(
-      executor, detail::plan_short_input(gpu_internals::limits(executor), detail::request_for(job)),
-      job);
+  const plan_overrides planning = gpu_internals::planning(executor);
+  scatter_plan plan = detail::plan_short_input(planning.limits, detail::request_for(job));
+  plan.block.strategies_run = planning.strategies_run;
+  detail::launch_short(executor, plan, job);
 }
 
-template <class Job>
-void scatter_elements(const gpu& executor, const Job& job) {
+template <class Destination, class Indices, class Values>
+void scatter_elements(const gpu& executor, const element_job<Destination, Indices, Values>& job) {
   const plan_overrides planning = gpu_internals::planning(executor);
   const auto forced = static_cast<strategy>(planning.forced_strategy);
   scatter_request request = detail::request_for(job);
   scatter_plan plan = plan_scatter(planning.limits, request, forced);
 
-  if (plan.block.buckets.count != 0) {
-    if (auto memory = take_buckets(executor, plan.buckets.scratch_bytes)) {
-      plan.buckets.scratch = memory->data();
-      return detail::launch_with<bucket_launcher>(executor, plan, job);
-    }
+  auto buckets = plan.block.buckets.count != 0 ? take_buckets(executor, plan.buckets.scratch_bytes)
+                                               : std::nullopt;
+  if (plan.block.buckets.count != 0 && !buckets) {
     request.bucket_packs = 0;
     plan = plan_scatter(planning.limits, request, forced);
   }
-  switch (plan.kind) {
-    case scatter_plan::kernel::short_input:
-      return detail::launch_with<short_input_launcher>(executor, plan, job);
-    case scatter_plan::kernel::counters:
-      return detail::launch_with<counters_launcher>(executor, plan, job);
-    case scatter_plan::kernel::table:
-      return detail::launch_with<table_launcher>(executor, plan, job);
+  plan.block.strategies_run = planning.strategies_run;
+
+  if (plan.kind == scatter_plan::kernel::short_input)
+    return detail::launch_short(executor, plan, job);
+  if constexpr (is_ones<Values>) {
+    if (plan.kind == scatter_plan::kernel::counters)
+      return detail::launch_counters(executor, plan, job);
+  }
+  const std::size_t batch_size = buckets ? plan.buckets.batch : job.size();
+  for (std::size_t first = 0; first < job.size(); first += batch_size) {
+    const auto batch = job.part(first, detail::lesser(batch_size, job.size() - first));
+    const partition items = detail::partition_for(plan.launch.blocks, batch.indices, batch.values);
+    const auto launch = [&](const scatter_plan& told) {
+      detail::launch_table(executor, told, items, batch);
+    };
+    if (!buckets) return launch(plan);
+    if constexpr (has_buckets<Destination, Values>)
+      detail::launch_with_buckets(executor, plan, items, buckets->data(), batch, launch);
   }
 }
 #endif

@@ -2,6 +2,7 @@
 // several fields at once, go through the row kernel.
 #pragma once
 
+#include <cuprim/algorithm/detail/reduction/fold.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/elements.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/buckets.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/rows/kernel.hpp>
@@ -9,6 +10,14 @@
 #include <cuprim/algorithm/detail/scatter/job.hpp>
 
 namespace cuprim::detail {
+
+/// Exact sums of floats have their limbs in scratch memory only if owners declined them, which is
+/// nearly always for having few items for their bins.
+template <class Field>
+inline constexpr bool is_left_by_owners =
+    is_exact<typename Field::accumulator> && is_float<typename Field::values_type::value_type> &&
+    decltype(Field::destination_type::bins)::may_drop;
+
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 #ifdef __CUDACC__
@@ -34,7 +43,8 @@ void scatter_field(const gpu& executor, const Job& job, const Field& field) {
   }
 }
 
-/// `run_scatter`, for a job of fewer than 2^31 updates that is known to be short.
+/// `run_scatter` with the fewest kernels to compile, for a job of fewer than 2^31 updates that is
+/// short, or rare.
 template <class Indices, class... Fields>
 void run_short_scatter(const gpu& executor,
                        const scatter_job<Indices, index_reporter, Fields...>& job) {
@@ -53,15 +63,18 @@ void run_scatter([[maybe_unused]] const gpu& executor,
                  [[maybe_unused]] const scatter_job<Indices, index_reporter, Fields...>& job) {
   detail::require_cuda_compiler<Indices>();
 #ifdef __CUDACC__
-  if constexpr (sizeof...(Fields) > 1) {
-    const plan_overrides planning = gpu_internals::planning(executor);
-    if (detail::one_pass_pays(planning.limits, detail::row_request_for(job),
-                              static_cast<strategy>(planning.forced_strategy))) {
-      return detail::scatter_rows(executor, job);
+  if constexpr ((is_left_by_owners<Fields> && ...)) {
+    detail::run_short_scatter(executor, job);
+  } else {
+    if constexpr (sizeof...(Fields) > 1) {
+      const plan_overrides planning = gpu_internals::planning(executor);
+      if (detail::one_pass_pays(planning.limits, detail::row_request_for(job),
+                                static_cast<strategy>(planning.forced_strategy)))
+        return detail::scatter_rows(executor, job);
     }
+    job.fields.apply(
+        [&](const Fields&... fields) { (detail::scatter_field(executor, job, fields), ...); });
   }
-  job.fields.apply(
-      [&](const Fields&... fields) { (detail::scatter_field(executor, job, fields), ...); });
 #endif
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/input/faults.hpp>
 #include <cuprim/algorithm/detail/input/source.hpp>
 #include <cuprim/algorithm/detail/plan/element_plan.hpp>
 #include <cuprim/algorithm/detail/plan/tuning.hpp>
@@ -21,28 +22,25 @@ inline launch_config config_of(const launch_shape& shape) {
   return {shape.blocks, shape.threads, shape.shared_bytes};
 }
 
-/// `plan`, for the arrays that `blocks` blocks will read.
+/// The partition of packs that are aligned in `indices`.
 template <class Indices, class Values>
-block_plan laid_out(block_plan plan, unsigned blocks, const Indices& indices,
-                    const Values& values) {
-  plan.layout = detail::layout_of<pack_width>(indices, values);
-  // Whole warps' worth of packs, so that loads stay aligned to cache lines.
-  plan.share = static_cast<unsigned>(ceil_div(plan.layout.packs, blocks * warp_lanes) * warp_lanes);
-  return plan;
+partition partition_for(unsigned blocks, const Indices& indices, const Values& values) {
+  return partition::of_packs(detail::layout_of<pack_width>(indices, values), blocks);
 }
 
-/// A block's part of the input. Contiguous parts keep blocks on different bins when the indices are
-/// sorted.
+/// Whether this thread takes item `threadIdx.x` of the edge.
+__device__ inline bool has_edge(const partition& items) {
+  return blockIdx.x == 0 && threadIdx.x < items.edge;
+}
+
+/// A share, in packs.
 struct block_share {
   std::size_t first;  // a position
   unsigned packs;
 
-  __device__ static block_share of(const block_plan& plan) {
-    const pack_layout& layout = plan.layout;
-    const std::size_t each = plan.share;
-    const std::size_t first_pack = lesser(each * blockIdx.x, layout.packs);
-    return {layout.head + pack_width * first_pack,
-            static_cast<unsigned>(lesser(each, layout.packs - first_pack))};
+  __device__ static block_share of(const partition& items) {
+    const slice mine = items.share_of(blockIdx.x);
+    return {mine.begin, static_cast<unsigned>(mine.size() / pack_width)};
   }
 
   /// For a share that is not empty. Written with `packs - 1` because `position_of` needs that value
@@ -55,24 +53,30 @@ struct block_share {
   }
 };
 
-/// Calls `visit(element, position)` for this thread's part of `range`, in blocks of
-/// `tuning::max_threads` that stride over it together. The layout has at least one pack.
-template <class View, class Visit>
-__device__ void stream_elements(const View& range, const pack_layout& layout, Visit visit) {
-  const std::size_t first = std::size_t{blockIdx.x} * tuning::max_threads + threadIdx.x;
-  const std::size_t step = std::size_t{gridDim.x} * tuning::max_threads;
-  const auto fetch = [&](std::size_t pack) {
-    return detail::fetch_pack<pack_width>(
-        range, layout.head + pack_width * lesser(pack, layout.packs - 1));
+/// Calls `visit(index)` for each of this thread's part of its block's share, and of the edge.
+template <class Indices, class Visit>
+__device__ void for_each_index_in(const partition& items, const Indices& indices, Visit visit) {
+  if (has_edge(items)) visit(detail::element(indices, items.edge_position(threadIdx.x)));
+  const block_share share = block_share::of(items);
+  if (share.packs == 0) return;
+  const auto fetch = [&](unsigned at) {
+    return detail::fetch_pack<pack_width>(indices, share.position_of(at));
   };
-  detail::read_ahead(first, step, layout.packs, fetch, [&](const auto& items, std::size_t pack) {
-    CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < pack_width; ++i)
-      visit(items[i], layout.head + pack_width * pack + as_unsigned(i));
-  });
-  if (first >= layout.edge) return;
-  const std::size_t position = layout.edge_position(threadIdx.x);
-  visit(detail::element(range, position), position);
+  detail::read_ahead(threadIdx.x, blockDim.x, share.packs, fetch,
+                     [&](const auto& pack, unsigned /*at*/) {
+                       CUPRIM_DETAIL_UNROLL
+                       for (int i = 0; i < pack_width; ++i) visit(pack[i]);
+                     });
+}
+
+/// The whole block calls it once its work is done. `met_one` says that this thread read an invalid
+/// index in the block's share.
+template <class Indices>
+__device__ void report_invalid_in(const partition& items, const Indices& indices, std::size_t bins,
+                                  const index_reporter& reporter, bool met_one) {
+  if (has_edge(items))
+    detail::checked_bin(indices, items.edge_position(threadIdx.x), bins, reporter);
+  detail::report_invalid_among(reporter, indices, items.share_of(blockIdx.x), bins, met_one);
 }
 
 /// `bin` counted from `first_bin`, or `no_key` if it is not one of the `width` from there.

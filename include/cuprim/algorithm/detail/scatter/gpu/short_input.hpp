@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cuprim/algorithm/detail/input/faults.hpp>
+#include <cuprim/algorithm/detail/scatter/gpu/element_job.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/sketch.hpp>
 #include <cuprim/atomic/detail/table/combiner.hpp>
 #include <cuprim/runtime/launch.hpp>
@@ -41,20 +42,19 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Destination, class Indices, class Values>
 __global__ void __launch_bounds__(threads_of<Destination>)
     short_scatter_kernel(Destination to, const __grid_constant__ Indices indices,
-                         const __grid_constant__ Values values,
+                         const __grid_constant__ Values values, partition items,
                          const __grid_constant__ block_plan plan, index_reporter reporter) {
   extern __shared__ uint4 scatter_storage[];
-  const auto count = static_cast<unsigned>(indices.size());
-  const unsigned begin = plan.share * blockIdx.x;
-  const unsigned end = lesser(begin + plan.share, count);
+  const auto begin = static_cast<unsigned>(items.share_of(blockIdx.x).begin);
+  const auto end = static_cast<unsigned>(items.share_of(blockIdx.x).end);
   if (begin >= end) return;
 
   strategy chosen = plan.settled;
   bool met_invalid = false;
   if constexpr (Destination::accumulator_type::atomics_per_update == 1) {
     if (chosen != strategy::small_table) {
-      direct_updates<Destination, Indices, Values> direct(indices, plan, {begin, end, 1},
-                                                          ceil_div(plan.share, blockDim.x));
+      direct_updates<Destination, Indices, Values> direct(indices, plan, {begin, end},
+                                                          ceil_div(end - begin, blockDim.x));
       if (chosen == strategy::automatic) {
         const unsigned key = direct.first_key();
         // A table that holds every bin turns scattered atomics into coalesced ones.
@@ -76,22 +76,20 @@ __global__ void __launch_bounds__(threads_of<Destination>)
   detail::report_invalid_among(reporter, indices, {begin, end}, plan.bins, met_invalid);
 }
 
-struct short_input_launcher {
-  /// Keys have 32 bits, so there is a launch for each 2^31 bins.
-  template <class Job>
-  static void launch(const gpu& executor, const scatter_plan& plan, const Job& job) {
-    block_plan block = plan.block;
-    for (unsigned pass = 0; pass < block.passes; ++pass) {
-      block.window.begin = job.window.begin + pass * max_per_block;
-      block.window.end = detail::lesser(block.window.begin + max_per_block, job.window.end);
-      detail::launch_own(
-          executor, config_of(plan.launch),
-          short_scatter_kernel<typename Job::destination_type, typename Job::indices_type,
-                               typename Job::values_type>,
-          job.to, job.indices, job.values, block, job.reporter);
-    }
+/// Keys have 32 bits, so there is a launch for each 2^31 bins.
+template <class Destination, class Indices, class Values>
+void launch_short(const gpu& executor, const scatter_plan& plan,
+                  const element_job<Destination, Indices, Values>& job) {
+  const partition items = partition::evenly(job.size(), plan.launch.blocks, warp_lanes);
+  block_plan block = plan.block;
+  for (unsigned pass = 0; pass < block.passes; ++pass) {
+    block.window.begin = job.window.begin + pass * max_per_block;
+    block.window.end = detail::lesser(block.window.begin + max_per_block, job.window.end);
+    detail::launch_own(executor, config_of(plan.launch),
+                       short_scatter_kernel<Destination, Indices, Values>, job.to, job.indices,
+                       job.values, items, block, job.reporter);
   }
-};
+}
 
 }  // namespace CUPRIM_DETAIL_COMPILER
 }  // namespace cuprim::detail

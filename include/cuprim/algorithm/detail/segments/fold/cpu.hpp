@@ -94,8 +94,9 @@ class host_segments {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class State, class Values, class Out>
-segment_plan plan_segments(const cpu& /*executor*/, const Values& values, const Out& out) {
-  return detail::plan_host_segments(values.size() + out.size(), detail::width_of(values),
+segment_plan plan_segments(const cpu& /*executor*/, const Values& values, const Out& /*out*/,
+                           std::size_t segments) {
+  return detail::plan_host_segments(values.size() + segments, detail::width_of(values),
                                     sizeof(State));
 }
 

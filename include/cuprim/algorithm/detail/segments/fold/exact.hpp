@@ -125,44 +125,6 @@ struct redo_deferred {
   }
 };
 
-inline namespace CUPRIM_DETAIL_COMPILER {
-
-/// Owns the memory for the most segments that could be deferred. It is seldom touched.
-template <class Accumulator, class Cell>
-class deferred_memory {
- public:
-  deferred_memory(const gpu& executor, std::size_t count, std::size_t bins, std::size_t width)
-      : pieces_(checked_pieces(detail::checked_product(count / deferred_piece, width))),
-        list_(executor,
-              detail::checked_product(detail::lesser(count / (deferred_piece + 1), bins), width),
-              deferred_piece),
-        words_(executor, list_.most() * Accumulator::words) {}
-
-  [[nodiscard]] piece_list<cell_origin<Cell>> list() { return list_.list(); }
-  [[nodiscard]] std::int64_t* words() { return words_.data(); }
-
-  template <class Reducer>
-  void redo(const gpu& executor, const Reducer& reducer) const {
-    const std::size_t most = list_.most();
-    if (most == 0) return;
-    detail::run_for_each(executor, pieces_ + most, redo_deferred<Reducer>{reducer, false});
-    detail::run_for_each(executor, most, redo_deferred<Reducer>{reducer, true});
-  }
-
- private:
-  /// A total then gets fewer terms than its limbs have room for.
-  static std::size_t checked_pieces(std::size_t pieces) {
-    if (pieces <= INT32_MAX / 2) return pieces;
-    throw_argument_error({"an exact sum of segments takes fewer than 2^39 elements"});
-  }
-
-  std::size_t pieces_;  // whole ones
-  piece_memory<cell_origin<Cell>, gpu> list_;
-  device_buffer<std::int64_t> words_;
-};
-
-}  // namespace CUPRIM_DETAIL_COMPILER
-
 #endif
 
 }  // namespace cuprim::detail

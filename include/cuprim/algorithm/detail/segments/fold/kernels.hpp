@@ -92,7 +92,7 @@ void launch_segments(const gpu& executor, const segment_plan& plan, const Job& j
 
 template <class State, class Values, class Out>
 segment_plan plan_segments(const gpu& executor, const Values& values,
-                           [[maybe_unused]] const Out& out) {
+                           [[maybe_unused]] const Out& out, std::size_t segments) {
   constexpr int wide = wide_lane_columns<State, Values>;
   int columns = 1;
   if constexpr (wide > 1) {
@@ -100,7 +100,7 @@ segment_plan plan_segments(const gpu& executor, const Values& values,
       columns = wide;
   }
   return detail::plan_gpu_segments(gpu_internals::planning(executor).limits, values.size(),
-                                   out.size(), detail::width_of(values), columns,
+                                   segments, detail::width_of(values), columns,
                                    is_stored_view<Values>);
 }
 

@@ -30,7 +30,7 @@ struct segment_lanes {
   __device__ segment_lanes(const Job& all, const segment_plan& plan, std::size_t strip)
       : job(all), bits(has_rows ? plan.lane_bits : 0) {
     lane = lane_id();
-    column = has_rows ? ((strip << bits) + member()) * Columns : 0;
+    column = has_rows ? (strip * warp_lanes + member()) * Columns : 0;
   }
 
   [[nodiscard]] __device__ unsigned groups() const { return warp_lanes >> bits; }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cuprim/algorithm/detail/elementwise/scratch.hpp>
 #include <cuprim/algorithm/detail/input/computed.hpp>
-#include <cuprim/algorithm/detail/scatter/totals.hpp>
 #include <cuprim/algorithm/detail/segments/fold/cpu.hpp>
 #include <cuprim/algorithm/detail/segments/fold/exact.hpp>
 #include <cuprim/algorithm/detail/segments/fold/kernels.hpp>
@@ -19,13 +19,14 @@ class segment_pass {
 
  public:
   segment_pass(const Executor& executor, const Reducer& reducer, const Values& values,
-               const Mask& mask, const Out& out)
+               const Mask& mask, const Out& out, std::size_t segments)
       : reducer_(reducer),
         values_(values),
         mask_(mask),
         out_(out),
-        plan_(detail::cell_count(out) != 0 ? detail::plan_segments<state>(executor, values, out)
-                                           : segment_plan{}),
+        plan_(segments != 0 && detail::width_of(out) != 0
+                  ? detail::plan_segments<state>(executor, values, out, segments)
+                  : segment_plan{}),
         memory_(executor, 2 * state_units() +
                               ceil_div(plan_.shares * sizeof(share_head), sizeof(scratch_unit))) {}
 
@@ -65,11 +66,13 @@ template <class Executor, class Accumulator, class Values, class Mask, class Out
                                              fold_reducer<Accumulator>>>
 struct fold_pass : segment_pass<Executor, Reducer, Values, Mask, Out> {
   fold_pass(const Executor& executor, const Accumulator& accumulator, const Values& values,
-            const Mask& mask, const Out& out)
-      : fold_pass::segment_pass(executor, Reducer{{}, accumulator}, values, mask, out) {}
+            const Mask& mask, const Out& out, std::size_t segments)
+      : fold_pass::segment_pass(executor, Reducer{{}, accumulator}, values, mask, out, segments) {}
 };
 
 #ifdef __CUDACC__
+/// An exact sum on the GPU, with the memory for the most segments that could be deferred. That is
+/// seldom touched.
 template <class Accumulator, class Values, class Mask, class Out>
 class fold_pass<gpu, Accumulator, Values, Mask, Out, limbs_reducer<Accumulator>> {
   using cell = typename Out::value_type;
@@ -77,19 +80,36 @@ class fold_pass<gpu, Accumulator, Values, Mask, Out, limbs_reducer<Accumulator>>
 
  public:
   fold_pass(const gpu& executor, const Accumulator& /*accumulator*/, const Values& values,
-            const Mask& mask, const Out& out)
-      : deferred_(executor, values.size(), out.size(), detail::width_of(values)),
-        pass_(executor, reducer{{}, values, mask, deferred_.list(), deferred_.words()}, values,
-              mask, out) {}
+            const Mask& mask, const Out& out, std::size_t segments)
+      : pieces_(checked_pieces(
+            detail::checked_product(values.size() / deferred_piece, detail::width_of(values)))),
+        deferred_(executor,
+                  detail::lesser(values.size() / (deferred_piece + 1), segments) *
+                      detail::width_of(values),
+                  deferred_piece),
+        words_(executor, deferred_.most() * Accumulator::words),
+        pass_(executor, reducer{{}, values, mask, deferred_.list(), words_.data()}, values, mask,
+              out, segments) {}
 
   template <class... Arguments>
   void run(const gpu& executor, const Arguments&... arguments) {
     pass_.run(executor, arguments...);
-    deferred_.redo(executor, pass_.reducer());
+    if (deferred_.most() == 0) return;
+    detail::run_for_each(executor, pieces_ + deferred_.most(),
+                         redo_deferred<reducer>{pass_.reducer(), false});
+    detail::run_for_each(executor, deferred_.most(), redo_deferred<reducer>{pass_.reducer(), true});
   }
 
  private:
-  deferred_memory<Accumulator, cell> deferred_;
+  /// A total then gets fewer terms than its limbs have room for.
+  static std::size_t checked_pieces(std::size_t pieces) {
+    if (pieces <= INT32_MAX / 2) return pieces;
+    throw_argument_error({"an exact sum of segments takes fewer than 2^39 elements"});
+  }
+
+  std::size_t pieces_;  // whole ones
+  piece_memory<cell_origin<cell>, gpu> deferred_;
+  device_buffer<std::int64_t> words_;
   segment_pass<gpu, reducer, Values, Mask, Out> pass_;
 };
 #endif

@@ -95,7 +95,7 @@ class segment_warp {
     }
     unsigned present = 0;
     if (is_whole) {
-      present = job_.mask.template mask<depth>(position);
+      present = job_.mask.template bits<depth>(position);
       read_whole(position, found);
     } else {
       // The array's last few items move up past one copy of the code that reads them.

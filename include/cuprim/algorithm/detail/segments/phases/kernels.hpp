@@ -14,21 +14,21 @@ inline constexpr unsigned whole_warps = 4;
 inline constexpr unsigned piece_warps = 2;
 
 /// Runs the segments of the lanes from `next` up to `stop`, which lie from `begin` to `end` in the
-/// window. As many run at a time as leaves no lane with more than its even share of a tile.
+/// tile. As many run at a time as leaves no lane with more than its even share of a tile.
 template <class Job>
-__device__ void run_window(const Job& job, warp_tile<Job>& window, std::size_t first_bin,
-                           unsigned next, unsigned stop, unsigned begin, unsigned end) {
-  const unsigned lane = window.lane();
+__device__ void run_teams(const Job& job, warp_tile<Job>& tile, std::size_t first_bin,
+                          unsigned next, unsigned stop, unsigned begin, unsigned end) {
+  const unsigned lane = tile.lane();
   for (unsigned team_bits = 5; next < stop; next += warp_lanes >> team_bits) {
     const auto fit = [&](unsigned bits) {
-      const unsigned most = window.tile_size / warp_lanes << bits >> window.row_bits();
+      const unsigned most = tile.tile_size / warp_lanes << bits >> tile.row_bits();
       return warp_lanes >> bits <= stop - next &&
              __all_sync(full_warp, lane - next >= warp_lanes >> bits || end - begin <= most);
     };
-    for (team_bits = 5; team_bits > window.row_bits() && fit(team_bits - 1);) --team_bits;
+    for (team_bits = 5; team_bits > tile.row_bits() && fit(team_bits - 1);) --team_bits;
     const auto mine = static_cast<int>(next + (lane >> team_bits));
     const team_rows rows{1U << team_bits, cuprim::shuffle(begin, mine), cuprim::shuffle(end, mine)};
-    warp_teams<Job> teams(window, rows);
+    warp_teams<Job> teams(tile, rows);
     job.run_whole(teams, first_bin + as_unsigned(mine), rows.end - rows.begin);
   }
 }
@@ -46,19 +46,19 @@ __global__ void __launch_bounds__(whole_warps* warp_lanes, CUPRIM_DETAIL_UNBOUND
   const auto offsets = job.offsets.good();
   const std::size_t first_bin = number / strips * job.plan.batch;
   if (first_bin >= offsets.bins()) return;
-  warp_tile<Job> window(shared[warp], job, number % strips);
+  warp_tile<Job> tile(shared[warp], job, number % strips);
 
-  const unsigned lane = window.lane();
+  const unsigned lane = tile.lane();
   const auto bins =
       static_cast<unsigned>(detail::lesser(offsets.bins() - first_bin, job.plan.batch));
   const slice own = offsets.items_of(first_bin + detail::lesser(lane, bins - 1));
   for (unsigned next = 0, stop; next < bins; next = stop) {
-    // A window has as many segments as fit a tile, down to a power of two so that every team is
+    // The warp takes as many segments as fit a tile, down to a power of two so that every team is
     // busy.
     const std::size_t first = cuprim::shuffle(own.begin, static_cast<int>(next));
     const unsigned fitting =
         __ballot_sync(full_warp, lane - next < bins - next &&
-                                     own.end - first <= window.tile_size >> window.row_bits());
+                                     own.end - first <= tile.tile_size >> tile.row_bits());
     stop = next + (1U << (detail::bit_length(count_bits(fitting) | 1U) - 1));
     const std::size_t last = cuprim::shuffle(own.end, static_cast<int>(stop - 1));
     if (last - first > job.plan.longest) {
@@ -67,10 +67,9 @@ __global__ void __launch_bounds__(whole_warps* warp_lanes, CUPRIM_DETAIL_UNBOUND
           lane == 0 ? job.long_segments.add({{first, last}, first_bin + next}) : 0, 0);
       for (std::size_t j = lane; j < job.width(); j += warp_lanes) job.totals_of(entry, j).clear();
     } else if (first != last) {
-      window.open(first, static_cast<unsigned>(last - first));
-      detail::run_window(job, window, first_bin, next, stop,
-                         static_cast<unsigned>(own.begin - first),
-                         static_cast<unsigned>(own.end - first));
+      tile.open(first, static_cast<unsigned>(last - first));
+      detail::run_teams(job, tile, first_bin, next, stop, static_cast<unsigned>(own.begin - first),
+                        static_cast<unsigned>(own.end - first));
     }
   }
 }
@@ -93,9 +92,9 @@ __global__ void __launch_bounds__(piece_warps* warp_lanes, CUPRIM_DETAIL_UNBOUND
     const auto [owner, items] = job.long_segments[number / strips];
     if (!job.takes_step(step, owner, number / strips)) continue;
     const auto rows = static_cast<unsigned>(items.size());
-    warp_tile<Job> window(shared[warp], job, number % strips);
-    window.open(items.begin, rows);
-    warp_teams<Job> team(window, {warp_lanes, 0, rows}, limbs[warp]);
+    warp_tile<Job> tile(shared[warp], job, number % strips);
+    tile.open(items.begin, rows);
+    warp_teams<Job> team(tile, {warp_lanes, 0, rows}, limbs[warp]);
     job.run_step(team, step, owner);
   }
 }

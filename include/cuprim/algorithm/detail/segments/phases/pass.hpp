@@ -10,10 +10,10 @@ namespace cuprim::detail {
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 template <class Executor, class Statistic, class Values, class Mask, class Out>
-class statistic_of_segments {
+class phases_pass {
  public:
-  statistic_of_segments(const Executor& executor, const Statistic& statistic, const Values& values,
-                        const Mask& mask, const Out& out, std::size_t segments)
+  phases_pass(const Executor& executor, const Statistic& statistic, const Values& values,
+              const Mask& mask, const Out& out, std::size_t segments)
       : statistic_(statistic),
         values_(values),
         mask_(mask),

@@ -1,7 +1,7 @@
-// A warp's window on some consecutive rows, for a statistic. Whatever fits the tile of shared
-// memory is read once for all the phases. More passes through it again for each.
+// A warp's tile of shared memory, open on some consecutive rows, for a statistic. Whatever fits it
+// is read once for all the phases. More passes through it again for each.
 //
-// The window has one strip of the columns, padded to a power of two, and numbers its elements row
+// The tile has one strip of the columns, padded to a power of two, and numbers its elements row
 // by row. Element i is therefore always in the column of lane `i % 32`.
 #pragma once
 
@@ -43,7 +43,7 @@ class warp_tile {
   __device__ warp_tile(storage& shared, const Job& job, std::size_t strip)
       : shared_(shared), job_(job), first_column_(is_rows<values> ? strip * warp_lanes : 0) {}
 
-  /// Moves the window, and reports an item in it that is absent.
+  /// Moves to other rows, and reports an item among them that is absent.
   __device__ void open(std::size_t first, unsigned rows) {
     first_ = first;
     size_ = rows << row_bits();
@@ -144,12 +144,12 @@ class warp_tile {
   }
 
   /// Kept out of line, since each phase would have a copy.
-  CUPRIM_DETAIL_NO_INLINE __device__ static void read_any(warp_tile window) {
+  CUPRIM_DETAIL_NO_INLINE __device__ static void read_any(warp_tile tile) {
     if constexpr (tile_columns<values> != 1) {
-      if (window.job_.plan.columns != 1)
-        return window.read_columns<tile_columns<values>, alignment::known>();
+      if (tile.job_.plan.columns != 1)
+        return tile.read_columns<tile_columns<values>, alignment::known>();
     }
-    window.read_columns<1, alignment::unknown>();
+    tile.read_columns<1, alignment::unknown>();
   }
 
   /// Elements past the end repeat the last, so that no load waits behind a branch.

@@ -62,8 +62,8 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 
 /// Adds `terms` to `total`.
 template <class Terms>
-void add_to_total(const cpu& executor, const Terms& terms, total_ref<std::int64_t> total,
-                  const host_reporter& reporter) {
+void add_whole(const cpu& executor, const Terms& terms, total_ref<std::int64_t> total,
+               const host_reporter& reporter) {
   using wide = wide_of<Terms>;
   constexpr std::size_t batch = std::is_same_v<wide, float> ? exponent_sums<float>::max_terms
                                                             : exact_accumulator<wide>::max_terms;

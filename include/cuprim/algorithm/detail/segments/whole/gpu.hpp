@@ -5,9 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/input/faults.hpp>
-#include <cuprim/algorithm/detail/plan/tuning.hpp>
+#include <cuprim/algorithm/detail/plan/segments.hpp>
 #include <cuprim/algorithm/detail/segments/whole/terms.hpp>
-#include <cuprim/algorithm/detail/staged/feed.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/launch.hpp>
 
@@ -138,8 +137,7 @@ template <class Terms, class Out>
 void launch_whole_sum(const gpu& executor, const Terms& terms, total_ref<std::int64_t> total,
                       Out* out, const index_reporter& reporter) {
   const std::size_t blocks =
-      detail::lesser(detail::greater(detail::ceil_div(terms.size(), tuning::whole_block_terms), 1),
-                     gpu_internals::planning(executor).limits.multiprocessors);
+      detail::whole_sum_blocks(gpu_internals::planning(executor).limits, terms.size());
   detail::launch_own(
       executor,
       {blocks, tuning::busy_threads, warp_lanes * exact_slots<wide_of<Terms>>::sizes.bytes},
@@ -150,24 +148,13 @@ void launch_whole_sum(const gpu& executor, const Terms& terms, total_ref<std::in
 
 /// Adds `terms` to `total`. `Out` only chooses a kernel that may have been compiled already.
 template <class Out = float, class Terms>
-void add_to_total([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Terms& terms,
-                  [[maybe_unused]] total_ref<std::int64_t> total,
-                  [[maybe_unused]] const index_reporter& reporter) {
+void add_whole([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Terms& terms,
+               [[maybe_unused]] total_ref<std::int64_t> total,
+               [[maybe_unused]] const index_reporter& reporter) {
   detail::require_cuda_compiler<Terms>();
 #ifdef __CUDACC__
   detail::launch_whole_sum<Terms, Out>(executor, terms, total, nullptr, reporter);
 #endif
-}
-
-template <class Out = float, class Terms>
-void add_to_total(const fed_gpu& executor, const Terms& terms, total_ref<std::int64_t> total,
-                  const index_reporter& reporter) {
-  const auto queue = [&](chunk_slot& slot, std::size_t first, std::size_t /*count*/,
-                         const auto& chunk) {
-    detail::add_to_total<Out>(slot.executor(), chunk, total,
-                              detail::from_position(reporter, first));
-  };
-  detail::feed(executor, terms.size(), 0, queue, terms);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -40,6 +40,7 @@ template <class Value, class Indices, class Values>
 __global__ void __launch_bounds__(max_buckets, 1)
     bucket_fill_kernel(const __grid_constant__ Indices indices,
                        const __grid_constant__ Values values,
+                       const __grid_constant__ partition items,
                        const __grid_constant__ block_plan plan, bucket_key* bucket_keys,
                        Value* bucket_values) {
   constexpr int n = pack_width;
@@ -65,11 +66,11 @@ __global__ void __launch_bounds__(max_buckets, 1)
   tile.cursors[mine] = 0;
   __syncthreads();
 
-  const block_share share = block_share::of(plan);
+  const block_share share = block_share::of(items);
   const unsigned shift = plan.buckets.shift;
   const auto width = static_cast<unsigned>(plan.window.size());
-  if (blockIdx.x == 0 && mine < plan.layout.edge) {
-    const std::size_t position = plan.layout.edge_position(mine);
+  if (has_edge(items)) {
+    const std::size_t position = items.edge_position(mine);
     const unsigned key =
         detail::key_in(detail::element(indices, position), plan.window.begin, width);
     if (key != no_key) {

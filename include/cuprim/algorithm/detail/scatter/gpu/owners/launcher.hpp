@@ -1,4 +1,4 @@
-// An exact scatter by blocks that own their bins, from top to bottom. plan_owners.hpp has the idea.
+// An exact scatter by blocks that own their bins, from top to bottom. plan/owners.hpp has the idea.
 #pragma once
 
 #include <cstddef>
@@ -10,11 +10,14 @@
 #include <cuprim/algorithm/detail/scatter/gpu/owners/block.hpp>
 #include <cuprim/atomic/detail/exact/accumulator.hpp>
 #include <cuprim/runtime/buffer.hpp>
-#include <exception>
-#include <optional>
 #include <type_traits>
 
 namespace cuprim::detail {
+
+inline namespace CUPRIM_DETAIL_COMPILER {
+template <class Wide, class Values, class Out>
+class owned_scatter;
+}  // namespace CUPRIM_DETAIL_COMPILER
 
 #ifdef __CUDACC__
 
@@ -100,19 +103,6 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   }
 }
 
-template <class Wide>
-std::optional<owner_plan> plan_owners_on(const gpu& executor, std::size_t count, std::size_t bins,
-                                         std::size_t width) {
-  const plan_overrides planning = gpu_internals::planning(executor);
-  const auto forced = static_cast<strategy>(planning.forced_strategy);
-  if (forced != strategy::automatic && forced != strategy::owners) return {};
-  auto plan = detail::plan_owners(planning.limits,
-                                  {count, bins, width, term_limbs<Wide> + extra_planes<Wide>,
-                                   exact_format<Wide>::words * sizeof(std::int64_t)});
-  if (plan) plan->strategies_run = planning.strategies_run;
-  return plan;
-}
-
 /// Owns the memory for adding `values` to `out`.
 template <class Wide, class Values, class Out>
 class owned_scatter {
@@ -122,17 +112,16 @@ class owned_scatter {
   static constexpr std::size_t words = exact_format<Wide>::words;
 
  public:
-  /// Nothing, if there is no plan or no memory.
-  static std::optional<owned_scatter> take(const gpu& executor, const Values& values,
-                                           const Out& out) {
-    const auto plan =
-        detail::plan_owners_on<Wide>(executor, values.size(), out.size(), detail::width_of(out));
-    if (!plan) return {};
-    try {
-      return owned_scatter(executor, *plan, values, out);
-    } catch (const std::exception&) {  // a user's resource may fail in its own way
-      return {};
-    }
+  owned_scatter(const gpu& executor, const owner_plan& plan, const Values& values, const Out& out)
+      : plan_(plan),
+        values_(values),
+        out_(out),
+        limbs_(executor, plan.most_split * cells_each() * words),
+        list_(executor,
+              plan.sorts ? sizeof(share_list) + plan.most_shares() * sizeof(owner_share) : 0),
+        keys_(executor, plan.sorts ? plan.count + plan.buckets * bucket_alignment : 0),
+        carried_(executor, keys_.size() * carried_bytes()) {
+    plan_.strategies_run = gpu_internals::planning(executor).strategies_run;
   }
 
   template <class Indices>
@@ -152,16 +141,6 @@ class owned_scatter {
   }
 
  private:
-  owned_scatter(const gpu& executor, const owner_plan& plan, const Values& values, const Out& out)
-      : plan_(plan),
-        values_(values),
-        out_(out),
-        limbs_(executor, plan.most_split * cells_each() * words),
-        list_(executor,
-              plan.sorts ? sizeof(share_list) + plan.most_shares() * sizeof(owner_share) : 0),
-        keys_(executor, plan.sorts ? plan.count + plan.buckets * bucket_alignment : 0),
-        carried_(executor, keys_.size() * carried_bytes()) {}
-
   [[nodiscard]] bool carries_rows() const {
     return short_row<value>::columns > 1 && detail::width_of(out_) <= short_row<value>::columns;
   }
@@ -234,15 +213,15 @@ class owned_scatter {
     fill.buckets = {
         plan_.buckets,   as_unsigned(detail::bit_length(plan_.bucket_bins) - 1), 0, 0, tile.packs,
         &list()->offsets};
-    fill = detail::laid_out(fill, plan_.blocks, indices, moved);
+    const partition items = detail::partition_for(plan_.blocks, indices, moved);
 
     CUPRIM_CHECK(::cudaMemsetAsync(list(), 0, sizeof(share_list), executor.stream()));
     detail::launch_own(executor, {plan_.blocks, tuning::max_threads, tuning::spare_shared_bytes},
-                       bucket_size_kernel<Indices>, indices, fill, list(), reporter);
+                       bucket_size_kernel<Indices>, indices, items, fill, list(), reporter);
     detail::launch_own(executor, {plan_.blocks, max_buckets, warp_lanes * sizeof(unsigned)},
                        list_shares_kernel<>, plan_, list(), limbs_.data(), cells_each() * words);
     detail::launch_own(executor, {plan_.blocks, max_buckets, tile.shared_bytes},
-                       bucket_fill_kernel<Carried, Indices, Moved>, indices, moved, fill,
+                       bucket_fill_kernel<Carried, Indices, Moved>, indices, moved, items, fill,
                        keys_.data(), carried);
   }
 

@@ -40,6 +40,7 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <class Indices>
 __global__ void __launch_bounds__(tuning::max_threads, 1)
     bucket_size_kernel(const __grid_constant__ Indices indices,
+                       const __grid_constant__ partition items,
                        const __grid_constant__ block_plan plan, share_list* list,
                        index_reporter reporter) {
   using word = index_word<typename Indices::value_type>;
@@ -58,7 +59,7 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
     return bin;
   };
 
-  const block_share share = block_share::of(plan);
+  const block_share share = block_share::of(items);
   struct fetched {
     word last;  // before the pack
     decltype(detail::fetch_pack<pack_width>(indices, 0)) pack;
@@ -75,15 +76,14 @@ __global__ void __launch_bounds__(tuning::max_threads, 1)
                            next.last = count(next.last, static_cast<word>(next.pack[i]));
                        });
   }
-  if (blockIdx.x == 0 && threadIdx.x < plan.layout.edge) {
-    const std::size_t position = plan.layout.edge_position(threadIdx.x);
+  if (has_edge(items)) {
+    const std::size_t position = items.edge_position(threadIdx.x);
     count(before(position),
           static_cast<word>(detail::checked_bin(indices, position, plan.bins, reporter)));
   }
   sizes.publish(list->offsets);
   if (__syncthreads_or(falls || met_invalid) != 0 && threadIdx.x == 0) list->is_unsorted = 1;
-  detail::report_invalid_among(reporter, indices,
-                               {share.first, share.first + pack_width * share.packs}, plan.bins,
+  detail::report_invalid_among(reporter, indices, items.share_of(blockIdx.x), plan.bins,
                                met_invalid);
 }
 

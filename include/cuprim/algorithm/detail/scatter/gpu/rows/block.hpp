@@ -29,8 +29,8 @@ class row_block {
         plan_(plan.block),
         field_plans_(plan.fields.items),
         strip_(blockIdx.x % plan_.strips),
-        first_(blockIdx.x / plan_.strips * plan_.share),
-        rows_(static_cast<unsigned>(detail::lesser(job.size() - first_, plan_.share))) {}
+        first_(share().begin),
+        rows_(static_cast<unsigned>(share().size())) {}
 
   __device__ void run() {
     const block_team team{threadIdx.x, blockDim.x};
@@ -60,15 +60,10 @@ class row_block {
     }
   }
 
-  /// After `run`: the position of an invalid index in this block's share, for some thread, if there
-  /// is one, and otherwise the input's size.
-  [[nodiscard]] __device__ std::size_t find_invalid() const {
-    const bool met_invalid = !detail::is_below(highest_, detail::reachable<index>(job_.bins));
-    if (__syncthreads_or(met_invalid) == 0) return job_.size();
-    for (unsigned row = threadIdx.x; row < rows_; row += blockDim.x) {
-      if (!detail::is_below(index_of(row), job_.bins)) return first_ + row;
-    }
-    return job_.size();
+  /// After `run`.
+  __device__ void report_invalid() const {
+    detail::report_invalid_among(job_.reporter, job_.indices, share(), job_.bins,
+                                 !detail::is_below(highest_, detail::reachable<index>(job_.bins)));
   }
 
  private:
@@ -86,6 +81,9 @@ class row_block {
     });
   }
 
+  [[nodiscard]] __device__ slice share() const {
+    return plan_.rows.share_of(blockIdx.x / plan_.strips);
+  }
   [[nodiscard]] __device__ unsigned* tags() const {
     return reinterpret_cast<unsigned*>(storage_ + plan_.tags_offset);
   }
@@ -141,9 +139,7 @@ class row_block {
   /// Each lane reads `Count` indices at once, or twice that and so on if the tile is longer.
   template <int Count>
   __device__ key_bits read_keys(unsigned first, unsigned rows, unsigned* entries) {
-    constexpr unsigned longest =
-        Job::field_count > 1 ? tuning::long_tile_rows : tuning::max_tile_rows;
-    if constexpr (Count * warp_lanes < longest) {
+    if constexpr (Count * warp_lanes < tuning::max_tile_rows) {
       if (rows > Count * warp_lanes) return read_keys<2 * Count>(first, rows, entries);
     }
     const column_reader<typename Job::indices_type> reader(job_.indices, first_ + first, 0);
@@ -200,7 +196,7 @@ class row_block {
   /// and drain those. They take whole packs, so this returns how many rows it has left to them.
   __device__ unsigned size_buckets() {
     const row_bucket_option& option = plan_.buckets;
-    const unsigned rows = rows_ / pack_width * pack_width;
+    const auto rows = static_cast<unsigned>(plan_.rows.packed_rows(blockIdx.x).size());
     bucket_sizes sizes(storage_, option.shift);
     const auto fetch = [&](unsigned row) { return index_of(lesser(row, rows_ - 1)); };
     detail::read_ahead(threadIdx.x, blockDim.x, rows, fetch, [&](index bin, unsigned /*row*/) {

@@ -72,7 +72,6 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
   if (!plan) return false;
   auto memory = detail::take_buckets(executor, plan->buckets.scratch_bytes);
   if (!memory) return false;
-  plan->buckets.scratch = memory->data();
 
   const std::size_t batch_rows = plan->buckets.batch / width;
   for (std::size_t first = 0; first < job.size(); first += batch_rows) {
@@ -82,8 +81,9 @@ bool scatter_rows_with_buckets(const gpu& executor, const Job& job, const Field&
       const auto rows_job = batch.only(vectors);
       row_plan rows =
           detail::plan_bucketed_rows(planning.limits, detail::row_request_for(rows_job), forced);
-      bucket_launcher::launch_batch(
-          executor, detail::with_row_shares(*plan, rows, batch.size(), width),
+      plan->buckets.fill.blocks = rows.launch.blocks;
+      detail::launch_with_buckets(
+          executor, *plan, rows.block.rows.packed_elements(width), memory->data(),
           detail::flattened(batch, some), [&](const scatter_plan& elements) {
             const bucket_option& option = elements.block.buckets;
             rows.block.buckets = {option.offsets, option.shift, static_cast<unsigned>(width),

@@ -37,8 +37,7 @@ __global__ void __launch_bounds__(row_threads<Fields...>, 1)
   extern __shared__ uint4 scatter_storage[];
   row_block block(scatter_storage, job, plan);
   block.run();
-  if (job.reporter.record == nullptr) return;
-  detail::report_first_lane(job.reporter, job.indices, block.find_invalid(), job.bins);
+  block.report_invalid();
 }
 
 template <class Indices, class... Fields>

@@ -20,11 +20,7 @@ class scatter_block {
   using accumulator = typename Destination::accumulator_type;
   using index = typename Indices::value_type;
   using item = typename combiner<Destination>::item;
-  using direct = direct_updates<Destination, Indices, Values>;
   static constexpr int n = pack_width;
-  static constexpr unsigned max_compacted_percent =
-      tuning::max_compacted_percent(accumulator::atomics_per_update);
-  static_assert(n * tuning::max_threads <= tuning::spare_shared_bytes);
 
   struct pack {
     decltype(detail::fetch_pack<n>(std::declval<const Indices&>(), 0)) indices;
@@ -35,34 +31,33 @@ class scatter_block {
   __device__ scatter_block(void* storage, const Destination& to, const Indices& indices,
                            const Values& values, const block_plan& plan)
       : table_(storage, plan.shape, to, {threadIdx.x, blockDim.x}),
-        spare_(static_cast<std::uint8_t*>(storage) + plan.shape.bytes()),
+        spare_(static_cast<unsigned*>(storage) + plan.shape.bytes() / sizeof(unsigned)),
         indices_(indices),
         values_(values),
         plan_(plan) {}
 
-  /// Takes this block's share of the plan.
-  __device__ void run() {
-    if (has_edge()) commit_edge();
-    share_ = block_share::of(plan_);
+  /// Takes this block's share. Returns whether this thread met an invalid index there.
+  __device__ bool run(const partition& items) {
+    if (has_edge(items)) commit_one(items.edge_position(threadIdx.x));
+    share_ = block_share::of(items);
+    if (share_.packs == 0) return false;
     using sample = share_sample<Destination, Indices>;
-    const bool samples = plan_.settled == strategy::automatic && sample::is_possible(plan_);
-    const strategy unsampled =
-        plan_.settled == strategy::automatic ? strategy::table : plan_.settled;
-    const auto [chosen, is_sparse, takes_turns] =
-        samples ? sample(indices_, share_, plan_).choose(table_, spare_)
-                : block_choice{unsampled, false, false};
-    if (share_.packs == 0 && !takes_turns) return;
-    is_sparse_ = is_sparse;
+    const bool samples = plan_.settled == strategy::automatic && sample::is_possible(share_);
+    const strategy chosen = samples ? sample(indices_, share_, plan_).choose(table_, spare_)
+                            : plan_.settled == strategy::automatic ? strategy::table
+                                                                   : plan_.settled;
     detail::note_strategy(plan_, chosen);
 
     if constexpr (accumulator::atomics_per_update == 1) {
-      if (chosen == strategy::direct) {
-        took_turns_ = takes_turns;
-        met_invalid_ = direct(indices_, plan_, positions()).run(table_.to(), values_);
-        return;
-      }
+      if (chosen == strategy::direct)
+        return direct_updates<Destination, Indices, Values>(indices_, plan_,
+                                                            items.share_of(blockIdx.x))
+            .run(table_.to(), values_);
     }
-    if (has_buckets<Destination, Values> && chosen == strategy::buckets) return size_buckets();
+    if (has_buckets<Destination, Values> && chosen == strategy::buckets) {
+      size_buckets();
+      return met_invalid_;
+    }
     for (unsigned left = share_.packs; left != 0; left -= share_.packs) {
       // The sample's keys keep their slots, which rare keys would otherwise get to first.
       if (!samples || chosen != strategy::table) table_.open(plan_.window.begin);
@@ -71,27 +66,7 @@ class scatter_block {
                  chosen == strategy::passes ? plan_.more_passes.passes : plan_.passes, 0);
       share_.first += n * share_.packs;
     }
-  }
-
-  /// The whole block calls it after `run`. If the block met an invalid index, some thread returns
-  /// the position of one; the others return the input's size. It is looked for only now, since the
-  /// passes have no registers to spare.
-  [[nodiscard]] __device__ std::size_t find_invalid() const {
-    const auto is_invalid = [&](std::size_t i) {
-      return !detail::is_below(detail::element(indices_, i), plan_.bins);
-    };
-    const bool block_met_one = __syncthreads_or(met_invalid_) != 0;
-    if (has_edge() && is_invalid(edge_position())) return edge_position();
-    if (!block_met_one) return plan_.layout.count;
-    const auto [first, end, stride] = positions();
-    for (std::size_t tile = first; tile < end; tile += stride * direct::tile) {
-      CUPRIM_DETAIL_NO_UNROLL
-      for (std::size_t i = tile + threadIdx.x; i < detail::lesser(tile + direct::tile, end);
-           i += blockDim.x) {
-        if (is_invalid(i)) return i;
-      }
-    }
-    return plan_.layout.count;
+    return met_invalid_;
   }
 
   /// Applies the updates in `share`, whose indices count from bin `base`.
@@ -111,13 +86,7 @@ class scatter_block {
         greater(ceil_div(plan_.window.size(), passes), plan_.shape.direct_keys));
     std::size_t first_bin = plan_.window.begin;
     while (true) {
-      const auto part = static_cast<unsigned>(lesser(plan_.window.end - first_bin, width));
-      if (is_sparse_ ||
-          std::size_t{part} * 100 / max_compacted_percent < detail::reachable<index>(plan_.bins)) {
-        compact(first_bin, part);
-      } else {
-        sweep(first_bin, part);
-      }
+      sweep(first_bin, static_cast<unsigned>(lesser(plan_.window.end - first_bin, width)));
       table_.flush();
       __syncthreads();
       first_bin += width;
@@ -126,29 +95,11 @@ class scatter_block {
     }
   }
 
-  /// What `run` covers, apart from the edge.
-  [[nodiscard]] __device__ tiled_positions positions() const {
-    const pack_layout& layout = plan_.layout;
-    if (took_turns_) {
-      return {layout.head + std::size_t{blockIdx.x} * direct::tile, layout.head + n * layout.packs,
-              gridDim.x};
-    }
-    const block_share share = block_share::of(plan_);
-    return {share.first, share.first + n * share.packs, 1};
-  }
-
-  [[nodiscard]] __device__ bool has_edge() const {
-    return blockIdx.x == 0 && threadIdx.x < plan_.layout.edge;
-  }
-  [[nodiscard]] __device__ std::size_t edge_position() const {
-    return plan_.layout.edge_position(threadIdx.x);
-  }
-
-  __device__ void commit_edge() {
-    const index bin = detail::element(indices_, edge_position());
+  __device__ void commit_one(std::size_t position) {
+    const index bin = detail::element(indices_, position);
     if (!plan_.covers(bin)) return;
     table_.to().commit(static_cast<std::size_t>(bin),
-                       table_.to().accumulator.lift(detail::element(values_, edge_position())));
+                       table_.to().accumulator.lift(detail::element(values_, position)));
   }
 
   /// Adds this block's share to the sizes of the buckets.
@@ -180,70 +131,6 @@ class scatter_block {
       next = load(at + blockDim.x);
       combine(current, keys_of(current.indices, at, first_bin, width));
     }
-  }
-
-  /// `sweep`, for when few elements are in the window: each warp lists those that are, and works on
-  /// them a lane each.
-  __device__ void compact(std::size_t first_bin, unsigned width) {
-    const unsigned lane = lane_id();
-    std::uint8_t* const list = spare_ + n * (threadIdx.x - lane);
-    unsigned at = threadIdx.x;
-    auto ahead = detail::fetch_pack<n>(indices_, share_.position_of(at));
-    array<unsigned, n> keys{};
-    unsigned listed = 0;
-    unsigned taken = 0;
-
-    const auto list_next_packs = [&] {
-      keys = keys_of(ahead, at, first_bin, width);
-      at += blockDim.x;
-      ahead = detail::fetch_pack<n>(indices_, share_.position_of(at));
-      listed = taken = 0;
-      __syncwarp();
-      CUPRIM_DETAIL_UNROLL
-      for (int i = 0; i < n; ++i) {
-        const unsigned chosen = __ballot_sync(full_warp, keys[i] != no_key);
-        if (keys[i] != no_key)
-          list[listed + count_bits(chosen & ((1U << lane) - 1))] =
-              static_cast<std::uint8_t>(n * lane + as_unsigned(i));
-        listed += count_bits(chosen);
-      }
-      __syncwarp();
-    };
-    struct choice {
-      unsigned key;     // `no_key` if too few are left
-      unsigned offset;  // in the share
-    };
-    // This lane's next element. Its key comes from the lane that listed it, since a streamed index
-    // may have left the cache by now.
-    const auto take = [&] {
-      choice next{no_key, 0};
-      for (unsigned served = 0;; list_next_packs()) {
-        const unsigned more = lesser(warp_lanes - served, listed - taken);
-        const bool takes = lane - served < more;
-        const unsigned entry = takes ? list[taken + lane - served] : 0;
-        unsigned key = 0;
-        CUPRIM_DETAIL_UNROLL
-        for (unsigned i = 0; i < n; ++i) {
-          const unsigned theirs = __shfl_sync(full_warp, keys[i], static_cast<int>(entry / n));
-          if (entry % n == i) key = theirs;
-        }
-        if (takes) next = {key, n * (at - blockDim.x - lane) + entry};
-        served += more;
-        taken += more;
-        if (served == warp_lanes || !share_.has(at - lane)) return next;
-      }
-    };
-
-    // A value is read one round before it is used.
-    unsigned key = no_key;
-    auto term = detail::fetch_pack<1>(values_, share_.first);
-    do {
-      const choice next = take();
-      const item update{key, table_.to().accumulator.lift(term[0])};
-      key = next.key;
-      term = detail::fetch_pack<1>(values_, share_.first + next.offset);
-      table_.template commit<1>({{table_.template store<true>(table_.merge_lanes(update))}});
-    } while (__any_sync(full_warp, key != no_key));
   }
 
   template <class Pack>
@@ -293,14 +180,12 @@ class scatter_block {
   }
 
   combiner<Destination> table_;
-  std::uint8_t* spare_;
+  unsigned* spare_;
   const Indices& indices_;
   const Values& values_;
   const block_plan& plan_;
   block_share share_{};
   bool met_invalid_ = false;
-  bool is_sparse_ = false;
-  bool took_turns_ = false;
 };
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,4 +1,5 @@
-// Runs jobs on the executor that the caller chose. Each executor has its own `run_scatter`.
+// Runs one pass of the scatter engine on the executor that the caller chose. Each executor has its
+// own `run_scatter`.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,6 @@
 #include <cuprim/algorithm/detail/scatter/cpu.hpp>
 #include <cuprim/algorithm/detail/scatter/gpu/launch.hpp>
 #include <cuprim/algorithm/detail/staged/scatter.hpp>
-#include <cuprim/algorithm/elementwise.hpp>
 
 namespace cuprim::detail {
 
@@ -29,18 +29,19 @@ void normalize_totals([[maybe_unused]] const Executor& executor,
   }
 }
 
-/// Runs `job` in batches that its totals can hold, normalising after each but the last.
-template <class Executor, class Job>
-void run_in_batches(const Executor& executor, const Job& job) {
-  constexpr std::size_t batch = Job::max_terms;
+/// Takes the `placed_items` in `window` to `fields`. It runs in batches that their totals can hold,
+/// normalising after each but the last.
+template <class Executor, class Input, class... Fields>
+void scatter_fields(const Executor& executor, const Input& input, slice window,
+                    const Fields&... fields) {
+  const auto job = detail::make_job(input.indices, input.bins, window, input.reporter, fields...);
+  constexpr std::size_t batch =
+      SIZE_MAX - detail::greatest(SIZE_MAX - Fields::accumulator::max_terms...);
   if constexpr (batch == SIZE_MAX) {
     if (job.size() != 0) detail::run_scatter(executor, job);
   } else {
     for (std::size_t first = 0; first < job.size(); first += batch) {
-      if (first != 0) {
-        job.fields.apply(
-            [&](const auto&... each) { (detail::normalize_totals(executor, each.to), ...); });
-      }
+      if (first != 0) (detail::normalize_totals(executor, fields.to), ...);
       detail::run_scatter(executor, job.part(first, detail::lesser(batch, job.size() - first)));
     }
   }
