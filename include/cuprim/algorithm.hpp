@@ -3,6 +3,7 @@
 
 #include <cuprim/algorithm/aggregate.hpp>
 #include <cuprim/algorithm/binned.hpp>
+#include <cuprim/algorithm/drain.hpp>
 #include <cuprim/algorithm/elementwise.hpp>
 #include <cuprim/algorithm/exact_sums.hpp>
 #include <cuprim/algorithm/fixed_sums.hpp>

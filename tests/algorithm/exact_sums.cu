@@ -48,7 +48,6 @@ EXECUTOR_TEST("batches, views and merges give the sum of all the terms") {
   cuprim::exact_sums<float> sums(ex, bins);
   cuprim::exact_sums<float> other(ex, bins);
   sums.add(test::part(keys, 0, third), test::part(terms, 0, third));
-  sums.normalize();
   sums.add(test::part(keys, third, third), test::part(terms, third, third));
   const auto view = other.view();
   const int* const k = keys.data() + 2 * third;

@@ -5,9 +5,8 @@ endif()
 add_executable(cuprim_bench EXCLUDE_FROM_ALL main.cpp report.cpp cub_peers.cu host_scatter.cpp sparse_peers.cpp)
 cuprim_add_sources(cuprim_bench atomics.cu cliffs.cu combining.cu elementwise.cu exact.cu histogram.cu quiet.cu
                    row_grid.cu rows.cu scatter.cu segments.cu staged.cu statistics.cu sweep.cu total.cu
-                   jobs/assembly.cu
-                   jobs/boosting.cu jobs/deposit.cu jobs/depth.cu jobs/graph.cu jobs/keys.cu
-                   jobs/kmeans.cu jobs/splats.cu jobs/tables.cu)
+                   views.cu jobs/assembly.cu jobs/boosting.cu jobs/deposit.cu jobs/depth.cu jobs/graph.cu
+                   jobs/hash_grid.cu jobs/keys.cu jobs/kmeans.cu jobs/splats.cu jobs/tables.cu)
 target_include_directories(cuprim_bench PRIVATE ..)
 target_link_libraries(cuprim_bench PRIVATE cuprim::cuprim)
 if(TARGET CUDA::cusparse)

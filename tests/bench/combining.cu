@@ -30,6 +30,87 @@ __global__ void decrement_kernel(std::size_t count, cuprim::device_span<unsigned
   counter.flush();
 }
 
+/// The gradients of a layer norm's weights and biases. A warp takes a row at a time.
+struct layer_norm_job {
+  static constexpr unsigned columns = 768;
+  static constexpr unsigned bins = 2 * columns;
+  static constexpr unsigned terms = 16384 * columns;
+
+  const float* inputs;
+  const float* gradients;
+
+  template <class Give>
+  __device__ void operator()(Give give) const {
+    for (unsigned row = (blockIdx.x * threads + threadIdx.x) / 32; row < terms / columns;
+         row += gridDim.x * threads / 32) {
+      for (unsigned j = threadIdx.x % 32; j < columns; j += 32) {
+        const float gradient = gradients[row * columns + j];
+        const float input = inputs[row * columns + j];
+        give(j, gradient * input);
+        give(columns + j, gradient);
+      }
+    }
+  }
+};
+
+struct random_bins_job {
+  static constexpr unsigned bins = 4096;
+
+  const int* indices;
+  const float* values;
+
+  template <class Give>
+  __device__ void operator()(Give give) const {
+    for (unsigned i = blockIdx.x * threads + threadIdx.x; i < grid_elements;
+         i += gridDim.x * threads)
+      give(indices[i], values[i]);
+  }
+};
+
+template <class Job>
+__global__ void by_shared_array(Job job, cuprim::device_span<float> out) {
+  __shared__ float sums[Job::bins];
+  for (unsigned i = threadIdx.x; i < Job::bins; i += threads) sums[i] = 0;
+  __syncthreads();
+  job([&](auto bin, float term) { atomicAdd(sums + bin, term); });
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < Job::bins; i += threads) atomicAdd(&out[i], sums[i]);
+}
+
+template <class Job>
+__global__ void by_combiner(Job job, cuprim::device_span<float> out) {
+  __shared__ cuprim::block_combiner<float>::storage storage;
+  cuprim::block_combiner<float> sums(storage, out);
+  job([&](auto bin, float term) { sums.update(bin, term); });
+  sums.flush();
+}
+
+template <class Job>
+row beside_shared_array(const std::string& name, const Job& job) {
+  const cuprim::gpu gpu;
+  const cuprim::launch_config shape{blocks_each * gpu.multiprocessors(), threads};
+  cuprim::device_buffer<float> theirs(gpu, Job::bins, 0);
+  cuprim::device_buffer<float> ours(gpu, Job::bins, 0);
+  const auto peer = [&] { cuprim::launch(gpu, shape, by_shared_array<Job>, job, theirs); };
+  const auto run = [&] { cuprim::launch(gpu, shape, by_combiner<Job>, job, ours); };
+  peer();
+  run();
+  require_all(gpu, Job::bins, name, [a = ours.data(), b = theirs.data()] __device__(std::size_t i) {
+    return fabsf(a[i] - b[i]) <= 1e-4F * fabsf(b[i]) + 2e-3F;
+  });
+  return {name, seconds(gpu, run), {{"shared array", seconds(gpu, peer)}}};
+}
+
+void shared_arrays(report& results) {
+  const problem<int, float> p(cuprim::gpu{}, {pattern::uniform, random_bins_job::bins});
+  const float* const values = p.values.data();
+  results.add(
+      beside_shared_array("layer norm", layer_norm_job{values, values + layer_norm_job::terms}));
+  results.add(beside_shared_array("uniform 4096", random_bins_job{p.indices.data(), values}));
+  results.at_most("most time over a shared array's", 1 / results.least_speedup({"shared array"}),
+                  1.2);
+}
+
 void add(report& results) {
   const cuprim::gpu gpu;
   for (const cell& shape : scatter_grid()) {
@@ -61,6 +142,7 @@ void decrement(report& results) {
 }
 
 const registration combining_suites{{"block_combiner.add", true, add},
+                                    {"block_combiner.shared", true, shared_arrays},
                                     {"block_combiner.decrement", true, decrement}};
 
 }  // namespace

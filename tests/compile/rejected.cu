@@ -265,6 +265,27 @@ struct on_host {
 #ifdef ACQUIRE_STORE  // a store cannot have acquire order
     cuprim::atomic_store(real, 1, order::acquire);
 #endif
+#ifdef DOUBLES_TO_VIEW  // a view of sums takes a number, or an array or vector
+    exact_sums_view<float>{}.add(0, double2{});
+#endif
+#ifdef TEXT_TO_VIEW  // a view of sums takes a number, or an array or vector
+    atomic_add(fixed_sums_view<float>{} + 1, texts[0]);
+#endif
+#ifdef VIEW_PLUS_FLOAT  // indices and offsets must be integers
+    atomic_add(exact_sums_view<float>{} + 0.5, 1);
+#endif
+#ifdef ORDERED_VIEW  // a view of sums takes only op::add
+    atomic_add(exact_sums_view<float>{}, 1, order::release);
+#endif
+#ifdef DRAIN_OWNER  // drain takes an exact_sums_view or a fixed_sums_view
+    drain(ex, exact_sums<float>(ex, 1), reals);
+#endif
+#ifdef DRAIN_INTO_INTEGERS  // exact and fixed sums need half, bf16, float or double
+    drain(ex, exact_sums_view<float>{}, host);
+#endif
+#ifdef DRAIN_INTO_HOST  // host data was given to the gpu executor
+    drain(card, exact_sums_view<float>{}, reals);
+#endif
 #ifdef TWO_ORDERS  // only one order:: tag and one scope:: tag
     atomic_add(real, 1, order::release, order::acquire);
 #endif
@@ -285,6 +306,12 @@ __global__ void in_kernel([[maybe_unused]] __int128_t* wide, [[maybe_unused]] in
 #endif
 #ifdef CUDA_GROUP_EXCHANGES  // lanes can only be combined by
   warp_group(0).update(word, 1, op::exchange{});
+#endif
+#ifdef CUDA_GROUP_MAX_OF_VIEW  // a view of sums takes only op::add
+  warp_group(0).update(exact_sums_view<float>{}, 1.0F, op::max{});
+#endif
+#ifdef CUDA_GROUP_WORDS_TO_VIEW  // a view of sums takes a number, or an array or vector
+  warp_group(0).update(exact_sums_view<float>{}, int2{}, op::add{});
 #endif
 #ifdef CUDA_COMBINER_WITHOUT_IDENTITY  // the operation must be associative and commutative
   __shared__ block_combiner<int, no_identity>::storage storage;

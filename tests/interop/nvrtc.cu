@@ -71,5 +71,10 @@ GPU_TEST("kernels from NVRTC work, and share views with those from nvcc") {
   CHECK_SAME(rounded.to_host(), {rest, rest, rest, -rest});
   fixed.round_to(rounded);
   CHECK_SAME(rounded.to_host(), {64, 64, 64, -64});
+
+  cuprim::device_buffer<std::uint64_t> memory(gpu, cuprim::exact_sums_view<float>::bytes(2) / 8, 0);
+  cuprim::device_buffer<float> values(gpu, 2);
+  run_from_library(library, "own_sums", memory.data(), values.data());
+  CHECK_SAME(values.to_host(), {0, 128});
   CUPRIM_CHECK(cudaLibraryUnload(library));
 }

@@ -32,7 +32,7 @@ extern "C" __global__ void atomics(u64* words, float* floats) {
 
 template <class View>
 __device__ void add_in_every_way(const View& sums, typename View::value_type value) {
-  sums.subspan(1).add(0, value);
+  cuprim::atomic_add(sums + 1, value);
   cuprim::warp_group(0).add(sums, 1, {value, -value});
   __shared__ typename cuprim::block_combiner<View>::storage storage;
   cuprim::block_combiner<View> combiner(storage, sums);
@@ -46,4 +46,12 @@ extern "C" __global__ void sums(cuprim::exact_sums_view<double> exact,
   const double great = threadIdx.x % 4 == 0 ? 1e300 : -1e300;
   add_in_every_way(exact, threadIdx.x % 2 == 0 ? great : 0x1.0000000000001p-900);
   add_in_every_way(fixed, 0.25F);
+}
+
+/// A kernel can make a view, and read it.
+extern "C" __global__ void own_sums(u64* memory, float* out) {
+  const cuprim::exact_sums_view<float> sums(memory, 2);
+  sums.add(0, float2{threadIdx.x % 2 == 0 ? 1e30F : -1e30F, 0.5F});
+  __syncthreads();
+  if (threadIdx.x < 2) out[threadIdx.x] = sums.value(threadIdx.x);
 }

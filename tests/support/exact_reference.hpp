@@ -14,9 +14,9 @@
 namespace test {
 
 /// What `scatter_add_exact` must make of the data. Invalid indices are skipped.
-template <class T, class Index>
+template <class T, class Index, class Term = T>
 std::vector<T> exact_scatter(std::vector<T> out, const std::vector<Index>& indices,
-                             const std::vector<T>& values) {
+                             const std::vector<Term>& values) {
   std::map<std::size_t, std::vector<double>> bins;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     const auto bin = static_cast<std::size_t>(indices[i]);

@@ -11,18 +11,14 @@ namespace cuprim {
 /// Float sums that are held exactly, and rounded only when asked. The result depends on the terms
 /// alone: not on their order, their batches, the executor or the chip. Move-only.
 ///
-/// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
+/// It also has `size`, `view`, `add`, `round_to` and `clear`, from `detail::kept_sums`.
 template <class T>
-class exact_sums : public detail::kept_sums<detail::exact_sums_of<T>> {
+class exact_sums : public detail::kept_sums<exact_sums_view<T>, detail::exact_sums_of<T>> {
  public:
   /// All zero. Each bin takes 24 bytes for half, 80 for bf16 and float, and 536 for double.
-  exact_sums(const gpu& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins, {}) {}
-  exact_sums(const staged& executor, std::size_t bins)
-      : exact_sums::kept_sums(executor, bins, {}) {}
-  exact_sums(const cpu& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins, {}) {}
-
-  /// For kernels on the executor's stream or, on `cpu`, for host threads.
-  [[nodiscard]] exact_sums_view<T> view() noexcept { return exact_sums_view<T>(this->totals()); }
+  exact_sums(const gpu& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins) {}
+  exact_sums(const staged& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins) {}
+  exact_sums(const cpu& executor, std::size_t bins) : exact_sums::kept_sums(executor, bins) {}
 
   /// Adds the sums of `other`, which has as many bins on the same GPU, or on the host too. Work on
   /// its stream must be ordered before this one's.

@@ -15,19 +15,16 @@ namespace cuprim {
 /// A bin rounds to NaN if it has had a term that is not finite or is beyond `limit`, or if a
 /// partial sum has outgrown its 8 bytes, which takes over 2^15 times `limit`.
 ///
-/// It also has `size`, `add`, `round_to`, `clear` and `normalize`, from `detail::kept_sums`.
+/// It also has `size`, `view`, `add`, `round_to` and `clear`, from `detail::kept_sums`.
 template <class T>
-class fixed_sums : public detail::kept_sums<detail::fixed_sums_of<T>> {
+class fixed_sums : public detail::kept_sums<fixed_sums_view<T>, detail::fixed_sums_of<T>> {
  public:
   /// All zero. Throws `argument_error` unless `limit` is positive and finite.
   template <class Executor, class = decltype(Executor::memory_space)>
   fixed_sums(const Executor& executor, std::size_t bins, double limit)
-      : fixed_sums::kept_sums(executor, bins, checked(limit)), limit_(limit) {}
+      : fixed_sums::kept_sums(executor, bins, limit), limit_(limit) {}
 
   [[nodiscard]] double limit() const noexcept { return limit_; }
-
-  /// For kernels on the executor's stream or, on `cpu`, for host threads.
-  [[nodiscard]] fixed_sums_view<T> view() noexcept { return fixed_sums_view<T>(this->totals()); }
 
   /// Adds the sums of `other`, which has the same limit, and as many bins on the same GPU, or on
   /// the host too. Work on its stream must be ordered before this one's.
@@ -45,12 +42,6 @@ class fixed_sums : public detail::kept_sums<detail::fixed_sums_of<T>> {
   }
 
  private:
-  static detail::fixed_sums_of<T> checked(double limit) {
-    if (detail::has_sign(limit) || detail::is_zero(limit) || !detail::is_finite(limit))
-      detail::throw_argument_error({"fixed_sums: the limit must be positive and finite"});
-    return detail::fixed_sums_of<T>(limit);
-  }
-
   void require_same_limit(const char* member, const fixed_sums& other) const {
     if (detail::to_bits(limit_) != detail::to_bits(other.limit_))
       detail::throw_argument_error({"fixed_sums::", member, ": the limits differ"});

@@ -21,10 +21,10 @@ struct table_memory {
   }
 };
 
-template <class Destination, std::size_t Bytes>
+/// What every `block_combiner` has but `update`. `Table` is a `keyed_table` or a `combiner`.
+template <class Table, std::size_t Bytes>
 class basic_block_combiner {
-  using accumulator = typename Destination::accumulator_type;
-  static constexpr slot_sizes sizes = accumulator::shared_slots::sizes;
+  static constexpr slot_sizes sizes = Table::slots_type::sizes;
 
  public:
   /// The least shared memory that holds a table.
@@ -39,45 +39,34 @@ class basic_block_combiner {
   basic_block_combiner(const basic_block_combiner&) = delete;
   basic_block_combiner& operator=(const basic_block_combiner&) = delete;
 
-  /// Combines `value` into bin `index`, by the next `flush` at the latest. Any thread may call it,
-  /// from any branch. Returns false, and does nothing, if `index` is outside the output.
-  template <class Index, class Value>
-  __device__ bool update(Index index, const Value& value) {
-    const bool valid = detail::is_below(index, bins_);
-    const bool has_key = valid && has_table_ && detail::is_below(index, no_key);
-    const auto lifted = combiner_.to().accumulator.lift(value);
-    if (valid && !has_key) combiner_.to().commit(static_cast<std::size_t>(index), lifted);
-    if (has_table_) combiner_.update({has_key ? static_cast<unsigned>(index) : no_key, lifted});
-    return valid;
-  }
-
   /// Applies all updates so far to the output, atomically, and leaves the combiner ready for more.
   /// Every thread of the block must call it after its last update.
   __device__ void flush() {
-    if (has_table_) combiner_.flush();
+    if (has_table_) table_.flush();
     __syncthreads();
-    if (has_table_) combiner_.open(0);
+    if (has_table_) table_.open(0);
   }
 
  protected:
-  __device__ basic_block_combiner(table_memory memory, const Destination& to)
-      : basic_block_combiner(memory, to, to.bins.count) {}
-
-  __device__ basic_block_combiner(table_memory memory, const Destination& to, std::size_t bins)
+  __device__ basic_block_combiner(table_memory memory, const typename Table::destination_type& to,
+                                  std::size_t bins)
       : has_table_(memory.bytes >= min_bytes),
-        combiner_(memory.start,
-                  detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas}, bins,
-                                    has_table_ ? memory.bytes : min_bytes),
-                  to, block_team::current()),
+        table_(memory.start,
+               detail::shape_for({sizes.bytes, sizes.spill_bytes, sizes.max_replicas}, bins,
+                                 has_table_ ? memory.bytes : min_bytes),
+               to, block_team::current()),
         bins_(bins) {
-    if (has_table_) combiner_.open(0);
+    if (has_table_) table_.open(0);
   }
 
   [[nodiscard]] __device__ std::size_t bins() const { return bins_; }
+  /// If not, only its destination may be used.
+  [[nodiscard]] __device__ bool has_table() const { return has_table_; }
+  __device__ Table& table() { return table_; }
 
  private:
   bool has_table_;
-  combiner<Destination> combiner_;
+  Table table_;
   std::size_t bins_;
 };
 
@@ -124,21 +113,39 @@ struct combined_output<T, Op, false> {
 ///
 /// If `T` is an array `U[N]`, `out` has N elements for each bin, and `update` takes N values.
 template <class T, class Op = op::add, std::size_t Bytes = 24576>
-class block_combiner
-    : public detail::basic_block_combiner<typename detail::combined_output<T, Op>::type, Bytes> {
+class block_combiner : public detail::basic_block_combiner<
+                           detail::combiner<typename detail::combined_output<T, Op>::type>, Bytes> {
   using output = detail::combined_output<T, Op>;
-  using base = detail::basic_block_combiner<typename output::type, Bytes>;
+  using base = detail::basic_block_combiner<detail::combiner<typename output::type>, Bytes>;
   using cells = device_span<std::remove_extent_t<T>>;
 
  public:
   /// Every thread of the block must construct it, with the same arguments.
   __device__ block_combiner(typename base::storage& shared, cells out, Op op = {})
-      : base({shared.bytes, Bytes}, output::of(out, op)) {}
+      : block_combiner(detail::table_memory{shared.bytes, Bytes}, output::of(out, op)) {}
 
   /// The same in `bytes` of shared memory at any alignment, such as a kernel's dynamic shared
   /// memory. With fewer than `min_bytes` from a multiple of 16, each update is a plain atomic.
   __device__ block_combiner(void* shared, std::size_t bytes, cells out, Op op = {})
-      : base(detail::table_memory::within(shared, bytes), output::of(out, op)) {}
+      : block_combiner(detail::table_memory::within(shared, bytes), output::of(out, op)) {}
+
+  /// Combines `value` into bin `index`, by the next `flush` at the latest. Any thread may call it,
+  /// from any branch. Returns false, and does nothing, if `index` is outside the output.
+  template <class Index, class Value>
+  __device__ bool update(Index index, const Value& value) {
+    auto& table = this->table();
+    const bool valid = detail::is_below(index, this->bins());
+    const bool has_key = valid && this->has_table() && detail::is_below(index, detail::no_key);
+    const auto lifted = table.to().accumulator.lift(value);
+    if (valid && !has_key) table.to().commit(static_cast<std::size_t>(index), lifted);
+    if (this->has_table())
+      table.update({has_key ? static_cast<unsigned>(index) : detail::no_key, lifted});
+    return valid;
+  }
+
+ private:
+  __device__ block_combiner(detail::table_memory memory, const typename output::type& to)
+      : base(memory, to, to.bins.count) {}
 };
 
 }  // namespace cuprim

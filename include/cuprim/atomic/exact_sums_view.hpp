@@ -1,34 +1,28 @@
 #pragma once
 
-#include <cuprim/atomic/detail/exact/accumulator.hpp>
-#include <cuprim/atomic/detail/sums_view.hpp>
+#include <cuprim/atomic/detail/exact/marked.hpp>
+#include <cuprim/atomic/detail/sums/combiner.hpp>
 
 namespace cuprim {
 namespace detail {
 
 template <class T>
-using exact_sums_of = exact_accumulator<checked_float<T>>;
+using exact_sums_of = marked_accumulator<checked_float<T>>;
 
 }  // namespace detail
 
-template <class T>
-class exact_sums;
-
-/// Lets kernels, or host threads, add to an `exact_sums`. It has `size`, `add` and `subspan`, and
-/// is trivially copyable.
+/// Exact sums that kernels, or host threads, add to. It stands where a `T*` would, takes any number
+/// of adds, and does not own its memory. It has `bytes`, `size`, `add`, `value`, `subspan` and `+`.
 template <class T>
 class exact_sums_view
     : public detail::basic_sums_view<exact_sums_view<T>, detail::exact_sums_of<T>> {
  public:
-  /// How many adds one bin holds between calls of `exact_sums::normalize`.
-  static constexpr std::size_t max_adds = detail::max_exact_adds / 2;
+  exact_sums_view() = default;
 
- private:
-  friend class exact_sums<T>;
-
-  CUPRIM_DETAIL_HOST explicit exact_sums_view(
-      const detail::destination<detail::exact_sums_of<T>>& to)
-      : exact_sums_view::basic_sums_view(to) {}
+  /// Sums in `bytes(bins)` of `memory`, where zero bytes are sums of zero. Throws `argument_error`
+  /// unless it is aligned to 16.
+  CUPRIM_HOST_DEVICE exact_sums_view(void* memory, std::size_t bins)
+      : exact_sums_view::basic_sums_view(memory, bins, {}) {}
 };
 
 #ifdef __CUDACC__

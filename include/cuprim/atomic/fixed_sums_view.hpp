@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cuprim/atomic/detail/accumulator/fixed.hpp>
-#include <cuprim/atomic/detail/sums_view.hpp>
+#include <cuprim/atomic/detail/sums/combiner.hpp>
 
 namespace cuprim {
 namespace detail {
@@ -11,19 +11,17 @@ using fixed_sums_of = fixed_accumulator<checked_float<T>>;
 
 }  // namespace detail
 
-template <class T>
-class fixed_sums;
-
-/// Lets kernels, or host threads, add to a `fixed_sums`. It has `size`, `add` and `subspan`, and is
-/// trivially copyable.
+/// As `exact_sums_view`, for sums in fixed point; see `fixed_sums`.
 template <class T>
 class fixed_sums_view
     : public detail::basic_sums_view<fixed_sums_view<T>, detail::fixed_sums_of<T>> {
-  friend class fixed_sums<T>;
+ public:
+  fixed_sums_view() = default;
 
-  CUPRIM_DETAIL_HOST explicit fixed_sums_view(
-      const detail::destination<detail::fixed_sums_of<T>>& to)
-      : fixed_sums_view::basic_sums_view(to) {}
+  /// Sums in `bytes(bins)` of `memory`, where zero bytes are sums of zero. Throws `argument_error`
+  /// unless it is aligned to 16, and `limit` is positive and finite.
+  CUPRIM_HOST_DEVICE fixed_sums_view(void* memory, std::size_t bins, double limit)
+      : fixed_sums_view::basic_sums_view(memory, bins, detail::fixed_sums_of<T>(limit)) {}
 };
 
 #ifdef __CUDACC__

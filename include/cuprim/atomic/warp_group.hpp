@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuprim/atomic/detail/warp/butterfly.hpp>
+#include <cuprim/atomic/detail/warp/commit.hpp>
 #include <cuprim/atomic/exact_sums_view.hpp>
 #include <cuprim/atomic/fixed_sums_view.hpp>
 #include <cuprim/atomic/op.hpp>
@@ -34,17 +34,33 @@ class warp_group {
     update_row<Width>(p, values, op);
   }
 
-  /// As `sums.add(bin, value)` for every lane, on a view of exact or fixed sums.
-  template <class View, class Index>
-  __device__ bool add(const View& sums, Index bin, const typename View::value_type& value) const {
-    return add_row<1>(sums, bin, &value);
+  /// As `atomic_add(sums, term)` for every lane, on a view of exact or fixed sums.
+  template <class View, class Sums, class Term = typename Sums::term, class Op>
+  __device__ void update(const detail::basic_sums_view<View, Sums>& sums, const Term& term,
+                         Op /*op*/) const {
+    if constexpr (detail::passes<detail::unless(std::is_same_v<Op, op::add>,
+                                                detail::misuse::view_operation)>)
+      add_terms(sums, 0, term);
   }
 
-  /// The same for a row.
+  /// As `sums.add(bin, term)` for every lane.
+  template <class View, class Index, class Term = typename View::value_type>
+  __device__ bool add(const View& sums, Index bin, const Term& term) const {
+    return add_terms(sums, bin, term);
+  }
+
+  // The same two, for lists in braces.
+
+  template <class View, class Sums, std::size_t Width, class Op>
+  __device__ void update(const detail::basic_sums_view<View, Sums>& sums,
+                         const typename Sums::term (&terms)[Width], Op op) const {
+    update<View, Sums, typename Sums::term[Width]>(sums, terms, op);
+  }
+
   template <class View, class Index, std::size_t Width>
   __device__ bool add(const View& sums, Index bin,
-                      const typename View::value_type (&values)[Width]) const {
-    return add_row<Width>(sums, bin, values);
+                      const typename View::value_type (&terms)[Width]) const {
+    return add_terms(sums, bin, terms);
   }
 
  private:
@@ -64,20 +80,27 @@ class warp_group {
     if constexpr (detail::passes<detail::check_writable<T>, detail::check_atomic<Op, T>,
                                  detail::check_lanes<Op, T>>) {
       const detail::reduce_accumulator<T, Op> accumulator(op);
-      lanes_.commit(
-          accumulator, {p, 1},
+      detail::commit_groups(
+          lanes_, accumulator, p,
           detail::lift_row(accumulator, values, std::make_integer_sequence<int, Width>{}));
     }
   }
 
-  template <int Width, class View, class Index, class T>
-  __device__ bool add_row(const View& sums, Index bin, const T* values) const {
-    const auto& to = detail::view_internals::destination_of(sums);
-    const bool valid = detail::is_below(bin, sums.size() / Width);
-    lanes_.commit(
-        to.accumulator, to.bins(valid ? static_cast<std::size_t>(bin) * Width : 0),
-        detail::lift_row(to.accumulator, values, std::make_integer_sequence<int, Width>{}), valid);
-    return valid;
+  template <class View, class Sums, class Index, class Term>
+  __device__ bool add_terms([[maybe_unused]] const detail::basic_sums_view<View, Sums>& sums,
+                            [[maybe_unused]] Index bin, [[maybe_unused]] const Term& term) const {
+    using terms = detail::term_row<typename Sums::term, Term>;
+    if constexpr (detail::passes<terms::checked>) {
+      using internals = detail::view_internals;
+      const bool valid = detail::is_below(bin, sums.size() / terms::width);
+      detail::commit_groups(
+          lanes_, internals::destination_of(sums),
+          internals::first_of(sums) + static_cast<std::size_t>(bin) * terms::width,
+          valid ? terms::of(term) : decltype(terms::of(term)){});
+      return valid;
+    } else {
+      return false;
+    }
   }
 
   detail::butterfly lanes_;

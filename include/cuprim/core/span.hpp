@@ -5,7 +5,8 @@
 
 #ifdef CUPRIM_DETAIL_EXCEPTIONS
 #include <cuprim/core/error.hpp>
-#elif !defined(__CUDACC_RTC__)
+#endif
+#ifndef __CUDACC_RTC__
 #include <cstdio>
 #include <cstdlib>
 #endif
@@ -17,6 +18,19 @@ enum class space { host, device, universal };
 
 CUPRIM_HOST_DEVICE constexpr bool readable_from(space memory, space reader) {
   return memory == reader || memory == space::universal;
+}
+
+/// Throws `argument_error`. A kernel, or a host without exceptions, prints the fault and stops.
+CUPRIM_HOST_DEVICE inline void refuse(const char* fault) {
+#if defined(__CUDA_ARCH__)
+  ::printf("cuprim: %s\n", fault);
+  __trap();
+#elif defined(CUPRIM_DETAIL_EXCEPTIONS)
+  throw_argument_error({fault});
+#else
+  std::fprintf(stderr, "cuprim: %s\n", fault);
+  std::abort();
+#endif
 }
 
 /// Kernels cannot throw, so they do not check. A host without exceptions aborts.

@@ -44,11 +44,10 @@ inline void require_same_sums(std::size_t bins, int precision, double limit, MPI
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-/// Calls `reduce(words, count)` on the normalised words of `sums`, in host memory.
+/// Calls `reduce(words, count)` on the words of `sums`, in host memory.
 template <class Sums, class Reduce>
 void reduce_on_host(Sums& sums, const Reduce& reduce) {
-  sums.normalize();  // from a .cpp file, throws for sums on a GPU
-  const auto words = sums_internals::words(sums);
+  const auto words = sums_internals::words<this_compiler>(sums);
   const gpu* const executor = sums_internals::gpu_of(sums);
   if (executor == nullptr) {
     reduce(words.data(), words.size());
@@ -59,7 +58,6 @@ void reduce_on_host(Sums& sums, const Reduce& reduce) {
     reduce(host.data(), host.size());
     cuprim::copy(*executor, host, words);
   }
-  sums.normalize();
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

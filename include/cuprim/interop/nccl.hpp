@@ -82,10 +82,9 @@ void all_reduce(exact_sums<T>& sums, ncclComm_t ranks) {
   detail::require_cuda_compiler<T>();
   CUPRIM_DETAIL_CALL_RANGE("nccl::all_reduce");
   const gpu& executor = detail::gpu_for_nccl(sums);
-  const auto words = detail::sums_internals::words(sums);
-  sums.normalize();
+  const auto words = detail::sums_internals::words<detail::this_compiler>(sums);
   detail::nccl_reduce(executor, words.data(), words.size(), ncclSum, ranks);
-  sums.normalize();
+  detail::sums_internals::wait_if_staged(sums);
 }
 
 /// It cannot wait to compare the ranks' limits. If they differ, every sum rounds to NaN.
@@ -94,7 +93,7 @@ void all_reduce(fixed_sums<T>& sums, ncclComm_t ranks) {
   detail::require_cuda_compiler<T>();
   CUPRIM_DETAIL_CALL_RANGE("nccl::all_reduce");
   const gpu& executor = detail::gpu_for_nccl(sums);
-  const auto words = detail::sums_internals::words(sums);
+  const auto words = detail::sums_internals::words<detail::this_compiler>(sums);
   const std::size_t count = detail::wide_totals::words_each * words.size();
   device_buffer<std::int64_t> parts(executor, count + 2);
   detail::move_totals step{{words.data(), parts.data()}, parts.data() + count, sums.limit(), false};
@@ -103,7 +102,7 @@ void all_reduce(fixed_sums<T>& sums, ncclComm_t ranks) {
   detail::nccl_reduce(executor, step.limits, 2, ncclMax, ranks);
   step.collects = true;
   detail::run_for_each(executor, words.size(), step);
-  sums.normalize();  // which waits, on staged
+  detail::sums_internals::wait_if_staged(sums);
 }
 
 }  // namespace CUPRIM_DETAIL_COMPILER

@@ -1,6 +1,6 @@
 // The pieces of an exact sum against big integers: every case of formats small enough for that, and
 // every boundary of gap and headroom in the real ones.
-#include <cuprim/atomic/detail/exact/accumulator.hpp>
+#include <cuprim/atomic/detail/exact/marked.hpp>
 
 #include "support/float_shapes.hpp"
 #include "support/test.hpp"
@@ -122,7 +122,7 @@ void check_rounding(total<Wide> words, const test::big_sum& sum) {
     REQUIRE_MESSAGE(is_value(out, expected), "limbs ", std::string(state), " gave ",
                     test::describe(out), ", expected ",
                     test::describe(static_cast<double>(expected)));
-    detail::exact_accumulator<Wide>{}.normalize({words.data(), 1});
+    detail::marked_accumulator<Wide>::normalize({words.data(), 1});
   }
 }
 
@@ -143,9 +143,9 @@ void check_digits() {
       sum.add(whole, shape.least + shift);
 
       test::big_sum error = sum;
-      detail::add_digits(whole, shift, [&](int limb, std::int32_t digit) {
-        error.add(-__int128_t{digit}, shape.least + 32 * limb);
-      });
+      const auto parts = detail::limb_parts(whole, shift);
+      for (const auto [limb, amount] : parts.items)
+        error.add(-__int128_t{amount}, shape.least + 32 * limb);
       REQUIRE_MESSAGE(error.is_zero(), "wrong digits");
 
       // A sum has room for 2^41 of the greatest value.
@@ -166,19 +166,19 @@ void check_digits() {
   }
 }
 
-/// Three neighbouring limbs, each at every extreme that 2^31 digits can take it to.
+/// Three neighbouring limbs, each at every extreme of its range, and of a digit's.
 template <class T>
 void check_carries() {
   constexpr std::int64_t digit = std::int64_t{1} << 31U;
-  const std::int64_t extremes[] = {
-      0, 1, -1, digit - 1, digit, -digit, -digit - 1, 2 * digit, digit * digit - 1, -digit * digit};
+  const std::int64_t extremes[] = {0,      1,          -1,        digit - 1, digit,
+                                   -digit, -digit - 1, 2 * digit, INT64_MAX, INT64_MIN};
   constexpr int limbs = detail::exact_format<T>::limbs;
   for (int first = 0; first < limbs; ++first) {
     for (int choice = 0; choice < 1000; ++choice) {
       total<T> words{};
       test::big_sum sum;
       for (int k = first, rest = choice; k < std::min(first + 3, limbs); ++k, rest /= 10) {
-        words[k] = extremes[rest % 10];
+        words[k] = extremes[rest % 10] / (k == limbs - 1 ? 2 : 1);  // the top has nowhere to carry
         sum.add(words[k], test::shape_of<T>.least + 32 * k);
       }
       INFO("from limb ", first, ", choice ", choice);

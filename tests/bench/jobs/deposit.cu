@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/problem.cuh"
+#include "bench/ports.cuh"
 
 namespace bench {
 namespace {
@@ -237,7 +237,36 @@ void deposit(report& results) {
   deposit_cloud(results, cloud::shuffled, 0.1F, "shuffled", 1 / 1.05);
 }
 
-const registration deposit_suites{{"jobs.deposit", true, deposit}};
+struct deposit_job {
+  static constexpr unsigned tiles = particle_count / 256;
+  static constexpr std::size_t sums = 4 * grid_nodes;
+  static constexpr double gain = grid_side;
+
+  const float4* particles;
+  const float* masses;
+
+  template <class Lanes>
+  __device__ void operator()(unsigned tile, Lanes lanes) const {
+    float4 particle = particles[tile * 256 + threadIdx.x];
+    particle.w = masses[tile * 256 + threadIdx.x];
+    lanes(corner_of(particle), [&](auto give) { spread_particle(particle, give); });
+  }
+};
+
+void deposit_ports(report& results) {
+  const cuprim::gpu gpu;
+  cuprim::device_buffer<float> masses(gpu, particle_count);
+  for (const auto& [kind, name] : {std::pair{cloud::even, "nearly sorted"},
+                                   {cloud::blob, "blob"},
+                                   {cloud::shuffled, "shuffled"}}) {
+    const cuprim::device_buffer<float4> particles(gpu, make_particles(kind, 0.1F));
+    add_ports(results, name, deposit_job{particles.data(), masses.data()}, masses);
+  }
+  judge_ports(results, "shuffled");
+}
+
+const registration deposit_suites{{"jobs.deposit", true, deposit},
+                                  {"ports.deposit", true, deposit_ports}};
 
 }  // namespace
 }  // namespace bench

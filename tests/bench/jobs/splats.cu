@@ -2,7 +2,7 @@
 // pixels inside a splat add to its 9 gradients.
 #include <cuprim/cuprim.hpp>
 
-#include "bench/problem.cuh"
+#include "bench/ports.cuh"
 
 namespace bench {
 namespace {
@@ -14,11 +14,11 @@ constexpr int gradients = 9;
 
 /// Calls `give(splat, is_inside, gradients)` from the whole block.
 template <class Give>
-__device__ void walk_splats(Give give) {
+__device__ void walk_splats(unsigned tile, Give give) {
   __shared__ unsigned numbers[splats_each];
   __shared__ float3 circles[splats_each];
   if (threadIdx.x < splats_each) {
-    const std::size_t draw = blockIdx.x * splats_each + threadIdx.x;
+    const std::size_t draw = tile * splats_each + threadIdx.x;
     const auto unit = [&](int seed) { return static_cast<float>(random_unit(draw, seed)); };
     numbers[threadIdx.x] = random_bits(draw, 1) % splat_count;
     circles[threadIdx.x] = {16 * unit(2), 16 * unit(3), 4 + 10 * unit(4)};
@@ -36,13 +36,13 @@ __device__ void walk_splats(Give give) {
 }
 
 __global__ void splats_by_atomics(cuprim::device_span<float> out) {
-  walk_splats([&](unsigned splat, bool is_inside, const float* row) {
+  walk_splats(blockIdx.x, [&](unsigned splat, bool is_inside, const float* row) {
     for (int j = 0; is_inside && j < gradients; ++j) atomicAdd(&out[splat * gradients + j], row[j]);
   });
 }
 
 __global__ void splats_by_shuffles(cuprim::device_span<float> out) {
-  walk_splats([&](unsigned splat, bool is_inside, float* row) {
+  walk_splats(blockIdx.x, [&](unsigned splat, bool is_inside, float* row) {
     if (!__any_sync(~0U, is_inside)) return;
     for (int j = 0; j < gradients; ++j) {
       if (!is_inside) row[j] = 0;
@@ -54,7 +54,7 @@ __global__ void splats_by_shuffles(cuprim::device_span<float> out) {
 }
 
 __global__ void splats_by_group(cuprim::device_span<float> out) {
-  walk_splats([&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
+  walk_splats(blockIdx.x, [&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
     if (is_inside)
       cuprim::warp_group(splat).update(&out[splat * gradients], row, cuprim::op::add{});
   });
@@ -63,7 +63,7 @@ __global__ void splats_by_group(cuprim::device_span<float> out) {
 __global__ void splats_by_combiner(cuprim::device_span<float> out) {
   __shared__ cuprim::block_combiner<float[gradients]>::storage storage;
   cuprim::block_combiner<float[gradients]> sums(storage, out);
-  walk_splats([&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
+  walk_splats(blockIdx.x, [&](unsigned splat, bool is_inside, const float (&row)[gradients]) {
     if (is_inside) sums.update(splat, row);
   });
   sums.flush();
@@ -96,7 +96,34 @@ void splats(report& results) {
   results.at_most("block_combiner's time over atomicAdd", combiner / atomics, 1.15);
 }
 
-const registration splat_suites{{"jobs.splats", true, splats}};
+/// Each gradient is also multiplied by a value from a table.
+struct splat_job {
+  static constexpr unsigned tiles = screen_tiles;
+  static constexpr std::size_t sums = std::size_t{splat_count} * gradients;
+  static constexpr double gain = 1;
+  static constexpr unsigned starts = 4096;
+
+  const float* values;
+
+  template <class Lanes>
+  __device__ void operator()(unsigned tile, Lanes lanes) const {
+    walk_splats(tile, [&](unsigned splat, bool is_inside, float (&row)[gradients]) {
+      if (!is_inside) return;
+      const float* const own = values + splat % starts + threadIdx.x;
+      for (int j = 0; j < gradients; ++j) row[j] *= own[256 * j] / 2048;
+      lanes(splat, [&](auto give) { give(splat, row); });
+    });
+    __syncthreads();  // before the next tile's splats replace these
+  }
+};
+
+void splat_ports(report& results) {
+  cuprim::device_buffer<float> values(cuprim::gpu{}, splat_job::starts + 256 * gradients);
+  add_ports(results, "8160 tiles", splat_job{values.data()}, values);
+  judge_ports(results, "shuffled");
+}
+
+const registration splat_suites{{"jobs.splats", true, splats}, {"ports.splats", true, splat_ports}};
 
 }  // namespace
 }  // namespace bench

@@ -72,6 +72,9 @@ enum class misuse {
   acquiring_store,
   ordered_warp_atomic,
   not_a_reduction,
+  term_type,
+  view_operation,
+  not_a_view,
   bit_cast_size,
   word_size,
   ordered_bits_type,
@@ -190,6 +193,13 @@ CUPRIM_HOST_DEVICE CUPRIM_DETAIL_CHECKED_VOID explain() {
                 "cuprim: warp_atomic is relaxed, because one lane acts for the others");
   static_assert(Found != misuse::not_a_reduction,
                 "cuprim: lanes can only be combined by an associative, commutative operation");
+  static_assert(Found != misuse::term_type,
+                "cuprim: a view of sums takes a number, or an array or vector of its own type of "
+                "float or a narrower one");
+  static_assert(Found != misuse::view_operation,
+                "cuprim: a view of sums takes only op::add, and no order:: or scope:: tag");
+  static_assert(Found != misuse::not_a_view,
+                "cuprim: drain takes an exact_sums_view or a fixed_sums_view, such as sums.view()");
   static_assert(Found != misuse::bit_cast_size, "cuprim: bit_cast needs types of the same size");
   static_assert(Found != misuse::word_size,
                 "cuprim: high_word, low_word and from_words need an 8-byte type");

@@ -7,6 +7,7 @@
 #include <cuprim/algorithm/detail/call/whole_sum.hpp>
 #include <cuprim/algorithm/detail/reduction/fold.hpp>
 #include <cuprim/algorithm/scatter.hpp>
+#include <cuprim/atomic/detail/sums/view.hpp>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -31,9 +32,9 @@ struct this_compiler {
 template <class... Ranges>
 using likely_executor = std::conditional_t<((space_of<Ranges> == space::device) || ...), gpu, cpu>;
 
-template <class Accumulator, class Out>
+template <class Sums, class Out>
 struct round_bin {
-  destination<Accumulator> from;
+  destination<Sums> from;
   Out* out;
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
@@ -41,42 +42,47 @@ struct round_bin {
   }
 };
 
-template <class Accumulator>
-struct merge_word {
-  destination<Accumulator> to;
-  const std::int64_t* theirs;
+template <class Sums>
+struct merge_bin {
+  destination<Sums> to;
+  dense_bins<std::int64_t> theirs;
   bool subtracts;
 
-  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
-    const bool is_last = i >= (Accumulator::words - 1) * to.bins.count;
-    to.bins.words[i] = to.accumulator.merged(is_last, to.bins.words[i], theirs[i], subtracts);
+  CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const {
+    to.accumulator.merge(to.bins(bin), theirs(bin), subtracts);
   }
+};
+
+template <class Sums>
+struct normalize_bin {
+  dense_bins<std::int64_t> bins;
+
+  CUPRIM_HOST_DEVICE void operator()(std::size_t bin) const { Sums::normalize(bins(bin)); }
 };
 
 /// The sums live in the memory of the executor that they are made with, and the members run there.
 /// Data in the other kind of memory is an `argument_error`. Made with `staged`, they live on the
 /// GPU, take host data, and the members wait.
-template <class Accumulator>
+template <class View, class Sums>
 class kept_sums {
-  using term = typename Accumulator::term;
-  static constexpr bool is_exact = detail::is_exact<Accumulator>;
+  using term = typename Sums::term;
+  static constexpr bool is_exact = detail::is_exact<typename Sums::unmarked>;
 
  public:
-  kept_sums(kept_sums&& other) noexcept : accumulator_(other.accumulator_) {
-    *this = std::move(other);
-  }
+  kept_sums(kept_sums&& other) noexcept { *this = std::move(other); }
   kept_sums& operator=(kept_sums&& other) noexcept {
-    accumulator_ = other.accumulator_;
     cpu_ = other.cpu_;
     gpu_ = std::exchange(other.gpu_, nullptr);
     is_staged_ = std::exchange(other.is_staged_, false);
     words_ = std::exchange(other.words_, nullptr);
-    bins_ = std::exchange(other.bins_, 0);
-    unnormalized_ = other.unnormalized_;
+    view_ = std::exchange(other.view_, View{});
     return *this;
   }
 
-  [[nodiscard]] std::size_t size() const noexcept { return bins_; }
+  [[nodiscard]] std::size_t size() const noexcept { return view_.size(); }
+
+  /// For kernels on the executor's stream or, on `cpu`, for host threads.
+  [[nodiscard]] View view() noexcept { return view_; }
 
   /// Adds `values[i]` to bin `indices[i]` for every i. For rows or vectors of width w, column j of
   /// bin b is sum `b * w + j`, and w must divide `size()`. Errors are those of `scatter_add`.
@@ -122,56 +128,45 @@ class kept_sums {
   void clear() {
     CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::clear" : "fixed_sums::clear");
     with_executor<Compiler>([&](const auto& executor) {
-      detail::run_transform(executor, words_.get(), word_count(), constant<std::int64_t>{0},
+      detail::run_transform(executor, words_.get(), word_count(size()), constant<std::int64_t>{0},
                             positions{});
-    });
-  }
-
-  /// Makes room for another `exact_sums_view<T>::max_adds` adds to each bin through views. The sums
-  /// do not change. `add` makes its own room, but none for views. Fixed sums never need it.
-  template <class Compiler = this_compiler>
-  void normalize() {
-    CUPRIM_DETAIL_CALL_RANGE(is_exact ? "exact_sums::normalize" : "fixed_sums::normalize");
-    with_executor<Compiler>([&](const auto& executor) {
-      detail::normalize_totals(executor, totals());
-      if (!detail::is_capturing(executor)) unnormalized_ = 0;  // a graph might never run
     });
   }
 
  protected:
   static constexpr const char* name = is_exact ? "exact_sums" : "fixed_sums";
 
-  kept_sums(const gpu& executor, std::size_t bins, const Accumulator& accumulator)
-      : accumulator_(accumulator), bins_(bins) {
-    const auto owned = std::make_shared<device_buffer<std::int64_t>>(executor, word_count(), 0);
+  /// `limit` is for fixed sums.
+  template <class... Limit>
+  kept_sums(const gpu& executor, std::size_t bins, Limit... limit) {
+    const auto owned = std::make_shared<device_buffer<std::int64_t>>(executor, word_count(bins), 0);
     gpu_ = &owned->executor();
     words_ = {owned, owned->data()};
+    view_ = View(owned->data(), bins, limit...);
   }
 
-  kept_sums(const staged& executor, std::size_t bins, const Accumulator& accumulator)
-      : kept_sums(fed_gpu(executor), bins, accumulator) {
+  template <class... Limit>
+  kept_sums(const staged& executor, std::size_t bins, Limit... limit)
+      : kept_sums(fed_gpu(executor), bins, limit...) {
     is_staged_ = true;
     gpu_->sync();
   }
 
-  kept_sums(const cpu& executor, std::size_t bins, const Accumulator& accumulator)
-      : accumulator_(accumulator), cpu_(executor), bins_(bins) {
-    const auto owned = std::make_shared<host_buffer<std::int64_t>>(executor, word_count());
+  template <class... Limit>
+  kept_sums(const cpu& executor, std::size_t bins, Limit... limit) : cpu_(executor) {
+    const auto owned = std::make_shared<host_buffer<std::int64_t>>(executor, word_count(bins));
     std::uninitialized_fill_n(owned->data(), owned->size(), 0);
     words_ = {owned, owned->data()};
+    view_ = View(owned->data(), bins, limit...);
   }
 
   ~kept_sums() = default;
-
-  [[nodiscard]] destination<Accumulator> totals() const {
-    return {accumulator_, {words_.get(), bins_}};
-  }
 
   template <class Compiler>
   void merge_with(const kept_sums& other, bool subtracts) {
     const std::string member = detail::message({name, subtracts ? "::subtract" : "::merge"});
     CUPRIM_DETAIL_CALL_RANGE(member.c_str());
-    detail::require_same_size(member.c_str(), "this", bins_, "the other", other.bins_);
+    detail::require_same_size(member.c_str(), "this", size(), "the other", other.size());
     if ((gpu_ == nullptr) != (other.gpu_ == nullptr))
       detail::throw_argument_error({member, ": one is on the gpu and the other on the cpu"});
     if (gpu_ != nullptr && gpu_->device() != other.gpu_->device()) {
@@ -179,19 +174,32 @@ class kept_sums {
                                     " and the other on GPU ", other.gpu_->device(),
                                     "; use an all_reduce"});
     }
-    normalize<Compiler>();
     with_executor<Compiler>([&](const auto& executor) {
-      detail::run_for_each(executor, word_count(),
-                           merge_word<Accumulator>{totals(), other.words_.get(), subtracts});
+      detail::run_for_each(executor, size(),
+                           merge_bin<Sums>{totals(), other.totals().bins, subtracts});
     });
-    normalize<Compiler>();
   }
 
  private:
   friend struct sums_internals;
 
-  [[nodiscard]] std::size_t word_count() const {
-    return detail::checked_product(bins_, Accumulator::words);
+  static std::size_t word_count(std::size_t bins) {
+    return View::bytes(bins) / sizeof(std::int64_t);
+  }
+
+  [[nodiscard]] const destination<Sums>& totals() const {
+    return view_internals::destination_of(view_);
+  }
+
+  /// For work that adds to the totals, and sets no marks itself.
+  template <class Compiler, class Executor>
+  void mark_all([[maybe_unused]] const Executor& executor) {
+    if constexpr (is_exact) {
+      using runner = std::conditional_t<std::is_same_v<Executor, cpu>, cpu, gpu>;
+      detail::run_transform(static_cast<const runner&>(executor), totals().accumulator.marks,
+                            size() == 0 ? 0 : Sums::mark_words, constant<std::uint64_t>{UINT64_MAX},
+                            positions{});
+    }
   }
 
   template <class Compiler, class Executor, class Where, class Values, class Policy>
@@ -208,38 +216,36 @@ class kept_sums {
     const char* const member = is_exact ? "exact_sums::add" : "fixed_sums::add";
     detail::require_same_size(member, "indices", detail::items_placed(where, count), "values",
                               count);
-    if (bins_ % width != 0)
-      detail::throw_argument_error({member, ": ", bins_, " sums are not rows of width ", width});
-    detail::check_where(member, where, bins_ / width, {});
+    if (size() % width != 0)
+      detail::throw_argument_error({member, ": ", size(), " sums are not rows of width ", width});
+    detail::check_where(member, where, size() / width, {});
 
-    // A graph may replay any number of times, so cannot be counted.
-    if (is_exact && count != 0 &&
-        (unnormalized_ + count > Accumulator::max_terms || detail::is_capturing(executor))) {
-      normalize<Compiler>();
-    }
-    unnormalized_ += count;
+    if (count != 0) mark_all<Compiler>(executor);
     fault_check<Executor> faults(executor);
     const item_bins placed(executor, where, count, faults);
     const auto keys =
         detail::sums_input<value_of<decltype(placed.indices)>, Executor>(placed.indices);
-    add_placed<Compiler>(
-        executor,
-        detail::place_items<Where>(executor, keys, bins_ / width, in.mask, faults.reporter(policy)),
-        terms);
+    add_placed<Compiler>(executor,
+                         detail::place_items<Where>(executor, keys, size() / width, in.mask,
+                                                    faults.reporter(policy)),
+                         terms);
     faults.finish();
   }
 
   template <class Compiler, class Executor, class Input, class Terms>
   void add_placed(const Executor& executor, const Input& input, const Terms& terms) {
     if constexpr (is_exact && !is_rows<Terms>) {
-      if (bins_ == 1) {
+      if (size() == 1) {
         return detail::add_whole(
             executor, detail::zip<checked_term<term>>(input.indices, terms, check_term<term>{}),
             totals().bins(0), input.reporter);
       }
     }
-    detail::scatter_fields(executor, input, all_bins,
-                           detail::make_field(totals(), terms, detail::width_of(terms)));
+    detail::scatter_fields(
+        executor, input, all_bins,
+        detail::make_field(
+            destination<typename Sums::unmarked>{totals().accumulator, totals().bins}, terms,
+            detail::width_of(terms)));
   }
 
   template <class Compiler, class Real, class Executor, class Out>
@@ -248,16 +254,16 @@ class kept_sums {
     const auto cells =
         detail::scalars_of(detail::output_of<std::conditional_t<to_host, staged, Executor>>(out));
     detail::require_same_size(is_exact ? "exact_sums::round_to" : "fixed_sums::round_to", "this",
-                              bins_, "the output", cells.size());
+                              size(), "the output", cells.size());
     const auto round = [&](const auto& runner, std::size_t first, std::size_t count, Real* into) {
       detail::run_for_each(
           runner, count,
-          round_bin<Accumulator, Real>{{accumulator_, {words_.get() + first, bins_}}, into});
+          round_bin<Sums, Real>{view_internals::destination_of(view_.subspan(first)), into});
     };
     if constexpr (to_host) {
-      detail::produce(executor, cells.items, bins_, round);
+      detail::produce(executor, cells.items, size(), round);
     } else {
-      round(executor, 0, bins_, cells.items);
+      round(executor, 0, size(), cells.items);
     }
   }
 
@@ -287,28 +293,38 @@ class kept_sums {
         {name, ": ", on_host ? "host" : "device", " data was given to sums on ", home});
   }
 
-  Accumulator accumulator_;
   cpu cpu_;
   const gpu* gpu_ = nullptr;  // within the owner of `words_`; null on the cpu
   bool is_staged_ = false;
   /// Hides its owner's type, so that `cpu` needs no CUDA library.
   std::shared_ptr<std::int64_t> words_;
-  std::size_t bins_ = 0;
-  /// Terms that `add` has taken since the last normalisation. Of a limb's room, these may use a
-  /// quarter, views half, and a graph's last batch the rest.
-  std::size_t unnormalized_ = 0;
+  View view_{};
 };
 
 /// For the all-reduces.
 struct sums_internals {
-  template <class Accumulator>
-  static universal_span<std::int64_t> words(kept_sums<Accumulator>& sums) {
-    return {sums.words_.get(), sums.word_count()};
+  /// The words of the totals, which exact sums then let the ranks add as they are. It throws for
+  /// sums on a GPU unless the `Compiler` launches kernels.
+  template <class Compiler, class View, class Sums>
+  static universal_span<std::int64_t> words(kept_sums<View, Sums>& sums) {
+    const dense_bins<std::int64_t> bins = sums.totals().bins;
+    sums.template with_executor<Compiler>([&]([[maybe_unused]] const auto& executor) {
+      sums.template mark_all<Compiler>(executor);
+      if constexpr (Sums::words != 1)
+        detail::run_for_each(executor, bins.count, normalize_bin<Sums>{bins});
+    });
+    return {bins.words, bins.count * Sums::words};
   }
 
-  template <class Accumulator>
-  static const gpu* gpu_of(const kept_sums<Accumulator>& sums) {
+  template <class View, class Sums>
+  static const gpu* gpu_of(const kept_sums<View, Sums>& sums) {
     return sums.gpu_;
+  }
+
+  /// As every member does at its end.
+  template <class View, class Sums>
+  static void wait_if_staged(const kept_sums<View, Sums>& sums) {
+    if (sums.is_staged_) sums.gpu_->sync();
   }
 };
 

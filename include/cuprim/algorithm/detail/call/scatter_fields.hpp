@@ -9,28 +9,9 @@
 #include <cuprim/algorithm/detail/staged/scatter.hpp>
 
 namespace cuprim::detail {
-
-template <class Accumulator>
-struct normalize_total {
-  destination<Accumulator> to;
-
-  CUPRIM_HOST_DEVICE void operator()(std::size_t i) const { to.accumulator.normalize(to.bins(i)); }
-};
-
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class Executor, class Accumulator, class Bins>
-void normalize_totals([[maybe_unused]] const Executor& executor,
-                      [[maybe_unused]] const destination<Accumulator, Bins>& to) {
-  if constexpr (Accumulator::max_terms != SIZE_MAX) {
-    detail::run_for_each(
-        executor, to.bins.count,
-        normalize_total<Accumulator>{{to.accumulator, {to.bins.words, to.bins.count}}});
-  }
-}
-
-/// Takes the `placed_items` in `window` to `fields`. It runs in batches that their totals can hold,
-/// normalising after each but the last.
+/// Takes the `placed_items` in `window` to `fields`, in batches that their partials can hold.
 template <class Executor, class Input, class... Fields>
 void scatter_fields(const Executor& executor, const Input& input, slice window,
                     const Fields&... fields) {
@@ -41,7 +22,6 @@ void scatter_fields(const Executor& executor, const Input& input, slice window,
     if (job.size() != 0) detail::run_scatter(executor, job);
   } else {
     for (std::size_t first = 0; first < job.size(); first += batch) {
-      if (first != 0) (detail::normalize_totals(executor, fields.to), ...);
       detail::run_scatter(executor, job.part(first, detail::lesser(batch, job.size() - first)));
     }
   }

@@ -9,23 +9,6 @@
 
 namespace cuprim::detail {
 
-/// CUDA has several of these, and deprecates or lacks some of their names.
-template <class T, class = void>
-inline constexpr bool is_double4 = false;
-template <class T>
-inline constexpr bool is_double4<T, std::void_t<decltype(T::x), decltype(T::w)>> =
-    std::is_same_v<decltype(T::x), double> && std::is_same_v<decltype(T::w), double> &&
-    sizeof(T) == 4 * sizeof(double);
-
-/// As `component_of`, and also for the vectors that have no atomic operations.
-template <class T>
-using scalar_of = std::conditional_t<
-    std::is_same_v<T, float3>, float,
-    std::conditional_t<std::is_same_v<T, double3> || is_double4<T>, double, component_of<T>>>;
-
-template <class T>
-inline constexpr std::size_t scalars_in = sizeof(T) / sizeof(scalar_of<T>);
-
 /// Component `j` of an item, once that is a `Vector`.
 template <class Vector>
 struct component {

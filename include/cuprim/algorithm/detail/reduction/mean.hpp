@@ -20,7 +20,6 @@ struct integer_mean
                          int128> {
   /// So many fit any partial. The totals themselves never run out of room.
   static constexpr std::size_t max_terms = std::size_t{1} << 31U;
-  CUPRIM_HOST_DEVICE void normalize(total_ref<int128> /*total*/) const {}
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the engines know the exact type
   template <class T>

@@ -17,11 +17,6 @@
 //   finish(total, out)         folds a total into an element of the output
 //   finish_partial(p, out)     the same for a bin's only partial, unless it `may_refuse`
 //
-// One whose totals are kept from call to call offers:
-//
-//   round(total, out)                          sets a float of any type to a total
-//   merged(is_last, mine, theirs, subtracts)   a word of the sum or the difference of two totals
-//
 // For kernels it also offers:
 //
 //   shared_slots, make_slots(storage, shape)   its table in shared memory; see shared_slots.hpp
@@ -45,9 +40,7 @@ struct accumulator_defaults {
   /// Whether most updates change nothing, so that it pays to read a total first and ask
   /// `would_change(word, p)`.
   static constexpr bool screens = false;
-  /// Whether a commit waits for its atomic's answer. Rows then go by `commit_side_by_side`.
-  static constexpr bool commits_wait = false;
-  /// How many values a total can take. If there is a limit, `normalize(total)` makes room again.
+  /// How many values a partial can take.
   static constexpr std::size_t max_terms = SIZE_MAX;
 
 #ifdef __CUDACC__

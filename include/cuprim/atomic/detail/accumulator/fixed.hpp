@@ -6,23 +6,17 @@
 #include <cuprim/atomic/arithmetic.hpp>
 #include <cuprim/atomic/detail/accumulator/accumulator.hpp>
 #include <cuprim/atomic/detail/exact/round.hpp>
+#include <cuprim/atomic/detail/sums/addition.hpp>
 #include <cuprim/bits/detail/strict.hpp>
+#include <cuprim/core/span.hpp>
 
 namespace cuprim::detail {
 
 CUPRIM_HOST_DEVICE inline bool is_marked(std::int64_t word) { return (word & 1) != 0; }
 
-/// 1 if two signed numbers overflowed as they were added, given the highest words of them and their
-/// sum.
-CUPRIM_HOST_DEVICE inline std::uint32_t overflow_bit(std::uint32_t a, std::uint32_t b,
-                                                     std::uint32_t sum) {
-  return ((a ^ sum) & (b ^ sum)) >> 31U;
-}
-
 /// The mark for `a + b`, which is 1 if `b` has one or the sum overflows.
 CUPRIM_HOST_DEVICE inline std::uint32_t mark_of_sum(std::int64_t a, std::int64_t b) {
-  const auto high = [](std::int64_t word) { return static_cast<std::uint32_t>(word >> 32U); };
-  return detail::overflow_bit(high(a), high(b), high(op::add{}(a, b & ~std::int64_t{1}))) | (b & 1);
+  return static_cast<std::uint32_t>(overflow_sign(a, b & ~std::int64_t{1})) >> 31U | (b & 1);
 }
 
 #ifdef __CUDACC__
@@ -45,7 +39,8 @@ class fixed_slots {
         high + (shared_memory::add(words_ + slot, low) + low < low ? 1 : 0);
     const std::uint32_t before = shared_memory::add(words_ + count_ + slot, carried);
     value = 1;
-    return detail::overflow_bit(before, high, before + carried) == 0;
+    const std::uint32_t sum = before + carried;
+    return ((before ^ sum) & (high ^ sum)) >> 31U == 0;
   }
 
   __device__ void settle(block_team /*team*/) {}
@@ -71,19 +66,24 @@ class fixed_accumulator : public accumulator_defaults {
   using partial = std::int64_t;
   using word = std::int64_t;
 
-  static constexpr bool commits_wait = true;
+  using unmarked = fixed_accumulator;
+  static constexpr int mark_words = 0;
 
-  /// `limit` is positive and finite. It is under 2^47 steps, so a total of 63 bits shows 2^15 times
-  /// as much. A step below the least `T` would round nothing, so it is raised to that.
+  fixed_accumulator() = default;
+
+  /// `limit` is under 2^47 steps, so a total of 63 bits shows 2^15 times as much. A step below the
+  /// least `T` would round nothing, so it is raised to that.
   CUPRIM_HOST_DEVICE explicit fixed_accumulator(double limit) {
+    if (detail::has_sign(limit) || detail::is_zero(limit) || !detail::is_finite(limit))
+      detail::refuse("fixed_sums: the limit must be positive and finite");
     const wide_term given = wide_term::of(limit);
     const auto size = static_cast<std::uint64_t>(given.whole);
     const int exponent = given.shift - exact_format<double>::point;
     step_ = detail::greater(exponent + detail::bit_length(size) - 47, -format::point);
     constexpr int top = exact_format<real>::max_exponent / 2;
     const int first = greater(lesser(-step_, top), 1 - top);
-    per_step_ = power_of_two(first);
-    boost_ = power_of_two(greater(-step_ - first, 1 - top));
+    per_step_ = detail::power_of_two<real>(first);
+    boost_ = detail::power_of_two<real>(greater(-step_ - first, 1 - top));
     most_term_ = static_cast<bits_of<T>>(detail::nearest<T>(false, size, exponent + format::point));
     const auto nearest_term = exact_term<double>::of(detail::from_bits<T>(most_term_));
     if (!nearest_term.is_finite() || detail::nearest<double>(nearest_term) > detail::to_bits(limit))
@@ -93,11 +93,10 @@ class fixed_accumulator : public accumulator_defaults {
   template <class Value>
   [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const Value& value) const {
     const T given = detail::convert<T>(value);
-    const bool fits = detail::magnitude_bits(given) <= most_term_;
 #ifdef __CUDA_ARCH__
-    return fits ? 2 * nearest_whole(detail::convert<real>(given)) : 1;
+    return fits(given) ? 2 * nearest_whole(detail::convert<real>(given)) : 1;
 #else
-    if (!fits) return 1;
+    if (!fits(given)) return 1;
     const auto whole =
         exact_term<T, std::int64_t>::of(detail::from_bits<T>(detail::magnitude_bits(given)));
     const word size =
@@ -116,54 +115,94 @@ class fixed_accumulator : public accumulator_defaults {
   }
 
   CUPRIM_HOST_DEVICE void commit(total_ref<word> total, partial value) const {
-    commit_side_by_side<1>(total, {{value}});
-  }
-
-  /// Commits to neighbouring totals. Every add is under way before any is waited for.
-  template <int Width>
-  CUPRIM_HOST_DEVICE void commit_side_by_side(total_ref<word> first,
-                                              const array<partial, Width>& values) const {
-    array<word, Width> before;
-    CUPRIM_DETAIL_UNROLL
-    for (int j = 0; j < Width; ++j)
-      before[j] = cuprim::atomic_add(first.first + j, values[j] & ~word{1});
-    CUPRIM_DETAIL_UNROLL
-    for (int j = 0; j < Width; ++j) {
-      if (detail::mark_of_sum(before[j], values[j]) != 0) cuprim::atomic_or(first.first + j, 1);
-    }
+    add<1>({total.first, 1}, {{{0, value}}});
   }
 
   CUPRIM_HOST_DEVICE void apply(total_ref<word> total, partial value) const {
     combine(total[0], value);
   }
 
-  template <class Out>
-  CUPRIM_HOST_DEVICE void round(total_ref<word> total, Out& out) const {
-    using result = exact_format<Out>;
-    const word steps = total[0] >> 1U;
-    const auto size = static_cast<std::uint64_t>(steps < 0 ? -steps : steps);
-    std::uint64_t bits = size != 0 ? detail::nearest<Out>(false, size, step_ + result::point) : 0;
-    bool is_known = !detail::is_marked(total[0]);
-    // The greatest doubles round up to a step at 2^1024, so a total that overflows may have a
-    // finite true value. That step stands for the greatest double, and nothing can be said of those
-    // beyond.
-    if (sizeof(T) == 8 && sizeof(Out) == 8 && bits == result::infinity) {
-      is_known = is_known && detail::bit_length(size - 1) + step_ <= 1024;
-      --bits;
+  // What a view needs; see sums/view.hpp.
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE partial addend(T value) const { return lift(value); }
+
+  template <int Count>
+  CUPRIM_HOST_DEVICE static void add(const dense_bins<word>& bins,
+                                     const array<addition<partial>, Count>& all) {
+    array<word, Count> before{};
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const word steps = all[i].addend & ~word{1};
+      if (steps != 0) before[i] = cuprim::atomic_add(bins(all[i].bin).first, steps);
     }
-    detail::set_bits(out, is_known ? bits | (steps < 0 ? result::sign : 0) : result::quiet_nan);
+    std::uint32_t any_mark = 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) any_mark |= detail::mark_of_sum(before[i], all[i].addend);
+    if (any_mark == 0) return;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (detail::mark_of_sum(before[i], all[i].addend) != 0)
+        cuprim::atomic_or(bins(all[i].bin).first, 1);
+    }
   }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE word merged(bool /*is_last*/, word mine, word theirs,
-                                               bool subtracts) const {
+  template <class Out>
+  CUPRIM_HOST_DEVICE void round(total_ref<word> total, Out& out) const {
+    const word steps = total[0] >> 1U;
+    const auto size = static_cast<std::uint64_t>(steps < 0 ? -steps : steps);
+    set(out, unrounded<std::uint64_t>{steps < 0, size, step_}, !is_marked(total[0]));
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void drain(total_ref<word> total, Out& out) const {
+    const word doubled = total[0];
+    const Out before = out;
+    if (doubled == 0) return;
+    if (is_marked(doubled) || detail::is_zero(before)) {
+      round(total, out);
+    } else if (detail::is_finite(before)) {
+      const auto own = single_term<Out>::split(before);
+      set(out,
+          detail::sum_of_two(doubled, step_ - 1, own.whole, own.shift - exact_format<Out>::point),
+          true);
+    }
+    total[0] = 0;
+  }
+
+  CUPRIM_HOST_DEVICE void merge(total_ref<word> total, total_ref<word> other,
+                                bool subtracts) const {
+    const word theirs = other[0];
     // The one total that has no negative is as good as an overflow.
     const word negated = op::sub{}(word{0}, theirs & ~word{1}) | (theirs & 1) |
                          (detail::to_bits(theirs) == sign_bit<word> ? 1 : 0);
-    combine(mine, subtracts ? negated : theirs);
-    return mine;
+    combine(total[0], subtracts ? negated : theirs);
   }
 
 #ifdef __CUDACC__
+  /// Terms that are out of range stay outside it, so it has no marks to look after.
+  struct window {
+    using partial = std::int64_t;
+
+    const fixed_accumulator& sums;
+
+    template <class Row>
+    __device__ window(const fixed_accumulator& of, const Row& /*row*/, unsigned /*lanes*/)
+        : sums(of) {}
+
+    __device__ partial take(T& value, bool may) const {
+      if (!may || !sums.fits(value)) return 0;
+      const partial steps = sums.lift(value);
+      value = detail::from_bits<T>(0);
+      return steps;
+    }
+    __device__ static partial plus(partial a, partial b) { return op::add{}(a, b); }
+    __device__ static partial addend(partial sum) { return sum; }
+  };
+
+  __device__ static void store(fixed_slots& table, unsigned slot, partial& value) {
+    if (table.add(slot, value)) value = 0;
+  }
+
   using shared_slots = fixed_slots;
 
   __device__ shared_slots make_slots(void* storage, table_shape shape) const {
@@ -180,10 +219,24 @@ class fixed_accumulator : public accumulator_defaults {
 #endif
 
  private:
-  CUPRIM_HOST_DEVICE static real power_of_two(int exponent) {
-    using shape = exact_format<real>;
-    return detail::from_bits<real>(static_cast<bits_of<real>>(exponent + shape::max_exponent / 2)
-                                   << shape::fraction_bits);
+  [[nodiscard]] CUPRIM_HOST_DEVICE bool fits(T value) const {
+    return detail::magnitude_bits(value) <= most_term_;
+  }
+
+  /// Sets `out` to the nearest float to `sum`, or to NaN unless it `is_known`.
+  template <class Out, class Unsigned>
+  CUPRIM_HOST_DEVICE static void set(Out& out, const unrounded<Unsigned>& sum, bool is_known) {
+    using result = exact_format<Out>;
+    std::uint64_t bits =
+        sum.size != 0 ? detail::nearest<Out>(false, sum.size, sum.exponent + result::point) : 0;
+    // The greatest doubles round up to a step at 2^1024, so a total that overflows may have a
+    // finite true value. That step stands for the greatest double, and nothing can be said of those
+    // beyond.
+    if (sizeof(T) == 8 && sizeof(Out) == 8 && bits == result::infinity) {
+      is_known = is_known && detail::bit_length(sum.size - 1) + sum.exponent <= 1024;
+      --bits;
+    }
+    detail::set_bits(out, is_known ? bits | (sum.negative ? result::sign : 0) : result::quiet_nan);
   }
 
 #ifdef __CUDACC__

@@ -5,37 +5,53 @@
 #include <cuprim/atomic/detail/accumulator/reduce.hpp>
 #include <cuprim/atomic/detail/bin_map.hpp>
 
+#ifdef __CUDACC__
 namespace cuprim::detail {
 
-/// Commits `values` to neighbouring totals. Floats that are aligned for it go
-/// several to an atomic.
-template <class Accumulator, class Partial, int Width>
-CUPRIM_HOST_DEVICE void commit_row(const Accumulator& accumulator,
-                                   total_ref<typename Accumulator::word> first,
-                                   const array<Partial, Width>& values) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
-    using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
-    constexpr int vectors = Width / component_count<vector>;
-    if (reinterpret_cast<std::uintptr_t>(first.first) % sizeof(vector) == 0) {
-      const auto all = cuprim::bit_cast<array<vector, vectors>>(values);
-      CUPRIM_DETAIL_UNROLL
-      for (int k = 0; k < vectors; ++k)
-        detail::modify(reinterpret_cast<vector*>(first.first) + k, all[k], op::add{});
-      return;
-    }
-  }
-#endif
-  if constexpr (Accumulator::commits_wait) {
-    accumulator.commit_side_by_side(first, values);
-  } else {
+template <class Accumulator>
+inline constexpr bool sums_in_halves = is_one_of<Accumulator, reduce_accumulator<__half, op::add>,
+                                                 reduce_accumulator<__nv_bfloat16, op::add>>;
+
+/// Commits `Width` values to neighbouring totals. Floats that are aligned for it go several to an
+/// atomic. Halves go in pairs, since the atomic for one is a loop.
+template <int Width, class Accumulator, class Partial>
+__device__ void commit_row(const Accumulator& accumulator, typename Accumulator::word* first,
+                           const Partial* values) {
+  [[maybe_unused]] const auto is_aligned = [&](std::size_t bytes) {
+    return reinterpret_cast<std::uintptr_t>(first) % bytes == 0;
+  };
+  const auto commit_from = [&](int begin, int end) {
     CUPRIM_DETAIL_UNROLL
-    for (int j = 0; j < Width; ++j) accumulator.commit({first.first + j, first.stride}, values[j]);
+    for (int j = begin; j < end; ++j) accumulator.commit({first + j, 1}, values[j]);
+  };
+  // Sends whole `vector`s from `begin`, and the values around them by themselves.
+  [[maybe_unused]] const auto commit_vectors = [&](auto vector, int begin) {
+    using atom = typename decltype(vector)::type;
+    constexpr int count = component_count<atom>;
+    const int end = Width - (Width - begin) % count;
+    commit_from(0, begin);
+    CUPRIM_DETAIL_UNROLL
+    for (int j = begin; j < end; j += count) {
+      std::conditional_t<count == 4, float4, float2> floats;
+      ::memcpy(&floats, values + j, sizeof(floats));
+      detail::modify(reinterpret_cast<atom*>(first + j), detail::convert<atom>(floats), op::add{});
+    }
+    commit_from(end, Width);
+  };
+  if constexpr (sums_in_halves<Accumulator>) {
+    using pair = type_is<std::conditional_t<std::is_same_v<typename Accumulator::word, __half>,
+                                            __half2, __nv_bfloat162>>;
+    is_aligned(4) ? commit_vectors(pair{}, 0) : commit_vectors(pair{}, 1);
+  } else if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
+    using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
+    is_aligned(sizeof(vector)) ? commit_vectors(type_is<vector>{}, 0) : commit_from(0, Width);
+  } else {
+    commit_from(0, Width);
   }
 }
 
 template <class Accumulator, class Value, int... Column>
-CUPRIM_HOST_DEVICE array<typename Accumulator::partial, sizeof...(Column)> lift_row(
+__device__ array<typename Accumulator::partial, sizeof...(Column)> lift_row(
     const Accumulator& accumulator, const Value* values,
     std::integer_sequence<int, Column...> /*columns*/) {
   return {{accumulator.lift(values[Column])...}};
@@ -55,7 +71,6 @@ struct dense_rows {
   }
 };
 
-#ifdef __CUDACC__
 /// A plane of `Inner` slots for each column.
 template <class Inner, class Partial, int Width>
 class row_slots {
@@ -92,7 +107,6 @@ class row_slots {
   Inner inner_;
   Partial identity_;
 };
-#endif
 
 /// `Column` is an accumulator that never refuses, and keeps its totals in the output.
 template <class Column, int Width>
@@ -105,29 +119,27 @@ struct row_accumulator : accumulator_defaults {
   Column column;
 
   template <class Value>
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const Value (&values)[as_unsigned(Width)]) const {
+  [[nodiscard]] __device__ partial lift(const Value (&values)[as_unsigned(Width)]) const {
     return detail::lift_row(column, values, all_columns{});
   }
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial lift(const term& values) const {
-    return lift(values.items);
-  }
+  [[nodiscard]] __device__ partial lift(const term& values) const { return lift(values.items); }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial identity() const { return identities(all_columns{}); }
+  [[nodiscard]] __device__ partial identity() const { return identities(all_columns{}); }
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE bool is_identity(const partial& row) const {
+  [[nodiscard]] __device__ bool is_identity(const partial& row) const {
     bool all = true;
     CUPRIM_DETAIL_UNROLL
     for (int j = 0; j < Width; ++j) all = all && column.is_identity(row[j]);
     return all;
   }
 
-  CUPRIM_HOST_DEVICE bool combine(partial& sum, const partial& row) const {
+  __device__ bool combine(partial& sum, const partial& row) const {
     CUPRIM_DETAIL_UNROLL
     for (int j = 0; j < Width; ++j) column.combine(sum[j], row[j]);
     return true;
   }
 
-  CUPRIM_HOST_DEVICE void commit(total_ref<word> total, const partial& row) const {
+  __device__ void commit(total_ref<word> total, const partial& row) const {
     if constexpr (Column::screens) {
       // The identity of an extremum is no value, and must not reach the output.
       CUPRIM_DETAIL_UNROLL
@@ -135,11 +147,10 @@ struct row_accumulator : accumulator_defaults {
         if (!column.is_identity(row[j])) column.commit({total.first + j, total.stride}, row[j]);
       }
     } else {
-      detail::commit_row(column, total, row);
+      detail::commit_row<Width>(column, total.first, row.items);
     }
   }
 
-#ifdef __CUDACC__
   using shared_slots = row_slots<typename Column::shared_slots, typename Column::partial, Width>;
 
   __device__ shared_slots make_slots(void* storage, table_shape shape) const {
@@ -156,11 +167,10 @@ struct row_accumulator : accumulator_defaults {
     });
     if (!is_identity(sum)) to.commit(bin, sum);
   }
-#endif
 
  private:
   template <int... Each>
-  [[nodiscard]] CUPRIM_HOST_DEVICE partial
+  [[nodiscard]] __device__ partial
   identities(std::integer_sequence<int, Each...> /*columns*/) const {
     return {{(static_cast<void>(Each), column.identity())...}};
   }
@@ -172,3 +182,4 @@ template <class Column, int Width>
 inline constexpr bool is_accumulator<row_accumulator<Column, Width>> = is_accumulator<Column>;
 
 }  // namespace cuprim::detail
+#endif

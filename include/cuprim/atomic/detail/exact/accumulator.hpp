@@ -36,10 +36,9 @@ struct exact_accumulator : accumulator_defaults {
   using word = std::int64_t;
   static constexpr int limbs = exact_format<T>::limbs;
   static constexpr int words = exact_format<T>::words;
+  /// A term takes one fewer, but the terms of a bin spread over so many limbs.
   static constexpr unsigned atomics_per_update = sizeof(T) == 8 ? 3 : 2;
   static constexpr bool may_refuse = true;
-  /// A quarter of a limb's room; `exact_sums` has other uses for the rest.
-  static constexpr std::size_t max_terms = max_exact_adds / 4;
 
   template <class Value>
   CUPRIM_HOST_DEVICE static partial lift(const Value& value) {
@@ -65,31 +64,15 @@ struct exact_accumulator : accumulator_defaults {
     value.send(limb_sink<T, false>{total});
   }
 
-  /// Brings every limb but the top back to one digit.
-  CUPRIM_HOST_DEVICE void normalize(total_ref<word> total) const {
-    carry_chain chain;
-    for (int k = 0; k < limbs - 1; ++k) total[k] = chain.next(total[k]);
-    total[limbs - 1] += chain.carry;
-    total[limbs] = infinities_in(total[limbs]);
-  }
-
   template <class Out>
   CUPRIM_HOST_DEVICE void finish(total_ref<word> total, Out&& out) const {
-    detail::add_rounded<T>(total.first, total.stride, out, {0, words});
+    detail::add_rounded<T>(total, out, {0, words});
   }
 
   template <class Out>
   CUPRIM_HOST_DEVICE void round(total_ref<word> total, Out& out,
                                 word_range used = {0, words}) const {
-    detail::set_rounded<T>(total.first, total.stride, out, used);
-  }
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE word merged(bool is_last, word mine, word theirs,
-                                               bool subtracts) const {
-    if (!subtracts) return op::add{}(mine, theirs);
-    if (!is_last) return op::sub{}(mine, theirs);
-    // The two counts of infinities change places.
-    return mine + theirs / minus_infinity + theirs % minus_infinity * minus_infinity;
+    detail::set_rounded<T>(total, out, used);
   }
 
 #ifdef __CUDACC__
@@ -102,7 +85,7 @@ struct exact_accumulator : accumulator_defaults {
   template <class Destination>
   __device__ void flush(const shared_slots& table, replica_slots replicas, const Destination& to,
                         std::size_t bin) const {
-    table.commit(replicas, [&] { return to.bins(bin); });
+    table.template commit<false>(replicas, [&] { return limb_sink<T, true>{to.bins(bin)}; });
   }
 
   /// Member by member, which leaves out the padding.
@@ -112,9 +95,10 @@ struct exact_accumulator : accumulator_defaults {
 #endif
 };
 
-/// An exact sum that one thread keeps to itself. It holds 2^31 terms between merges.
+/// An exact sum that one thread keeps to itself.
 template <class Accumulator>
 class own_limbs {
+  using wide = typename Accumulator::wide;
   static constexpr int words = Accumulator::words;
 
  public:
@@ -122,7 +106,7 @@ class own_limbs {
   CUPRIM_HOST_DEVICE void add(const Value& value) {
     const auto term = Accumulator::lift(value);
     if (term.whole == 0) return;
-    Accumulator{}.apply(total(), term);
+    term.send(sink());
     const int limb = term.is_finite() ? term.shift / 32 : words - 1;
     used_ = {lesser(used_.first, limb), greater(used_.end, lesser(limb + 4, words))};
   }
@@ -143,41 +127,30 @@ class own_limbs {
   }
 
   CUPRIM_HOST_DEVICE void merge(const own_limbs& other) {
-    for (int k = other.used_.first; k < other.used_.end; ++k) words_[k] += other.words_[k];
-    Accumulator{}.normalize(total());
+    sink().merge([&](int k) { return other.words_[k]; }, other.used_);
     used_ = {0, words};
   }
 
 #ifdef __CUDACC__
   /// Adds the sum of the lane whose number is this one's xor `flip`. The whole warp calls it.
   __device__ void merge_lane(int flip) {
-    CUPRIM_DETAIL_NO_UNROLL
-    for (std::int64_t& word : words_.items) word += cuprim::shuffle_xor(word, flip);
+    sink().merge([&](int k) { return cuprim::shuffle_xor(words_[k], flip); }, {0, words});
     used_ = {0, words};
   }
 #endif
 
-  /// Adds the sum to a total that other threads are adding to. It takes the room of two terms
-  /// there.
+  /// Adds the sum to a total that other threads are adding to.
   CUPRIM_HOST_DEVICE void commit(total_ref<std::int64_t> shared) const {
-    const limb_sink<typename Accumulator::wide, true> sink{shared};
-    CUPRIM_DETAIL_NO_UNROLL
-    for (int k = used_.first; k < lesser(used_.end, words - 1); ++k) {
-      const auto digit = static_cast<std::int32_t>(words_[k]);
-      sink(k, digit);
-      sink(k + 1, (words_[k] - digit) >> 32U);
-    }
-    if (words_[words - 1] != 0) sink.add_infinities(words_[words - 1]);
+    limb_sink<wide, true>{shared}.merge([&](int k) { return words_[k]; }, used_);
   }
 
   template <class Out>
   CUPRIM_HOST_DEVICE void add_to(Out&& out) const {
-    if (used_.end != 0)
-      detail::add_rounded<typename Accumulator::wide>(words_.items, 1, out, used_);
+    if (used_.end != 0) detail::add_rounded<wide>(words_, out, used_);
   }
 
  private:
-  CUPRIM_HOST_DEVICE total_ref<std::int64_t> total() { return {words_.items, 1}; }
+  CUPRIM_HOST_DEVICE limb_sink<wide, false> sink() { return {{words_.items, 1}}; }
 
   array<std::int64_t, words> words_{};
   word_range used_{words, 0};

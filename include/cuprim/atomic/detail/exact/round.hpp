@@ -70,6 +70,23 @@ struct unrounded {
   int exponent;
 };
 
+/// `a` times 2^`a_exponent`, plus the same of `b`. Neither is zero.
+CUPRIM_HOST_DEVICE inline unrounded<uint128> sum_of_two(std::int64_t a, int a_exponent,
+                                                        std::int64_t b, int b_exponent) {
+  const auto length = [](std::int64_t x) {
+    return detail::bit_length(detail::to_bits(x < 0 ? ~x : x) | 1U);
+  };
+  // The greater goes near the top of 128 bits. If the other loses bits there, it is far smaller.
+  const int exponent = greater(a_exponent + length(a), b_exponent + length(b)) - 124;
+  const auto aligned = [](std::int64_t x, int up) {
+    if (up >= 0) return detail::scaled_up(int128{x}, up);
+    const int down = lesser(-up, 63);
+    return int128{x >> down | (detail::scaled_up(x >> down, down) != x ? 1 : 0)};
+  };
+  const int128 sum = aligned(a, a_exponent - exponent) + aligned(b, b_exponent - exponent);
+  return {sum < 0, detail::to_bits(sum < 0 ? -sum : sum), exponent};
+}
+
 /// How many of a sum's leading digits decide an output. Two hold at least 31 bits.
 template <class Out>
 inline constexpr int digits_for = sizeof(Out) == 8 ? 3 : 2;
@@ -78,9 +95,11 @@ inline constexpr int digits_for = sizeof(Out) == 8 ? 3 : 2;
 struct carry_chain {
   std::int64_t carry = 0;
 
+  /// Any limb will do, since its upper half goes straight to the carry.
   CUPRIM_HOST_DEVICE std::int32_t next(std::int64_t limb) {
-    const auto digit = static_cast<std::int32_t>(limb + carry);
-    carry = (limb + carry - digit) >> 32U;
+    const std::int64_t lower = (limb & 0xffffffff) + carry;
+    const auto digit = static_cast<std::int32_t>(lower);
+    carry = (limb >> 32U) + ((lower - digit) >> 32U);
     return digit;
   }
 };
@@ -151,53 +170,36 @@ struct word_range {
   int end;
 };
 
-/// A finite term, as it adds to a limb and the next. A limb has room for the whole of it, unless it
-/// is a double.
-struct placed_term {
-  int limb;
-  std::int64_t low;
-  std::int64_t high;
-
-  template <class Wide>
-  CUPRIM_HOST_DEVICE static placed_term of(const exact_term<Wide>& term) {
-    const auto placed = detail::scaled_up(term.whole, term.shift % 32);
-    return {term.shift / 32,
-            static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed & 0xffffffff : placed),
-            static_cast<std::int64_t>(sizeof(Wide) == 8 ? placed >> 32U : 0)};
-  }
-};
-
-/// The leading digits of the limbs in `words` plus `extra`.
-template <class T, class Wide>
-CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const std::int64_t* words, std::size_t stride,
-                                                   word_range limbs, const placed_term& extra) {
-  const std::int64_t low = extra.low;
-  const std::int64_t high = extra.high;
-  const int extra_limb = (low | high) != 0 ? extra.limb : limbs.first;
+/// The leading digits of some `limbs` of `words`, plus an `extra` term.
+template <class T, class Wide, class Words, int Parts>
+CUPRIM_HOST_DEVICE leading_digits<T, Wide> lead_of(const Words& words, word_range limbs,
+                                                   const array<limb_part, Parts>& extra) {
+  const bool has_extra = (extra[0].amount | extra[Parts - 1].amount) != 0;
+  const int extra_limb = has_extra ? extra[0].limb : limbs.first;
   carry_chain total;
   leading_digits<T, Wide> leading;
   int k = lesser(limbs.first, extra_limb);
   const auto take = [&](std::int64_t limb) {
-    leading.push(k, total.next(limb + (k == extra_limb ? low : k == extra_limb + 1 ? high : 0)));
-    ++k;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Parts; ++i) total.carry += k == extra_limb + i ? extra[i].amount : 0;
+    leading.push(k++, total.next(limb));
   };
   CUPRIM_DETAIL_NO_UNROLL
   while (k < limbs.first) take(0);
 
   constexpr int group = sizeof(Wide) == 8 ? 6 : 5;  // of limbs that are read at once
-  std::size_t at = as_unsigned(limbs.first) * stride;
   CUPRIM_DETAIL_NO_UNROLL
   for (int left = limbs.end - limbs.first; left > 0; left -= group) {
     array<std::int64_t, group> read;
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < group; ++i, at += stride) read[i] = i < left ? words[at] : 0;
+    for (int i = 0; i < group; ++i) read[i] = i < left ? words[k + i] : 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < group; ++i) {
       if (i < left) take(read[i]);
     }
   }
   CUPRIM_DETAIL_NO_UNROLL
-  while (total.carry != 0 || k <= extra_limb + 1) take(0);
+  while (total.carry != 0 || k < extra_limb + Parts) take(0);
   return leading;
 }
 
@@ -217,30 +219,30 @@ CUPRIM_HOST_DEVICE void store_sum(const leading_digits<T, Wide>& sum, std::int64
   }
 }
 
-/// Adds the sum of `Wide`s in `words` to `out`.
-template <class Wide, class T>
-CUPRIM_HOST_DEVICE void add_rounded(const std::int64_t* words, std::size_t stride, T& out,
-                                    word_range used) {
+/// Adds the sum of `Wide`s in `words` to `out`, whose values a `Wide` holds.
+template <class Wide, class Words, class T>
+CUPRIM_HOST_DEVICE void add_rounded(const Words& words, T& out, word_range used) {
   constexpr int limbs = exact_format<Wide>::limbs;
   auto own = exact_term<Wide>::zero();
   if constexpr (is_float<T>) {
     if (detail::is_finite(out)) own = exact_term<Wide>::of(out);
   }
-  detail::store_sum(detail::lead_of<T, Wide>(words, stride, {used.first, lesser(used.end, limbs)},
-                                             placed_term::of(own)),
-                    used.end > limbs ? words[limbs * stride] : 0, out);
+  const auto extra =
+      detail::limb_parts(static_cast<typename exact_term<Wide>::mantissa>(own.whole), own.shift);
+  detail::store_sum(detail::lead_of<T, Wide>(words, {used.first, lesser(used.end, limbs)}, extra),
+                    used.end > limbs ? words[limbs] : 0, out);
 }
 
 /// Sets `out`, which may be any float, to the sum of `Wide`s in `words`. Zero gives +0.
-template <class Wide, class T>
-CUPRIM_HOST_DEVICE void set_rounded(const std::int64_t* words, std::size_t stride, T& out,
-                                    word_range used) {
+template <class Wide, class Words, class T>
+CUPRIM_HOST_DEVICE void set_rounded(const Words& words, T& out, word_range used) {
   constexpr int limbs = exact_format<Wide>::limbs;
-  const std::int64_t infinities = used.end > limbs ? words[limbs * stride] : 0;
+  const std::int64_t infinities = used.end > limbs ? words[limbs] : 0;
   const word_range finite{used.first, lesser(used.end, limbs)};
+  const array<limb_part, 1> nothing{};
   detail::set_bits(out, infinities != 0
                             ? detail::not_finite<T>(infinities_in(infinities))
-                            : detail::lead_of<T, Wide>(words, stride, finite, {}).rounded());
+                            : detail::lead_of<T, Wide>(words, finite, nothing).rounded());
 }
 
 }  // namespace cuprim::detail

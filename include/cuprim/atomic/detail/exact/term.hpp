@@ -7,9 +7,8 @@
 
 namespace cuprim::detail {
 
-/// A sum is `limbs` signed 64-bit words, limb k counting 2^(32k) subnormals. Adds go in as signed
-/// 32-bit digits, which leaves each limb room for 2^31 of them before its carry must be passed on.
-/// One more word counts infinities.
+/// A sum is `limbs` signed 64-bit words, limb k counting 2^(32k) subnormals. They overlap, so that
+/// a float goes into one of them whole. One more word counts infinities.
 template <class T>
 struct exact_format : float_format<T> {
   static constexpr int precision = float_format<T>::fraction_bits + 1;
@@ -32,8 +31,6 @@ template <class Wide, class Narrow>
 inline constexpr bool holds_float =
     is_float<Narrow> && (std::is_same_v<Wide, Narrow> || sizeof(Wide) > sizeof(Narrow));
 
-inline constexpr std::size_t max_exact_adds = std::size_t{1} << 31U;
-
 // In the word for infinities. A NaN counts as one of each, which is how IEEE 754 makes one.
 inline constexpr std::int64_t plus_infinity = 1;
 inline constexpr std::int64_t minus_infinity = std::int64_t{1} << 32U;
@@ -50,24 +47,38 @@ CUPRIM_HOST_DEVICE bool has_room(Integer x, int bits) {
   return detail::scaled_up(x, bits) >> bits == x;
 }
 
-/// Calls `add(limb, digit)` for each digit of `whole` times 2^`shift`, lowest first. Digits are
-/// signed so that a sum that changes sign borrows nothing.
-template <class Integer, class Add>
-CUPRIM_HOST_DEVICE void add_digits(Integer whole, int shift, Add add) {
-  auto limb = static_cast<int>(as_unsigned(shift) / 32);
-  const unsigned offset = as_unsigned(shift) % 32;
-  auto digit = static_cast<std::int32_t>(static_cast<std::uint32_t>(whole) << offset);
-  add(limb, digit);
-  Integer rest = (whole - (digit >> offset)) >> (31 - offset) >> 1U;
-  const auto step = [&] {
-    digit = static_cast<std::int32_t>(rest);
-    add(++limb, digit);
-    rest = (rest - digit) >> 31U >> 1U;
-  };
-  // The usual digits come before the loop, which on the GPU would let the lanes drift apart.
-  if (rest != 0) step();
-  if (sizeof(Integer) > 4 && rest != 0) step();
-  while (rest != 0) step();
+/// Negative if `a + b` overflows. Several can be tested at once, with no branch between them.
+CUPRIM_HOST_DEVICE inline std::int32_t overflow_sign(std::int64_t a, std::int64_t b) {
+  const auto high = [](std::int64_t word) { return static_cast<std::int32_t>(word >> 32U); };
+  const std::int32_t sum = high(static_cast<std::int64_t>(detail::to_bits(a) + detail::to_bits(b)));
+  return (high(a) ^ sum) & (high(b) ^ sum);
+}
+
+/// What a term adds to one limb.
+struct limb_part {
+  int limb;
+  std::int64_t amount;
+};
+
+/// `whole` times 2^`shift`, cut up for neighbouring limbs. Each part but the last is an unsigned
+/// 32-bit digit.
+template <class Integer>
+CUPRIM_HOST_DEVICE auto limb_parts(Integer whole, int shift) {
+  constexpr int count = sizeof(Integer) / 4;
+  const auto limb = static_cast<int>(detail::as_unsigned(shift) / 32);
+  const auto offset = static_cast<int>(detail::as_unsigned(shift) % 32);
+  array<limb_part, count> parts;
+  if constexpr (count == 1) {
+    parts[0] = {limb, detail::scaled_up<std::int64_t>(whole, offset)};
+  } else {
+    parts[0] = {limb, static_cast<std::uint32_t>(whole) << offset};
+    Integer rest = whole >> 1U >> (31 - offset);
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 1; i < count - 1; ++i, rest = rest >> 32U)
+      parts[i] = {limb + i, static_cast<std::uint32_t>(rest)};
+    parts[count - 1] = {limb + count - 1, static_cast<std::int64_t>(rest)};
+  }
+  return parts;
 }
 
 /// One value or the sum of a few: `whole` times 2^`shift` subnormals. A negative `shift` marks a

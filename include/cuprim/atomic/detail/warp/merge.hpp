@@ -30,6 +30,15 @@ __device__ keyed<Partial> merge_equal_keys(const Accumulator& accumulator,
   return {(peers & ((1U << lane) - 1)) == 0 ? update.key : no_key, sum};
 }
 
+/// Those of `lanes` that have the key of the next one. All of them call it.
+__device__ inline unsigned repeats_among(unsigned key, unsigned lanes) {
+  const unsigned lane = lane_id();
+  const unsigned above = lanes & ~1U << lane;
+  const int next = above != 0 ? __ffs(static_cast<int>(above)) - 1 : static_cast<int>(lane);
+  const unsigned next_key = __shfl_sync(lanes, key, next);
+  return __ballot_sync(lanes, next_key == key && above != 0 && key != no_key);
+}
+
 /// Runs of one key, among lanes that lie `stride` apart. The whole warp makes it.
 struct lane_runs {
   unsigned stride;

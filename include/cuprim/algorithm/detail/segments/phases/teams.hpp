@@ -84,8 +84,9 @@ class warp_teams {
       });
       __syncwarp();
       const unsigned row = 1U << tile_.row_bits();
-      table.commit({lane % row, warp_lanes / row, row}, [&] { return total; },
-                   {lane / row, warp_lanes / row});
+      table.template commit<true>({lane % row, warp_lanes / row, row},
+                                  [&] { return limb_sink<wide, true>{total}; },
+                                  {lane / row, warp_lanes / row});
       __syncwarp();
     } else {
       const auto sum = partial<Phase>(earlier...);

@@ -65,21 +65,18 @@ template <class Terms>
 void add_whole(const cpu& executor, const Terms& terms, total_ref<std::int64_t> total,
                const host_reporter& reporter) {
   using wide = wide_of<Terms>;
-  constexpr std::size_t batch = std::is_same_v<wide, float> ? exponent_sums<float>::max_terms
-                                                            : exact_accumulator<wide>::max_terms;
-  constexpr int limbs = exact_format<wide>::limbs;
+  constexpr int count = exact_format<wide>::words;
   const unsigned workers = detail::workers_for(executor, terms.size());
   detail::run_workers(workers, [&](unsigned worker) {
     const slice mine = detail::slice_of(terms.size(), workers, worker);
-    array<std::int64_t, limbs + 1> words{};
+    array<std::int64_t, count> words{};
     const limb_sink<wide, false> own{{words.items, 1}};
-    for (std::size_t first = mine.begin; first < mine.end; first += batch) {
+    // Only the table for floats can fill up.
+    const std::size_t batch =
+        std::is_same_v<wide, float> ? exponent_sums<float>::max_terms : mine.size();
+    for (std::size_t first = mine.begin; first < mine.end; first += batch)
       detail::add_on_host(terms, {first, lesser(first + batch, mine.end)}, own, reporter);
-      exact_accumulator<wide>{}.normalize(own.total);
-    }
-    const limb_sink<wide, true> shared{total};
-    for (int k = 0; k < limbs; ++k) shared(k, words[k]);
-    shared.add_infinities(words[limbs]);
+    limb_sink<wide, true>{total}.merge([&](int k) { return words[k]; }, {0, count});
   });
 }
 

@@ -50,7 +50,7 @@ class exponent_sums {
   }
 
   void flush(std::uint64_t head) {
-    const int128 sum = std::exchange(sums_[head], 0);
+    const auto sum = static_cast<std::int64_t>(std::exchange(sums_[head], 0));
     const auto exponent = static_cast<int>(head & format::max_exponent);
     if (sum != 0) sink_.add(head > format::max_exponent ? -sum : sum, greater(exponent - 1, 0));
   }
@@ -96,7 +96,8 @@ class exponent_sums<float> {
       const std::uint32_t bits = head << format::fraction_bits | (fractions != 0 ? 1U : 0U);
       detail::add_float(sink_, detail::from_bits<float>(bits));
     } else {
-      const int128 sum = fractions + (exponent != 0 ? terms * implicit_one : 0);
+      const auto sum =
+          static_cast<std::int64_t>(fractions + (exponent != 0 ? terms * implicit_one : 0));
       sink_.add(head == exponent ? sum : -sum, greater(static_cast<int>(exponent) - 1, 0));
     }
   }

@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
   table.gather(team, 1, warp_lanes, [](unsigned /*slot*/) { return 0U; });
   __syncthreads();
   if (out == nullptr) {
-    table.commit({0, 1}, [&] { return total; }, team);
+    table.template commit<false>(
+        {0, 1}, [&] { return limb_sink<wide_of<Terms>, true>{total}; }, team);
   } else if (threadIdx.x == 0) {
     const std::int64_t infinities = table.infinities(0);
     detail::set_bits(*out, infinities != 0 ? detail::not_finite<Out>(infinities)

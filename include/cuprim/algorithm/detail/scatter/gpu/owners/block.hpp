@@ -346,7 +346,8 @@ class owner_block {
       } else {
         const std::size_t cells = plan_.bucket_bins * full_width();
         std::int64_t* const limbs = out_.limbs + share_.split * cells * exact_format<Wide>::words;
-        table.commit({slot, 1}, [&] { return total_ref<std::int64_t>{limbs + cell, cells}; });
+        table.template commit<true>({slot, 1},
+                                    [&] { return limb_sink<Wide, true>{{limbs + cell, cells}}; });
       }
     });
   }

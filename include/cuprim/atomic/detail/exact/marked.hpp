@@ -1,0 +1,189 @@
+// Exact sums that are kept from call to call, as a view sees them; see sums/view.hpp.
+//
+// Each word of the sums has a plane of its own, and most data reaches only two or three planes.
+// Before the planes lies a mark for each, so that rounding can skip the rest.
+#pragma once
+
+#include <cuprim/atomic/detail/exact/accumulator.hpp>
+#include <cuprim/atomic/detail/exact/window.hpp>
+#include <cuprim/atomic/detail/sums/addition.hpp>
+
+namespace cuprim::detail {
+
+template <class T>
+struct marked_accumulator : exact_accumulator<T> {
+  using unmarked = exact_accumulator<T>;
+  using total = total_ref<std::int64_t>;
+  using unmarked::limbs;
+  using unmarked::words;
+  /// A whole cache line, so that the planes keep their alignment. It is the same for any type and
+  /// number of bins, so marks that one view leaves are never another's sums.
+  static constexpr int mark_words = 16;
+
+  std::uint64_t* marks;  // a byte for each plane
+
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): views know the exact type
+
+  CUPRIM_HOST_DEVICE static T addend(T term) { return term; }
+
+  template <class Addend, int Count>
+  CUPRIM_HOST_DEVICE void add(const dense_bins<std::int64_t>& bins,
+                              const array<addition<Addend>, Count>& all) const {
+    constexpr int parts = sizeof(parts_of(all[0].addend)) / sizeof(limb_part);
+    array<limb_add, Count * parts> adds;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count * parts; ++i) {
+      const auto& [bin, addend] = all[i / parts];
+      adds[i] = sink(bins(bin)).start(parts_of(addend)[i % parts]);
+    }
+    std::int32_t unsettled = 0;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count * parts; ++i) {
+      unsettled |= adds[i].unsettled();
+      if constexpr (is_float<Addend>)
+        unsettled |= float_format<T>::bias - detail::exponent_of(all[i / parts].addend);
+    }
+    if (unsettled >= 0) return;
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < Count * parts; ++i) {
+      const auto& [bin, addend] = all[i / parts];
+#ifdef CUPRIM_INLINE_SETTLE
+      sink(bins(bin)).settle(adds[i]);
+      if constexpr (is_float<Addend>) sink(bins(bin)).add_infinities(detail::infinities_of(addend));
+#else
+      settle(*this, bins, bin, addend, i % parts, adds[i].before);
+#endif
+    }
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void round(total sum, Out& out) const {
+    detail::set_rounded<T>(marked_words{sum, bytes()}, out, used());
+  }
+
+  template <class Out>
+  CUPRIM_HOST_DEVICE void drain(total sum, Out& out) const {
+    const marked_words marked{sum, bytes()};
+    const word_range range = used();
+    if constexpr (holds_float<T, Out>) {
+      detail::add_rounded<T>(marked, out, range);
+    } else {
+      add_in_wider_limbs(marked, range, out);
+    }
+    CUPRIM_DETAIL_NO_UNROLL
+    for (int k = range.first; k < range.end; ++k) {
+      if (marked[k] != 0) sum[k] = 0;
+    }
+  }
+
+  CUPRIM_HOST_DEVICE void merge(total sum, total theirs, bool subtracts) const {
+    limb_sink<T, false, true>{sum, bytes()}.merge([&](int k) { return theirs[k]; }, {0, words},
+                                                  subtracts);
+  }
+
+  /// Brings every limb but the top back to one digit, so that words can be added as they are.
+  CUPRIM_HOST_DEVICE static void normalize(total sum) {
+    carry_chain chain;
+    for (int k = 0; k < limbs - 1; ++k) sum[k] = chain.next(sum[k]);
+    sum[limbs] = infinities_in(sum[limbs]);
+    limb_sink<T, false>{sum}.add({limbs - 1, chain.carry});
+  }
+
+#ifdef __CUDACC__
+  using window = limb_window<T>;
+
+  __device__ static void store(exact_slots<T>& table, unsigned slot, T& term) {
+    detail::add_float(table[slot], term);
+    term = detail::from_bits<T>(0);
+  }
+
+  __device__ static void store(exact_slots<T>& table, unsigned slot, window_sum<T>& sum) {
+    table[slot].add(sum.whole(), 32 * sum.limb);
+    sum = {};
+  }
+
+  template <class Destination>
+  __device__ void flush(const exact_slots<T>& table, replica_slots replicas, const Destination& to,
+                        std::size_t bin) const {
+    table.template commit<false>(replicas, [&] { return sink(to.bins(bin)); });
+  }
+#endif
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+ private:
+  /// Planes that have no mark are not read.
+  struct marked_words {
+    total sum;
+    const unsigned char* marks;
+
+    CUPRIM_HOST_DEVICE std::int64_t operator[](int k) const { return marks[k] != 0 ? sum[k] : 0; }
+  };
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE unsigned char* bytes() const {
+    return reinterpret_cast<unsigned char*>(marks);
+  }
+
+  [[nodiscard]] CUPRIM_HOST_DEVICE limb_sink<T, true, true> sink(total sum) const {
+    return {sum, bytes()};
+  }
+
+  /// From the first plane that has a mark to the last.
+  [[nodiscard]] CUPRIM_HOST_DEVICE word_range used() const {
+    word_range range{0, 0};
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < ceil_div(words, 8); ++i) {
+      const std::uint64_t eight = marks[i];
+      if (eight == 0) continue;
+      if (range.end == 0) range.first = 8 * i + (detail::bit_length(eight & (0 - eight)) - 1) / 8;
+      range.end = lesser(8 * i + (detail::bit_length(eight) + 7) / 8, words);
+    }
+    return range;
+  }
+
+  CUPRIM_HOST_DEVICE static auto parts_of(T term) {
+    const auto [whole, shift] = detail::scaled(term);
+    return detail::limb_parts(whole, shift);
+  }
+
+  CUPRIM_HOST_DEVICE static auto parts_of(const window_sum<T>& sum) { return sum.parts(); }
+
+  /// It is kept out of line, and works all that it can out again, so that it takes no registers
+  /// from the usual path. The parts of a term that is not finite do no harm beside its infinities.
+  template <class Addend>
+  CUPRIM_DETAIL_NO_INLINE CUPRIM_HOST_DEVICE static void settle(marked_accumulator sums,
+                                                                dense_bins<std::int64_t> bins,
+                                                                std::size_t bin, Addend addend,
+                                                                int part, std::int64_t before) {
+    const auto to = sums.sink(bins(bin));
+    const auto parts = parts_of(addend);
+    limb_part own = parts[0];
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 1; i < static_cast<int>(sizeof(parts) / sizeof(own)); ++i) {
+      if (i == part) own = parts[i];  // indexing would move them to local memory
+    }
+    if (own.amount != 0) to.settle({own, before, to.mark_of(own.limb)});
+    if constexpr (is_float<Addend>) to.add_infinities(detail::infinities_of(addend));
+  }
+
+  /// For an output with values that the limbs of a `T` cannot take.
+  template <class Out>
+  CUPRIM_HOST_DEVICE static void add_in_wider_limbs(marked_words sum, word_range used, Out& out) {
+    using wide = std::conditional_t<sizeof(Out) == 8, double, float>;
+    constexpr int count = exact_format<wide>::words;
+    constexpr int shift = subnormal_shift<T, wide>;
+    array<std::int64_t, count> wider{};
+    const limb_sink<wide, false> sink{{wider.items, 1}};
+    for (int k = used.first; k < used.end; ++k) {
+      if (k == limbs) {
+        sink.add_infinities(sum[k]);
+      } else {
+        const auto parts = detail::limb_parts(sum[k], 32 * k + shift);
+        sink.add(parts[0]);
+        sink.add(sink.within(parts[1]));
+      }
+    }
+    detail::add_rounded<wide>(wider, out, {used.first + shift / 32, count});
+  }
+};
+
+}  // namespace cuprim::detail
