@@ -29,7 +29,7 @@ set(on_both
     algorithm/accumulator/statistics.cu algorithm/accumulator/types.cu
     algorithm/aggregate.cu algorithm/elementwise/elementwise.cu algorithm/exact_sums.cu
     algorithm/exp_log.cu algorithm/fixed_sums.cu algorithm/statistics.cu algorithm/sum_exact.cu
-    algorithm/views.cu
+    algorithm/heads.cu algorithm/views.cu
     algorithm/scatter/invalid_index.cu algorithm/segments.cu algorithm/source/binned.cu
     algorithm/source/gathered.cu algorithm/source/row_sources.cu
     algorithm/scatter/rows.cu algorithm/source/histogram.cu

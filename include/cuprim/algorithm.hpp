@@ -10,6 +10,7 @@
 #include <cuprim/algorithm/gather.hpp>
 #include <cuprim/algorithm/gathered.hpp>
 #include <cuprim/algorithm/histogram.hpp>
+#include <cuprim/algorithm/row_dots.hpp>
 #include <cuprim/algorithm/rows.hpp>
 #include <cuprim/algorithm/scatter.hpp>
 #include <cuprim/algorithm/scatter_statistics.hpp>

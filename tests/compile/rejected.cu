@@ -265,6 +265,9 @@ struct on_host {
 #ifdef ACQUIRE_STORE  // a store cannot have acquire order
     cuprim::atomic_store(real, 1, order::acquire);
 #endif
+#ifdef DOTS_OF_RANGES  // row_dots needs two inputs of rows of floats
+    row_dots(ex, reals, reals, reals);
+#endif
 #ifdef DOUBLES_TO_VIEW  // a view of sums takes a number, or an array or vector
     exact_sums_view<float>{}.add(0, double2{});
 #endif

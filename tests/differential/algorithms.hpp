@@ -96,6 +96,16 @@ struct gather {
   }
 };
 
+struct row_dots {
+  static constexpr const char* name = "row_dots";
+  static constexpr effect kind = effect::row_dots;
+
+  template <class... Arguments>
+  static void run(const Arguments&... arguments) {
+    cuprim::row_dots(arguments...);
+  }
+};
+
 template <class Op, effect Kind>
 struct reduce {
   static constexpr const char* name = Kind == effect::min   ? "scatter_reduce (min)"

@@ -95,7 +95,8 @@ void check_reporting(const problem& task, const raw_call& call, Run run) {
     REQUIRE_MESSAGE(reports, std::string(error.what()));
     const std::size_t at = error.position();
     const bool is_gathered = test::contains(error.what(), "gathered");
-    CHECK(error.index() == (is_gathered ? task.sources : task.given_indices).at(at));
+    const bool has_sources = is_gathered && (algorithm.forms & fused) != 0;
+    CHECK(error.index() == (has_sources ? task.sources : task.given_indices).at(at));
     if (is_gathered || (algorithm.forms & in_segments) == 0) {
       CHECK(!task.is_valid(task.indices.at(at)));
     } else {
@@ -156,7 +157,8 @@ std::string run_problem(dice& random, const problem& task, bool uses_gpu,
                       task.width,
                       random.one_in(3),
                       sources.raw(1),
-                      weights.raw(1)};
+                      weights.raw(1),
+                      task.heads};
 
   test::hostile_memory hostile;
   test::hostile_memory* const memory = chip != nullptr || random.one_in(3) ? nullptr : &hostile;

@@ -219,7 +219,7 @@ problem draw_problem(dice& random, const outline& shape, bool may_stray) {
   const auto extent = [&](std::size_t rows, std::size_t pitch) {
     return rows == 0 ? 0 : (rows - 1) * pitch + task.width;
   };
-  const bool gathers = algorithm.kind == effect::gather;
+  const bool gathers = algorithm.kind == effect::gather || algorithm.kind == effect::row_dots;
   task.values = draw_values(random, values, extent(gathers ? task.bins : count, task.value_stride),
                             task.value_stride, *algorithm.value, *algorithm.out);
   const std::size_t out_size =

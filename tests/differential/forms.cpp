@@ -41,8 +41,9 @@ void make_fused(dice& random, problem& task) {
   const std::size_t odds = random.among<std::size_t>({2, 50, count + 1, SIZE_MAX, SIZE_MAX});
   const bool whole_weights = task.is_crowded_sum || random.one_in(2);
   for (std::size_t i = 0; i < count; ++i) {
-    const auto weight = static_cast<float>(whole_weights ? random.below(4) - 1.0 : random.unit());
-    task.weights.push_back(weight);
+    for (std::size_t head = 0; head < task.heads; ++head)
+      task.weights.push_back(
+          static_cast<float>(whole_weights ? random.below(4) - 1.0 : random.unit()));
     if (table == 0 || random.one_in(odds)) {
       task.sources.push_back(random.among<number>({-1, table + 0.0L, INT32_MAX, INT32_MIN}));
       // Items that lie outside every segment are never read.
@@ -53,6 +54,8 @@ void make_fused(dice& random, problem& task) {
     const std::size_t source = random.below(table);
     task.sources.push_back(source);
     for (std::size_t j = 0; j < task.width; ++j) {
+      const auto weight =
+          static_cast<float>(task.weights[i * task.heads + j * task.heads / task.width]);
       const number item = task.given_values[source * stride + j];
       task.values[i * stride + j] =
           in_double ? weight * static_cast<double>(item) : weight * static_cast<float>(item);
@@ -68,6 +71,10 @@ void put_in_form(dice& random, problem& task) {
   task.given_values = task.values;
   task.has_fault = !std::all_of(task.indices.begin(), task.indices.end(),
                                 [&](number index) { return task.is_valid(index); });
+  const bool has_dots = task.algorithm->kind == effect::row_dots;
+  if ((forms & by_heads) != 0 || has_dots) task.heads = std::gcd(task.width, 1 + random.below(12));
+  for (std::size_t i = 0; has_dots && i < task.indices.size() * task.width; ++i)
+    task.weights.push_back(static_cast<float>(random.unit() - 0.5));
   if ((forms & in_segments) != 0) make_segments(random, task);
   if ((forms & fused) != 0) make_fused(random, task);
 }

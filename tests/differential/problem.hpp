@@ -70,6 +70,7 @@ struct problem {
   std::vector<number> given_values;
   std::vector<number> sources;
   std::vector<number> weights;
+  std::size_t heads = 1;
   bool has_fault = false;
   bool has_bad_offset = false;  // which is a fault that nothing excuses
   bool is_crowded_sum = false;  // so its terms must add with no rounding

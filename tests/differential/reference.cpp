@@ -181,18 +181,42 @@ std::vector<expectation> softmax_of(const problem& task, const sources& from) {
   return all;
 }
 
+/// The same for `row_dots`, whose rounding is that of a plain sum of the products.
+std::vector<expectation> dots_of(const problem& task) {
+  std::vector<expectation> all(task.start.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].value = task.start[i];
+  const std::size_t length = task.width / task.heads;
+  for (std::size_t dot = 0; dot < task.indices.size() * task.heads; ++dot) {
+    const std::size_t i = dot / task.heads;
+    if (!task.is_valid(task.indices[i])) continue;
+    const number* const row =
+        &task.values[static_cast<std::size_t>(task.indices[i]) * task.value_stride];
+    terms products(length);
+    for (std::size_t j = 0; j < length; ++j) {
+      const number product = row[dot % task.heads * length + j] * task.weights[dot * length + j];
+      products[j] = task.algorithm->out->bytes == 8 ? static_cast<double>(product)
+                                                    : static_cast<float>(product);
+    }
+    all[i * task.out_stride + dot % task.heads] = plain_sum(*task.algorithm, 0, products);
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string find_fault(const problem& task, const std::vector<number>& out) {
   const sources from(task);
-  const bool is_softmax = task.algorithm->kind == effect::softmax;
-  const auto shares = is_softmax ? softmax_of(task, from) : std::vector<expectation>{};
+  const effect kind = task.algorithm->kind;
+  const bool sets_items = kind == effect::softmax || kind == effect::row_dots;
+  const auto of_items = kind == effect::softmax    ? softmax_of(task, from)
+                        : kind == effect::row_dots ? dots_of(task)
+                                                   : std::vector<expectation>{};
   terms all;
   for (std::size_t i = 0; i < out.size(); ++i) {
     const std::size_t row = i / task.out_stride;
     const std::size_t column = i % task.out_stride;
-    expectation expected = is_softmax ? shares[i] : expectation{task.start[i]};
-    if (!is_softmax && column < task.width) {
+    expectation expected = sets_items ? of_items[i] : expectation{task.start[i]};
+    if (!sets_items && column < task.width) {
       all.clear();
       for (std::size_t k = from.offsets[row]; k < from.offsets[row + 1]; ++k) {
         all.push_back(task.values[from.rows[k] * task.value_stride + column]);
@@ -203,7 +227,7 @@ std::string find_fault(const problem& task, const std::vector<number>& out) {
     std::ostringstream text;
     text << std::setprecision(20) << "at position " << i << ": got " << out[i] << ", expected "
          << expected.value << " within " << expected.tolerance << ", from " << task.start[i];
-    if (!is_softmax) text << " and " << all.size() << " terms";
+    if (!sets_items) text << " and " << all.size() << " terms";
     return text.str();
   }
   return {};

@@ -15,6 +15,8 @@ const variant_list rows_variants{
     make_variant<kept_vectors, int, float, float, items::triples>(),
     make_variant<gather, int, std::uint8_t, std::uint8_t, items::rows>(),
     make_variant<gather, int, float, float>(),
+    make_variant<row_dots, int, float, float, items::rows>(),
+    make_variant<row_dots, std::int64_t, __nv_bfloat16, __half, items::rows>(),
 };
 
 }  // namespace

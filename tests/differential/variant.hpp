@@ -61,7 +61,8 @@ const number_type* type_of() {
 }
 
 /// What the reference computes. `fresh_exact_sum` and the two after it ignore what the output held.
-/// `dot` multiplies the first half of the values by the second.
+/// `dot` multiplies the first half of the values by the second. `row_dots` gathers rows, multiplies
+/// them by the weights, and sets the first columns of the output to the sum of each head.
 enum class effect {
   sum,
   exact_sum,
@@ -78,7 +79,8 @@ enum class effect {
   variance,
   logsumexp,
   softmax,
-  gather
+  gather,
+  row_dots
 };
 
 inline constexpr double fixed_limit = 1000.1;
@@ -99,12 +101,13 @@ struct raw_call {
   bool skips_invalid;
   raw_array sources;  // ints, for `gathered`
   raw_array weights;  // floats
+  std::size_t heads;
 };
 
 /// How an algorithm is given its input, as bits. With `in_segments`, its indices are offsets. With
-/// `fused`, its values are a table, from which it gathers items and weights them. One that `waits`
-/// is never captured in a graph, and one that is `quiet` reports no invalid index. A
-/// `total` has one bin, and ignores its indices.
+/// `fused`, its values are a table, from which it gathers items and weights them, `by_heads` or
+/// whole. One that `waits` is never captured in a graph, and one that is `quiet` reports no invalid
+/// index. A `total` has one bin, and ignores its indices.
 enum form : unsigned {
   plain = 0,
   in_segments = 1,
@@ -112,7 +115,8 @@ enum form : unsigned {
   quiet = 4,
   waits = 8,
   total = 16,
-  unstaged = 32
+  unstaged = 32,
+  by_heads = 64
 };
 
 /// `triples` are rows of width 3 with no padding, which the algorithm is given as vectors.
@@ -166,12 +170,19 @@ void run_typed(const Executor& executor, const raw_call& call) {
       return given;
     }
   }();
+  [[maybe_unused]] const auto weights = [&] {
+    const auto given = span(static_cast<const float*>(nullptr), call.weights);
+    if constexpr ((Forms & by_heads) != 0) {
+      return cuprim::rows(given, call.heads);
+    } else {
+      return given;
+    }
+  }();
   const auto values = [&] {
     const auto given = range(static_cast<const Value*>(nullptr), call.values);
     if constexpr ((Forms & fused) != 0) {
       return cuprim::weighted(
-          span(static_cast<const float*>(nullptr), call.weights),
-          cuprim::gathered(span(static_cast<const int*>(nullptr), call.sources), given));
+          weights, cuprim::gathered(span(static_cast<const int*>(nullptr), call.sources), given));
     } else {
       return given;
     }
@@ -180,6 +191,9 @@ void run_typed(const Executor& executor, const raw_call& call) {
   const auto run = [&](auto... policy) {
     if constexpr (Algorithm::kind == effect::softmax) {
       Algorithm::run(executor, indices, call.bins, values, out, policy...);
+    } else if constexpr (Algorithm::kind == effect::row_dots) {
+      Algorithm::run(executor, cuprim::gathered(indices, values), cuprim::rows(weights, call.width),
+                     out.columns(0, call.heads), policy...);
     } else {
       Algorithm::run(executor, indices, values, out, policy...);
     }
@@ -191,7 +205,9 @@ template <class Algorithm, class Index, class Value, class T, items Items = item
           unsigned Forms = plain>
 variant make_variant() {
   variant made{std::string(Algorithm::name) + ((Forms & in_segments) != 0 ? " on segments" : "") +
-                   ((Forms & fused) != 0 ? ", fused," : "") +
+                   ((Forms & by_heads) != 0 ? ", by heads,"
+                    : (Forms & fused) != 0  ? ", fused,"
+                                            : "") +
                    (Items == items::rows      ? " of rows, "
                     : Items == items::triples ? " of vectors, "
                                               : ", ") +
@@ -209,7 +225,7 @@ variant make_variant() {
 #ifdef __CUDACC__
   made.on_gpu = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::gpu>;
   if constexpr (Algorithm::kind != effect::gather && Algorithm::kind != effect::softmax &&
-                (Forms & ~total) == plain) {
+                Algorithm::kind != effect::row_dots && (Forms & ~total) == plain) {
     made.on_staged = run_typed<Algorithm, Index, Value, T, Items, Forms, cuprim::staged>;
   }
 #endif

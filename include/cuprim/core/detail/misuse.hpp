@@ -58,6 +58,7 @@ enum class misuse {
   position_type,
   weight_type,
   weighted_type,
+  dot_type,
   sample_type,
   not_a_binning,
   key_type,
@@ -169,9 +170,11 @@ CUPRIM_HOST_DEVICE CUPRIM_DETAIL_CHECKED_VOID explain() {
   static_assert(Found != misuse::position_type,
                 "cuprim: positions must be std::int64_t or std::int32_t");
   static_assert(Found != misuse::weight_type,
-                "cuprim: weights must be one real number for each item");
+                "cuprim: weights must be one real number for each item, or rows of them for rows");
   static_assert(Found != misuse::weighted_type,
                 "cuprim: weighted needs numbers, or vectors in a sum or a mean");
+  static_assert(Found != misuse::dot_type,
+                "cuprim: row_dots needs two inputs of rows of floats, and an output of floats");
   static_assert(Found != misuse::sample_type,
                 "cuprim: samples, bounds and edges must be floats, or integers of up to 64 bits");
   static_assert(Found != misuse::not_a_binning,

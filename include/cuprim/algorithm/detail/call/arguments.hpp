@@ -70,6 +70,13 @@ void require_same_width(const char* function, const char* in_name, const In& in,
                                 detail::width_of(out)});
 }
 
+/// Throws `argument_error` unless rows of `width` divide into so many equal `parts`.
+inline void require_equal_parts(const char* function, std::size_t width, std::size_t parts) {
+  if (parts != 0 ? width % parts == 0 : width == 0) return;
+  throw_argument_error(
+      {function, ": rows of width ", width, " do not divide into ", parts, " equal parts"});
+}
+
 /// The bytes that items take: `width` from each `stride`th address from `begin`, up to `end`.
 struct footprint {
   std::uintptr_t begin = 0;

@@ -88,7 +88,15 @@ struct weighted_items : composite {
     using weight = typename decltype(factors.values)::value_type;
     using term = typename decltype(terms.values)::value_type;
     using result = typename decltype(detail::find_product_type<weight, term, Out>())::type;
-    return readable{detail::zip_items<result>(terms.values, factors.values, product<result>{}),
+    const auto beside = [&] {
+      if constexpr (is_rows<decltype(factors.values)>) {
+        const std::size_t head_width = terms.values.width / greater(factors.values.width, 1);
+        return head_rows<decltype(factors.values)>{{}, head_width, factors.values};
+      } else {
+        return factors.values;
+      }
+    }();
+    return readable{detail::zip_items<result>(terms.values, beside, product<result>{}),
                     detail::in_both(factors.mask, terms.mask)};
   }
 };

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cuprim/algorithm/detail/call/arguments.hpp>
 #include <cuprim/algorithm/detail/input/mapped.hpp>
-#include <cuprim/algorithm/detail/input/rows.hpp>
+#include <cuprim/algorithm/detail/input/zipped_rows.hpp>
 #include <cuprim/runtime/staged.hpp>
 #include <type_traits>
 
@@ -28,6 +28,8 @@ inline constexpr bool is_device_lambda<view<T, mapped_items<Inner, Map>, Space>>
 template <class T, class Left, class Right, class Map, space Space>
 inline constexpr bool is_device_lambda<view<T, zipped_items<Left, Right, Map>, Space>> =
     is_device_lambda<Left> || is_device_lambda<Right>;
+template <class Rows>
+inline constexpr bool is_device_lambda<head_rows<Rows>> = is_device_lambda<Rows>;
 template <class T, class Rows, class View, class Map>
 inline constexpr bool is_device_lambda<zipped_rows<T, Rows, View, Map>> =
     is_device_lambda<Rows> || is_device_lambda<View>;

@@ -18,10 +18,19 @@ inline constexpr bool is_zipped_rows = false;
 template <class T, class Rows, class View, class Map>
 inline constexpr bool is_zipped_rows<zipped_rows<T, Rows, View, Map>> = true;
 
-/// Whether rows divide into packs of `Count` columns, each of them aligned in any array it is from.
+template <class Rows>
+inline constexpr bool has_heads = false;
+template <class T, class Rows, class Heads, class Map>
+inline constexpr bool has_heads<zipped_rows<T, Rows, head_rows<Heads>, Map>> = true;
+
+/// Whether rows divide into packs of `Count` columns, each of them within a head, and aligned in
+/// any array it is from.
 template <int Count, class Rows>
 bool has_aligned_columns(const Rows& rows) {
   if (rows.width % Count != 0) return false;
+  if constexpr (has_heads<Rows>) {
+    if (rows.items.head_width % Count != 0 || rows.first_column % Count != 0) return false;
+  }
   if constexpr (is_stored_rows<Rows>) {
     const std::size_t bytes = detail::lesser(Count * sizeof(typename Rows::value_type), 16);
     return rows.stride % Count == 0 &&
@@ -58,14 +67,20 @@ CUPRIM_HOST_DEVICE auto zip_columns(const Rows& rows, const Pack& inner, const I
 /// Its members call each other.
 template <int Count, alignment Alignment>
 struct column_fetch {
+  template <class Rows>
+  static constexpr bool may_cross_heads =
+      has_heads<Rows> && Count > 1 && Alignment == alignment::unknown;
+
   /// `Count` elements of row i, from column j.
   template <reading Reading, class Items>
   CUPRIM_HOST_DEVICE static auto one(const Items& items, std::size_t i, std::size_t j) {
     if constexpr (is_stored_rows<Items>) {
       return stored<Reading>(items.elements, i * items.stride + j);
+    } else if constexpr (may_cross_heads<Items>) {
+      return each(items, i, j, std::make_integer_sequence<int, Count>{});
     } else if constexpr (is_zipped_rows<Items>) {
       return detail::zip_columns(items, one<Reading>(items.rows, i, j),
-                                 detail::element(items.items, i), j);
+                                 detail::element(items.items, i, items.first_column + j), j);
     } else if constexpr (is_looked_up<Items>) {
       return looked_up(items, detail::element(items.items, i), j);
     } else {
@@ -78,7 +93,13 @@ struct column_fetch {
   CUPRIM_HOST_DEVICE static auto several(const Rows& rows, std::size_t i, std::size_t j,
                                          [[maybe_unused]] std::integer_sequence<int, Row...> all) {
     constexpr int n = sizeof...(Row);
-    if constexpr (is_zipped_rows<Rows>) {
+    if constexpr (may_cross_heads<Rows>) {
+      return listed(one<reading::cached>(rows, i + Row, j)...);
+    } else if constexpr (has_heads<Rows>) {
+      const auto inner = several(rows.rows, i, j, all);
+      return listed(detail::zip_columns(rows, inner[Row],
+                                        rows.items.at(i + Row, rows.first_column + j), j)...);
+    } else if constexpr (is_zipped_rows<Rows>) {
       const auto beside = detail::fetch_pack<n, reading::cached, margins::absent>(rows.items, i);
       const auto inner = several(rows.rows, i, j, all);
       return listed(detail::zip_columns(rows, inner[Row], beside[Row], j)...);

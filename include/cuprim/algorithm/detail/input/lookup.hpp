@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuprim/algorithm/detail/input/mapped.hpp>
-#include <cuprim/algorithm/detail/input/rows.hpp>
+#include <cuprim/algorithm/detail/input/zipped_rows.hpp>
 #include <cuprim/bits/detail/strict.hpp>
 #include <cuprim/core/detail/index.hpp>
 #include <type_traits>

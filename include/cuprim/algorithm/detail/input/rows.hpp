@@ -154,56 +154,6 @@ struct expanded_rows : basic_rows<T, View::memory_space, Width> {
   }
 };
 
-/// Rows beside a view that has an item for each: element j is `map(the row's element, item, j)`.
-template <class T, class Rows, class View, class Map>
-struct zipped_rows : basic_rows<T, Rows::memory_space, Rows::fixed_width> {
-  static constexpr std::size_t arrays_sent = Rows::arrays_sent + source_of<View>::arrays_sent;
-
-  // `rows` may have the same empty base as this. Were it first, MSVC and the device would put it
-  // at different offsets.
-  std::size_t width;
-  std::size_t first_column;
-  Rows rows;
-  View items;
-  Map map;
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t size() const { return rows.size(); }
-  void resize(std::size_t count) { rows.resize(count); }
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE T at(std::size_t i, std::size_t j) const {
-    return map(rows.at(i, j), detail::element(items, i), first_column + j);
-  }
-
-  [[nodiscard]] auto part(std::size_t first, std::size_t count) const {
-    return over(rows.part(first, count), detail::part_of(items, first, count), 0);
-  }
-  [[nodiscard]] auto columns(std::size_t first, std::size_t number) const {
-    return over(rows.columns(first, number), items, first);
-  }
-
-  [[nodiscard]] std::size_t bytes_sent() const {
-    return rows.bytes_sent() + source_of<View>::bytes_sent;
-  }
-
-  template <class Slot>
-  auto send(Slot& slot, std::size_t first, std::size_t count) const {
-    return over(rows.send(slot, first, count), source_of<View>::send(slot, items, first, count), 0);
-  }
-
- private:
-  template <class OtherRows, class OtherView>
-  [[nodiscard]] zipped_rows<T, OtherRows, OtherView, Map> over(const OtherRows& some,
-                                                               const OtherView& beside,
-                                                               std::size_t skipped) const {
-    return {{}, some.width, first_column + skipped, some, beside, map};
-  }
-};
-
-template <class T, class Rows, class View, class Map>
-zipped_rows<T, Rows, View, Map> zip_rows(const Rows& rows, const View& items, const Map& map) {
-  return {{}, rows.width, 0, rows, items, map};
-}
-
 template <class Items>
 CUPRIM_HOST_DEVICE constexpr std::size_t width_of([[maybe_unused]] const Items& items) {
   if constexpr (is_rows<Items>) {
@@ -241,5 +191,26 @@ auto some_rows(const Items& items, std::size_t first, std::size_t count) {
     return detail::part_of(items, first, count);
   }
 }
+
+/// How a view, or rows, cross the bus.
+template <class Items, bool = is_rows<Items>>
+struct shipping {
+  static constexpr std::size_t arrays = source_of<Items>::arrays_sent;
+  static std::size_t bytes(const Items& /*items*/) { return source_of<Items>::bytes_sent; }
+  template <class Slot>
+  static auto send(Slot& slot, const Items& items, std::size_t first, std::size_t count) {
+    return source_of<Items>::send(slot, items, first, count);
+  }
+};
+
+template <class Rows>
+struct shipping<Rows, true> {
+  static constexpr std::size_t arrays = Rows::arrays_sent;
+  static std::size_t bytes(const Rows& rows) { return rows.bytes_sent(); }
+  template <class Slot>
+  static auto send(Slot& slot, const Rows& rows, std::size_t first, std::size_t count) {
+    return rows.send(slot, first, count);
+  }
+};
 
 }  // namespace cuprim::detail

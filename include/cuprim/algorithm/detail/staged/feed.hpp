@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cuprim/algorithm/detail/input/source.hpp>
+#include <cuprim/algorithm/detail/input/rows.hpp>
 #include <cuprim/runtime/detail/pipeline.hpp>
 
 namespace cuprim::detail {
@@ -12,11 +12,11 @@ namespace cuprim::detail {
 template <class Queue, class... Views>
 void feed(const fed_gpu& executor, std::size_t total, std::size_t output_bytes, const Queue& queue,
           const Views&... in) {
-  detail::for_each_chunk(executor, total, (1 + ... + source_of<Views>::arrays_sent),
-                         (output_bytes + ... + source_of<Views>::bytes_sent),
+  detail::for_each_chunk(executor, total, (1 + ... + shipping<Views>::arrays),
+                         (output_bytes + ... + shipping<Views>::bytes(in)),
                          [&](chunk_slot& slot, std::size_t first, std::size_t count) {
                            queue(slot, first, count,
-                                 source_of<Views>::send(slot, in, first, count)...);
+                                 shipping<Views>::send(slot, in, first, count)...);
                          });
 }
 

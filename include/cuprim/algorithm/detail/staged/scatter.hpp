@@ -11,25 +11,6 @@
 
 namespace cuprim::detail {
 
-/// How a view, or rows, cross the bus.
-template <class Items, bool = is_rows<Items>>
-struct shipping {
-  static constexpr std::size_t arrays = source_of<Items>::arrays_sent;
-  static std::size_t bytes(const Items& /*items*/) { return source_of<Items>::bytes_sent; }
-  static auto send(chunk_slot& slot, const Items& items, std::size_t first, std::size_t count) {
-    return source_of<Items>::send(slot, items, first, count);
-  }
-};
-
-template <class Rows>
-struct shipping<Rows, true> {
-  static constexpr std::size_t arrays = Rows::arrays_sent;
-  static std::size_t bytes(const Rows& rows) { return rows.bytes_sent(); }
-  static auto send(chunk_slot& slot, const Rows& rows, std::size_t first, std::size_t count) {
-    return rows.send(slot, first, count);
-  }
-};
-
 template <class Field>
 using shipping_of = shipping<typename Field::values_type>;
 
