@@ -15,6 +15,7 @@ Usage: cmake/dev.sh COMMAND
   test [REGEX]       build and run the tests, or those whose names match
   portability        build the benchmarks, and try other compilers and ways of getting cuprim
   gpu-test [AREA]    build and run only the tests that use the GPU, or those of one area
+  pytorch [ARG...]   build and install the package for PyTorch, and run pytest on it
   fuzz [SECONDS]     run the differential test on fresh cases, for 60 seconds by default
   bench [FILTER...]  run the benchmarks, or those whose names contain a filter
   sanitize [TOOL...] run the GPU tests under compute-sanitizer
@@ -82,14 +83,31 @@ run_fuzz() {
   return "$status"
 }
 
+# By way of an sdist, as a user with no checkout would.
+install_pytorch_package() {
+  need_build_tools
+  need_pytorch
+  local into=$build/pytorch
+  rm -rf "$into"
+  (cd "$root/examples/pytorch" &&
+    "$python" -c 'import sys, scikit_build_core.build as b; b.build_sdist(sys.argv[1])' "$into")
+  PATH=$cmake_dir:$PATH CUDAHOSTCXX=${CUDAHOSTCXX:-${CXX:-g++}} "$python" -m pip install --quiet \
+    --no-index --no-build-isolation --no-deps --no-cache-dir --target "$into/site" "$into"/*.tar.gz
+  export PYTHONPATH=$into/site PYTHONDONTWRITEBYTECODE=1
+}
+
 run_benchmarks() {
-  if [[ $* != compile_time ]]; then
+  if [[ $* != compile_time && $* != pytorch ]]; then
     make_targets cuprim_bench
     "$build/tests/bench/cuprim_bench" --json "$build/bench.json" "$@"
   fi
   if [[ $# == 0 || " $* " == *" compile_time "* ]]; then
     need_nvcc
     bash "$root/tests/bench/compile_time.sh" "${CUDACXX:-nvcc}" -ccbin "${CXX:-g++}"
+  fi
+  if [[ " $* " == *" pytorch "* ]]; then
+    install_pytorch_package
+    "$python" "$root/tests/bench/training.py"
   fi
 }
 
@@ -122,6 +140,10 @@ case $command in
     ;;
   portability) run_tests "" . --label-regex portability ;;
   gpu-test) run_gpu_tests "$@" ;;
+  pytorch)
+    install_pytorch_package
+    "$python" -m pytest -q -p no:cacheprovider "$root/tests/pytorch" "$@"
+    ;;
   fuzz) run_fuzz "$@" ;;
   bench) run_benchmarks "$@" ;;
   sanitize) run_sanitizers "$@" ;;

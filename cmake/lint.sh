@@ -9,7 +9,11 @@ clang-format-22 --dry-run --Werror "${sources[@]}"
 shellcheck --external-sources --check-sourced cmake/dev.sh .ci/run tests/*/*.sh
 ruff check --quiet examples tests
 ruff format --quiet --check examples tests
-mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/*.py
+mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/{against_pytorch,chart}.py
+need_pytorch
+MYPYPATH=examples/pytorch/python mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" \
+  --python-version "$("$python" -c 'import sys; print(*sys.version_info[:2], sep=".")')" \
+  --python-executable "$(type -P "$python")" examples/pytorch/{python/cuprim_torch,train.py} tests/bench/training.py
 
 common=(-Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""' -DFIRST_PLUGIN='""' -DSECOND_PLUGIN='""'
@@ -34,8 +38,6 @@ jdk=$(dirname "$(realpath "$(type -P javac || echo /)")")/..
 with_headers NCCL nccl nccl.h "$cuda/include" /usr/include
 with_headers "A JDK" 'java\|jni' jni.h "$jdk/include" "$jdk/include/linux"
 with_headers Octave examples/mex mex.h "$(mkoctfile -p OCTINCLUDEDIR 2>/dev/null || echo /)"
-with_headers PyTorch torch_ torch/library.h "$prefix-torch/include"
-common+=(-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE)
 
 # Most of the time goes on headers, so files that make one program are checked as one.
 # Usage: join NAME PATTERN. Replaces the files that match by one that includes them.
@@ -52,6 +54,7 @@ mapfile -t files < <(printf '%s\n' "${sources[@]}" | grep -E '\.(c|cpp|cu)$' |
   grep -vE 'cccl_pool|support/(threaded|long_inputs)')
 join differential.cpp '"differential/'
 join benchmarks.cu '^const registration'
+join pytorch.cu '"call.cuh"'
 join tests.cu '_TEST\(|^const variant_list'
 
 {
@@ -67,12 +70,11 @@ join tests.cu '_TEST\(|^const variant_list'
       *.c) echo "$flags -std=c99" ;;
       *.cpp) echo "$flags -std=c++17" ;;
       *)
-        standard=17 side=host
-        if [[ $file == *torch_* ]]; then standard=20; fi # as PyTorch's headers need
+        side=host
         # Either side parses all of a file, but for the branches on __CUDA_ARCH__. The library's
         # branches for the host are reached from the C++ files.
         if [[ $file == "$build"/lint/* ]]; then side=device; fi
-        echo "$flags -std=c++$standard ${as_cuda[*]@Q} --cuda-$side-only"
+        echo "$flags -std=c++17 ${as_cuda[*]@Q} --cuda-$side-only"
         ;;
     esac
   done

@@ -114,6 +114,15 @@ have_numpy() {
   return 1
 }
 
+# Sets `python` to one that has PyTorch, and what builds and tests the package for it.
+need_pytorch() {
+  for python in python3 "$prefix-pytorch/bin/python"; do
+    "$python" -c 'import torch, pip, pytest, scikit_build_core' 2>/dev/null && return
+  done
+  conda_install "$prefix-pytorch" python=3.12 pip numpy pytorch-cpu pytest scikit-build-core ||
+    fail "PyTorch is missing; pip install torch pytest scikit-build-core, or install micromamba"
+}
+
 have_octave() { have octave-cli && have mkoctfile; }
 
 need_other_toolkits() {
@@ -123,9 +132,6 @@ need_other_toolkits() {
       conda_install "$prefix-cuda-$version" cuda-nvcc-tools cuda-nvcc-impl "cuda-version=$version" ||
       fail "CUDA $version is missing; install it, or install micromamba and run this again"
   done
-  # Only the headers are used, by lint.
-  [[ -d $prefix-torch/include/torch ]] || conda_install "$prefix-torch" --no-deps 'libtorch=*=cpu*' ||
-    fail "PyTorch's headers are missing; install micromamba and run this again"
 }
 
 # The tests and examples that use these are skipped without them, so only CI asks for them.
