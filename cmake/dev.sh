@@ -86,7 +86,7 @@ run_fuzz() {
 # By way of an sdist, as a user with no checkout would.
 install_pytorch_package() {
   need_build_tools
-  need_pytorch
+  need_pytorch pytest
   local into=$build/pytorch
   rm -rf "$into"
   (cd "$root/examples/pytorch" &&

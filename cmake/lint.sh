@@ -10,10 +10,10 @@ shellcheck --external-sources --check-sourced cmake/dev.sh .ci/run tests/*/*.sh
 ruff check --quiet examples tests
 ruff format --quiet --check examples tests
 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" examples/python tests/bench/{against_pytorch,chart}.py
-need_pytorch
-MYPYPATH=examples/pytorch/python mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" \
-  --python-version "$("$python" -c 'import sys; print(*sys.version_info[:2], sep=".")')" \
-  --python-executable "$(type -P "$python")" examples/pytorch/{python/cuprim_torch,train.py} tests/bench/training.py
+need_pytorch mypy
+MYPYPATH=examples/pytorch/python "$python" -m mypy --strict --ignore-missing-imports \
+  --untyped-calls-exclude=torch --cache-dir "$build/mypy" \
+  examples/pytorch/{python/cuprim_torch,train.py} tests/bench/training.py
 
 common=(-Itests -isystem "$cuda/include" -isystem "$cuda/include/cccl"
   -idirafter "$prefix/include" -Wall -Wextra -DDEFAULT_FILE='""' -DFIRST_PLUGIN='""' -DSECOND_PLUGIN='""'

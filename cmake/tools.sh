@@ -114,13 +114,13 @@ have_numpy() {
   return 1
 }
 
-# Sets `python` to one that has PyTorch, and what builds and tests the package for it.
+# Usage: need_pytorch MODULE. Sets `python` to one that has it, PyTorch, and what builds the package.
 need_pytorch() {
   for python in python3 "$prefix-pytorch/bin/python"; do
-    "$python" -c 'import torch, pip, pytest, scikit_build_core' 2>/dev/null && return
+    "$python" -c "import torch, pip, scikit_build_core, $1" 2>/dev/null && return
   done
-  conda_install "$prefix-pytorch" python=3.12 pip numpy pytorch-cpu pytest scikit-build-core ||
-    fail "PyTorch is missing; pip install torch pytest scikit-build-core, or install micromamba"
+  conda_install "$prefix-pytorch" python=3.12 pip numpy pytorch-cpu pytest mypy scikit-build-core ||
+    fail "PyTorch or $1 is missing; pip install torch $1 scikit-build-core, or install micromamba"
 }
 
 have_octave() { have octave-cli && have mkoctfile; }

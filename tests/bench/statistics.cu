@@ -180,7 +180,7 @@ __global__ void warp_for_each_segment(const int* __restrict__ offsets, unsigned 
   }
 }
 
-struct own_position {
+struct position_itself {
   __device__ int operator()(std::size_t i) const { return static_cast<int>(i); }
 };
 
@@ -193,7 +193,7 @@ void add_segments(report& results, const std::string& name, Length length) {
   const auto bins = static_cast<unsigned>(ends.size() - 1);
   problem<int, float> p(cuprim::gpu{}, {pattern::sorted, bins});
   const cuprim::device_buffer<int> offsets(p.gpu, ends);
-  cuprim::gather(p.gpu, cuprim::segments(offsets), cuprim::computed<int>(bins, own_position{}),
+  cuprim::gather(p.gpu, cuprim::segments(offsets), cuprim::computed<int>(bins, position_itself{}),
                  p.indices);
   cuprim::device_buffer<float> out(p.gpu, grid_elements);
   add_statistics(results, name, p, cuprim::segments(offsets), [&](const std::string& statistic) {

@@ -91,7 +91,7 @@ def trained(
         optimizer.zero_grad()
         with torch.autocast("cuda", torch.bfloat16, enabled=bf16):
             result = forward()
-        torch.autograd.backward(result)
+        result.backward()
         optimizer.step()
 
     return milliseconds(step), train.hash_of(model)

@@ -24,7 +24,9 @@ class Layout:
                 d for d in others if shape[d] == 0 or (shape[d] > 1 and index.stride(d) != 0)
             ]
             others = [d for d in others if d not in varying]
-            index = index.permute(dim, *varying, *others)[(..., *[0] * len(others))]
+            index = index.permute(dim, *varying, *others)
+            for _ in others:
+                index = index[..., 0]
         self.order = [dim, *varying, *others]
         self.rest = [shape[d] for d in self.order[1:]]
         self.length, self.size = shape[dim], size

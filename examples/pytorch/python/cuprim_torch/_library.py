@@ -24,9 +24,6 @@ _library.cuprim_torch_last_error.restype = ctypes.c_char_p
 _devices_used: set[int] = set()
 
 
-@ctypes.CFUNCTYPE(
-    None, ctypes.c_size_t, ctypes.c_int, ctypes.c_size_t, ctypes.POINTER(ctypes.c_void_p)
-)
 def _allocate(size: int, device: int, stream: int, memory: Any) -> None:
     try:
         memory[0] = torch.cuda.caching_allocator_alloc(size, device, stream)
@@ -34,8 +31,13 @@ def _allocate(size: int, device: int, stream: int, memory: Any) -> None:
         memory[0] = None  # cuprim then makes do with less, or reports it
 
 
-_deallocate = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(torch.cuda.caching_allocator_delete)
-_library.cuprim_torch_set_allocator(_allocate, _deallocate)
+_callbacks = (
+    ctypes.CFUNCTYPE(
+        None, ctypes.c_size_t, ctypes.c_int, ctypes.c_size_t, ctypes.POINTER(ctypes.c_void_p)
+    )(_allocate),
+    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(torch.cuda.caching_allocator_delete),
+)
+_library.cuprim_torch_set_allocator(*_callbacks)
 
 
 def _raise_for(status: int) -> None:
