@@ -90,7 +90,8 @@ struct weighted_items : composite {
     using result = typename decltype(detail::find_product_type<weight, term, Out>())::type;
     const auto beside = [&] {
       if constexpr (is_rows<decltype(factors.values)>) {
-        const std::size_t head_width = terms.values.width / greater(factors.values.width, 1);
+        const std::size_t head_width =
+            terms.values.width / detail::greater(factors.values.width, 1);
         return head_rows<decltype(factors.values)>{{}, head_width, factors.values};
       } else {
         return factors.values;

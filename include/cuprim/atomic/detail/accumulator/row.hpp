@@ -12,41 +12,42 @@ template <class Accumulator>
 inline constexpr bool sums_in_halves = is_one_of<Accumulator, reduce_accumulator<__half, op::add>,
                                                  reduce_accumulator<__nv_bfloat16, op::add>>;
 
-/// Commits `Width` values to neighbouring totals. Floats that are aligned for it go several to an
-/// atomic. Halves go in pairs, since the atomic for one is a loop.
-template <int Width, class Accumulator, class Partial>
-__device__ void commit_row(const Accumulator& accumulator, typename Accumulator::word* first,
-                           const Partial* values) {
-  [[maybe_unused]] const auto is_aligned = [&](std::size_t bytes) {
-    return reinterpret_cast<std::uintptr_t>(first) % bytes == 0;
-  };
-  const auto commit_from = [&](int begin, int end) {
-    CUPRIM_DETAIL_UNROLL
-    for (int j = begin; j < end; ++j) accumulator.commit({first + j, 1}, values[j]);
-  };
-  // Sends whole `vector`s from `begin`, and the values around them by themselves.
-  [[maybe_unused]] const auto commit_vectors = [&](auto vector, int begin) {
-    using atom = typename decltype(vector)::type;
-    constexpr int count = component_count<atom>;
-    const int end = Width - (Width - begin) % count;
-    commit_from(0, begin);
-    CUPRIM_DETAIL_UNROLL
-    for (int j = begin; j < end; j += count) {
+/// Commits whole `Vector`s from column `Begin`, and the values around them by themselves.
+template <class Vector, int Begin, int Width, class Accumulator, class Partial>
+__device__ void commit_vectors(const Accumulator& accumulator, typename Accumulator::word* first,
+                               const Partial* values) {
+  constexpr int count = component_count<Vector>;
+  CUPRIM_DETAIL_UNROLL
+  for (int j = 0; j < Width; ++j) {
+    if (j < Begin || j >= Width - (Width - Begin) % count) {
+      accumulator.commit({first + j, 1}, values[j]);
+    } else if ((j - Begin) % count == 0) {
       std::conditional_t<count == 4, float4, float2> floats;
       ::memcpy(&floats, values + j, sizeof(floats));
-      detail::modify(reinterpret_cast<atom*>(first + j), detail::convert<atom>(floats), op::add{});
+      detail::modify(reinterpret_cast<Vector*>(first + j), detail::convert<Vector>(floats),
+                     op::add{});
     }
-    commit_from(end, Width);
-  };
+  }
+}
+
+/// Commits `Width` values to neighbouring totals. Floats that are aligned for it go several to an
+/// atomic. Halves go in pairs, since the atomic for one is a loop.
+template <int Width, class Accumulator, class Partial, class Word>
+__device__ void commit_row(const Accumulator& accumulator, Word* first, const Partial* values) {
+  [[maybe_unused]] const auto address = reinterpret_cast<std::uintptr_t>(first);
   if constexpr (sums_in_halves<Accumulator>) {
-    using pair = type_is<std::conditional_t<std::is_same_v<typename Accumulator::word, __half>,
-                                            __half2, __nv_bfloat162>>;
-    is_aligned(4) ? commit_vectors(pair{}, 0) : commit_vectors(pair{}, 1);
-  } else if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
-    using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
-    is_aligned(sizeof(vector)) ? commit_vectors(type_is<vector>{}, 0) : commit_from(0, Width);
+    using pair = std::conditional_t<std::is_same_v<Word, __half>, __half2, __nv_bfloat162>;
+    address % sizeof(pair) == 0
+        ? detail::commit_vectors<pair, 0, Width>(accumulator, first, values)
+        : detail::commit_vectors<pair, 1, Width>(accumulator, first, values);
   } else {
-    commit_from(0, Width);
+    if constexpr (sums_in_floats<Accumulator> && Width % 2 == 0 && target_sm >= 90) {
+      using vector = std::conditional_t<Width % 4 == 0, float4, float2>;
+      if (address % sizeof(vector) == 0)
+        return detail::commit_vectors<vector, 0, Width>(accumulator, first, values);
+    }
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; ++j) accumulator.commit({first + j, 1}, values[j]);
   }
 }
 

@@ -85,7 +85,7 @@ struct marked_accumulator : exact_accumulator<T> {
   CUPRIM_HOST_DEVICE static void normalize(total sum) {
     carry_chain chain;
     for (int k = 0; k < limbs - 1; ++k) sum[k] = chain.next(sum[k]);
-    sum[limbs] = infinities_in(sum[limbs]);
+    sum[limbs] = detail::infinities_in(sum[limbs]);
     limb_sink<T, false>{sum}.add({limbs - 1, chain.carry});
   }
 
@@ -131,11 +131,11 @@ struct marked_accumulator : exact_accumulator<T> {
   [[nodiscard]] CUPRIM_HOST_DEVICE word_range used() const {
     word_range range{0, 0};
     CUPRIM_DETAIL_UNROLL
-    for (int i = 0; i < ceil_div(words, 8); ++i) {
+    for (int i = 0; i < detail::ceil_div(words, 8); ++i) {
       const std::uint64_t eight = marks[i];
       if (eight == 0) continue;
       if (range.end == 0) range.first = 8 * i + (detail::bit_length(eight & (0 - eight)) - 1) / 8;
-      range.end = lesser(8 * i + (detail::bit_length(eight) + 7) / 8, words);
+      range.end = detail::lesser(8 * i + (detail::bit_length(eight) + 7) / 8, words);
     }
     return range;
   }

@@ -76,12 +76,13 @@ __device__ void add_groups(const butterfly& lanes, const Sums& sums, const Outpu
                            std::size_t first, array<T, Width>& row) {
   if (!lanes.has_groups()) return;
   using window_type = typename Sums::window;
+  using partial = typename window_type::partial;
   const window_type window(sums, row, lanes.mask());
-  array<typename window_type::partial, Width> held;
+  array<partial, Width> held;
   CUPRIM_DETAIL_UNROLL
   for (int j = 0; j < Width; ++j) held[j] = window.take(row[j], !lanes.is_alone());
   lanes.combine<halving::in_turn>(
-      held, [](const auto& a, const auto& b) { return window_type::plus(a, b); });
+      held, [](const partial& a, const partial& b) { return window_type::plus(a, b); });
   CUPRIM_DETAIL_UNROLL
   for (int j = 0; j < Width; j += 2) {
     if (lanes.is_alone() || !lanes.has_column<Width>(j)) continue;

@@ -7,6 +7,37 @@
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
+/// The output of adding.hpp that adds to a table what it has slots for, and the rest to the sums.
+template <class Sums>
+struct table_output {
+  keyed_table<destination<Sums>>& table;
+  bool has_slots;
+
+  template <class Addend, int Count>
+  __device__ void operator()(array<addition<Addend>, Count> all) const {
+    bool is_left = false;
+    CUPRIM_DETAIL_UNROLL
+    for (auto& [bin, addend] : all.items) {
+      if (is_nothing(addend)) continue;
+      const unsigned slot =
+          has_slots && bin < no_key ? table.find(static_cast<unsigned>(bin)) : no_key;
+      if (slot != no_key) Sums::store(table.cells(), slot, addend);
+      is_left = is_left || !is_nothing(addend);
+    }
+    if (is_left) sums_output<Sums>{table.to()}(all);
+  }
+
+ private:
+  template <class Addend>
+  __device__ static bool is_nothing(const Addend& addend) {
+    if constexpr (is_number<Addend>) {
+      return detail::to_bits(addend) == 0;
+    } else {
+      return addend.whole() == 0;
+    }
+  }
+};
+
 template <class View, class Sums, std::size_t Bytes>
 class sums_combiner : public basic_block_combiner<keyed_table<destination<Sums>>, Bytes> {
   using base = basic_block_combiner<keyed_table<destination<Sums>>, Bytes>;
@@ -39,7 +70,7 @@ class sums_combiner : public basic_block_combiner<keyed_table<destination<Sums>>
   template <class Row>
   __device__ void add(std::size_t first, Row row) {
     const Sums& sums = this->table().to().accumulator;
-    const auto output = [this](const auto& additions) { store(additions); };
+    const table_output<Sums> output{this->table(), this->has_table()};
     const unsigned lanes = __activemask();
     // Lanes of one bin take turns at its slot, unless it has replicas enough.
     const bool may_collide = !this->has_table() || this->table().shape().replicas < 8;
@@ -50,31 +81,6 @@ class sums_combiner : public basic_block_combiner<keyed_table<destination<Sums>>
     }
     if (detail::has_terms(row)) detail::add_row(sums, output, first, row);
     if (lanes == full_warp) __syncwarp();  // see `combiner::update`
-  }
-
-  /// Adds to the table what it has slots for, and the rest to the sums.
-  template <class Addend, int Count>
-  __device__ void store(array<addition<Addend>, Count> all) {
-    auto& table = this->table();
-    bool is_left = false;
-    CUPRIM_DETAIL_UNROLL
-    for (auto& [bin, addend] : all.items) {
-      if (is_nothing(addend)) continue;
-      const unsigned slot =
-          this->has_table() && bin < no_key ? table.find(static_cast<unsigned>(bin)) : no_key;
-      if (slot != no_key) Sums::store(table.slots(), slot, addend);
-      is_left = is_left || !is_nothing(addend);
-    }
-    if (is_left) sums_output<Sums>{table.to()}(all);
-  }
-
-  template <class Addend>
-  __device__ static bool is_nothing(const Addend& addend) {
-    if constexpr (is_number<Addend>) {
-      return detail::to_bits(addend) == 0;
-    } else {
-      return addend.whole() == 0;
-    }
   }
 };
 

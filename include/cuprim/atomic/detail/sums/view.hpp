@@ -81,14 +81,14 @@ class basic_sums_view {
   [[nodiscard]] CUPRIM_HOST_DEVICE View subspan(std::size_t offset, std::size_t count) const {
     detail::check_subspan(offset, count, size());
     View part = static_cast<const View&>(*this);
-    part.end_ = lesser(count, size() - lesser(offset, size()));
+    part.end_ = detail::lesser(count, size() - detail::lesser(offset, size()));
     if (part.end_ != 0) part.to_.bins.words += first_ + offset;
     part.first_ = 0;
     return part;
   }
 
   [[nodiscard]] CUPRIM_HOST_DEVICE View subspan(std::size_t offset) const {
-    return subspan(offset, size() - lesser(offset, size()));
+    return subspan(offset, size() - detail::lesser(offset, size()));
   }
 
   // A view moves as a pointer does. While it points outside its sums, it is empty.

@@ -48,7 +48,7 @@ class combiner : public keyed_table<Destination> {
   template <bool WholeWarp>
   [[nodiscard]] __device__ item store(item update) {
     const unsigned slot = this->find(update.key);
-    if (slot != no_key && this->slots().add(slot, update.value)) update.key = no_key;
+    if (slot != no_key && this->cells().add(slot, update.value)) update.key = no_key;
     if constexpr (WholeWarp) __syncwarp();
     return update;
   }
@@ -100,7 +100,7 @@ class combiner : public keyed_table<Destination> {
       if (__popc(runs.followers) < 4) return update;
       if (__popc(runs.followers) >= 24)
         return detail::merge_runs<true>(to().accumulator, update, runs);
-    } else if (8 * __popc(repeats_among(update.key, lanes)) < __popc(lanes)) {
+    } else if (8 * __popc(detail::repeats_among(update.key, lanes)) < __popc(lanes)) {
       return update;
     }
     return detail::merge_equal_keys(to().accumulator, update, lanes);

@@ -63,7 +63,7 @@ class keyed_table {
   [[nodiscard]] __device__ const Destination& to() const { return to_; }
   [[nodiscard]] __device__ const table_shape& shape() const { return shape_; }
   [[nodiscard]] __device__ std::size_t first_bin() const { return first_bin_; }
-  __device__ slots_type& slots() { return slots_; }
+  __device__ slots_type& cells() { return slots_; }
 
  private:
   [[nodiscard]] __device__ unsigned tagged_slot(unsigned key) const {

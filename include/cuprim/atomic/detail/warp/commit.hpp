@@ -38,7 +38,9 @@ __device__ void commit_groups(const butterfly& lanes, const Accumulator& accumul
     lanes.combine<halving::in_turn>(row, plus);
     if constexpr (Grain == 1 && Width > 1 && sizeof(Partial) == 8) {
       if (lanes.has_many_loners()) {
-        const auto commit = [&](const auto& firsts, int column, const auto& items) {
+        using places = array<typename Accumulator::word*, trading_lanes<Width>>;
+        const auto commit = [&](const places& firsts, int column,
+                                const array<Partial, trading_lanes<Width>>& items) {
           CUPRIM_DETAIL_UNROLL
           for (int i = 0; i < trading_lanes<Width>; ++i) {
             if (firsts[i] != nullptr) accumulator.commit({firsts[i] + column, 1}, items[i]);
@@ -70,7 +72,8 @@ __device__ void commit_groups(const butterfly& lanes, const destination<Sums>& t
     const auto memory = builtin_word<void*>{reinterpret_cast<std::uintptr_t>(to.bins.words)};
     if (int is_shared = 0;
         lanes.has_many_loners() && __match_all_sync(full_warp, memory, &is_shared) != 0) {
-      const auto commit = [&](const auto& firsts, int column, const auto& terms) {
+      const auto commit = [&](const array<std::size_t, trading_lanes<Width>>& firsts, int column,
+                              const array<T, trading_lanes<Width>>& terms) {
         array<addition<decltype(to.accumulator.addend(T{}))>, trading_lanes<Width>> all;
         CUPRIM_DETAIL_UNROLL
         for (int i = 0; i < trading_lanes<Width>; ++i)
