@@ -38,6 +38,25 @@ __device__ T move_words(const T& value, Move move) {
   }
 }
 
+/// `first ? a : b`, in PTX. nvcc makes one branch of several choices on one condition, and copies
+/// the shuffles between them into both of its arms, where each takes many times as long.
+template <class T>
+__device__ T either(bool first, const T& a, const T& b) {
+  constexpr int count = (sizeof(T) + 3) / 4;
+  unsigned words[2][count] = {};
+  ::memcpy(words[0], static_cast<const void*>(&a), sizeof(T));
+  ::memcpy(words[1], static_cast<const void*>(&b), sizeof(T));
+  CUPRIM_DETAIL_UNROLL
+  for (int i = 0; i < count; ++i) {
+    asm("{.reg .pred p; setp.ne.u32 p, %2, 0; selp.b32 %0, %0, %1, p;}"
+        : "+r"(words[0][i])
+        : "r"(words[1][i]), "r"(first ? 1U : 0U));
+  }
+  uninitialized<T> chosen;
+  ::memcpy(static_cast<void*>(&chosen.value), words[0], sizeof(T));
+  return chosen.value;
+}
+
 }  // namespace detail
 
 /// The value that `lane` passed.

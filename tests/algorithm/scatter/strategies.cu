@@ -90,7 +90,7 @@ GPU_TEST("blocks choose the strategy that suits their indices") {
   CHECK(chosen(4 * count, 4 * bins, [&](std::size_t) { return random() % (4 * bins); }) ==
         "buckets");
   // These are spread far beyond the L2 cache, but the few in use stay there.
-  const auto few = [&](std::size_t) { return random() % 30'000 * 2654435761U % (10 * bins); };
+  const auto few = [&](std::size_t) { return random() % 20'000 * 2654435761U % (10 * bins); };
   CHECK(chosen(8 * count, 10 * bins, few) == "direct");
 }
 

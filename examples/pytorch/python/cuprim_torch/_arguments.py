@@ -35,7 +35,10 @@ def checked_size(name: str, size: int | Tensor) -> int:
         size = size.item()  # type: ignore[assignment]
     if not isinstance(size, torch.SymInt) and not hasattr(type(size), "__index__"):
         raise TypeError(f"'{name}' must be an int, not {type(size).__name__}")
-    torch._check(size >= 0, lambda: "'" + name + "' must not be negative")
+    if torch.compiler.is_compiling():  # the size may not be known yet
+        torch._check(size >= 0)
+    elif size < 0:
+        raise RuntimeError(f"'{name}' must not be negative, but is {size}")
     return size  # type: ignore[return-value]
 
 

@@ -90,6 +90,8 @@ struct weighted_items : composite {
     using result = typename decltype(detail::find_product_type<weight, term, Out>())::type;
     const auto beside = [&] {
       if constexpr (is_rows<decltype(factors.values)>) {
+        if (terms.values.width > max_head_columns)
+          throw_argument_error({"weighted: rows that have heads must be narrower than 2^31"});
         const std::size_t head_width =
             terms.values.width / detail::greater(factors.values.width, 1);
         return head_rows<decltype(factors.values)>{{}, head_width, factors.values};

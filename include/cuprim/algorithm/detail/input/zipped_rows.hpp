@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cuprim/algorithm/detail/input/rows.hpp>
 
 namespace cuprim::detail {
+
+inline constexpr std::size_t max_head_columns = INT32_MAX;
 
 /// An item for each head of some wider rows, where a head is `head_width` neighbouring columns. It
 /// has only what `zipped_rows` needs.
@@ -14,10 +17,12 @@ struct head_rows : basic_rows<typename Rows::value_type, Rows::memory_space> {
 
   std::size_t head_width;
   Rows heads;
+  /// 2^63 over that, rounded up. A division would be made again for every row that is read.
+  std::uint64_t per_column = (std::uint64_t{1} << 63U) / greater(head_width, 1) + 1;
 
   [[nodiscard]] CUPRIM_HOST_DEVICE typename Rows::value_type at(std::size_t i,
                                                                 std::size_t j) const {
-    return heads.at(i, j / head_width);
+    return heads.at(i, static_cast<std::size_t>(uint128{2 * j} * per_column >> 64U));
   }
 
   [[nodiscard]] auto part(std::size_t first, std::size_t count) const {

@@ -43,6 +43,7 @@ struct dots_job {
       const auto fetch = [&](const auto& rows, std::size_t column) {
         return detail::fetch_columns<4, reading::cached, Alignment>(rows, i, column);
       };
+      CUPRIM_DETAIL_NO_UNROLL
       for (; j + step < end; j += 2 * step) {
         const decltype(fetch(left, j)) a[] = {fetch(left, j), fetch(left, j + step)};
         const decltype(fetch(right, j)) b[] = {fetch(right, j), fetch(right, j + step)};
@@ -50,6 +51,7 @@ struct dots_job {
         for (int c = 0; c < 8; ++c) add(a[c / 4][c % 4], b[c / 4][c % 4]);
       }
     }
+    CUPRIM_DETAIL_NO_UNROLL
     for (; j < end; j += step) {
       CUPRIM_DETAIL_UNROLL
       for (unsigned c = 0; c < 4; ++c) {
@@ -77,19 +79,20 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 template <alignment Alignment, class Job>
 __global__ void __launch_bounds__(elementwise_threads)
     dots_kernel(const __grid_constant__ Job job) {
-  const std::size_t parts = detail::width_of(job.out);
-  const std::size_t dots = job.out.size() * parts;
   const unsigned team = 1U << job.team_bits;
   const unsigned each = elementwise_threads >> job.team_bits;
-  for (std::size_t first = std::size_t{blockIdx.x} * each; first < dots;
+  const std::size_t count = job.out.size();
+  for (std::size_t first = std::size_t{blockIdx.x} * each; first < count;
        first += std::size_t{gridDim.x} * each) {
-    const std::size_t dot = first + (threadIdx.x >> job.team_bits);
-    const std::size_t i = dot / parts;
-    auto sum =
-        dot < dots ? job.template lane_sum<Alignment>(i, dot % parts, threadIdx.x % team) : 0;
-    for (unsigned distance = team / 2; distance != 0; distance /= 2)
-      sum = detail::add_nearest(sum, cuprim::shuffle_down(sum, distance));
-    if (dot < dots && threadIdx.x % team == 0) job.finish(i, dot % parts, sum);
+    const std::size_t i = first + (threadIdx.x >> job.team_bits);
+    CUPRIM_DETAIL_NO_UNROLL
+    for (std::size_t part = blockIdx.y; part < detail::width_of(job.out); part += gridDim.y) {
+      auto sum = i < count ? job.template lane_sum<Alignment>(i, part, threadIdx.x % team) : 0;
+      CUPRIM_DETAIL_NO_UNROLL
+      for (unsigned distance = team / 2; distance != 0; distance /= 2)
+        sum = detail::add_nearest(sum, cuprim::shuffle_down(sum, distance));
+      if (i < count && threadIdx.x % team == 0) job.finish(i, part, sum);
+    }
   }
 }
 #endif
@@ -98,12 +101,17 @@ template <class Job>
 void run_dots([[maybe_unused]] const gpu& executor, [[maybe_unused]] const Job& job) {
   detail::require_cuda_compiler<Job>();
 #ifdef __CUDACC__
-  const std::size_t blocks = detail::ceil_div(job.out.size() * detail::width_of(job.out),
-                                              elementwise_threads >> job.team_bits);
+  const std::size_t blocks = detail::lesser(
+      detail::ceil_div(job.out.size(), elementwise_threads >> job.team_bits), INT32_MAX);
+  // A team takes all the parts of its rows, unless there are too few rows to fill the GPU.
+  const std::size_t layers =
+      detail::lesser(detail::width_of(job.out),
+                     ceil_div(std::size_t{16} * as_unsigned(executor.multiprocessors()), blocks));
   const bool is_aligned = job.length % 4 == 0 && detail::has_aligned_columns<4>(job.left) &&
                           detail::has_aligned_columns<4>(job.right);
   detail::launch_own(
-      executor, {lesser(blocks, INT32_MAX), elementwise_threads},
+      executor,
+      {dim3(static_cast<unsigned>(blocks), static_cast<unsigned>(layers)), elementwise_threads},
       is_aligned ? dots_kernel<alignment::known, Job> : dots_kernel<alignment::unknown, Job>, job);
 #endif
 }

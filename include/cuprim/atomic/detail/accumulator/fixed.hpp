@@ -190,10 +190,10 @@ class fixed_accumulator : public accumulator_defaults {
         : sums(of) {}
 
     __device__ partial take(T& value, bool may) const {
-      if (!may || !sums.fits(value)) return 0;
       const partial steps = sums.lift(value);
-      value = detail::from_bits<T>(0);
-      return steps;
+      const bool is_held = may && !is_marked(steps);
+      if (is_held) value = detail::from_bits<T>(0);
+      return is_held ? steps : 0;
     }
     __device__ static partial plus(partial a, partial b) { return op::add{}(a, b); }
     __device__ static partial addend(partial sum) { return sum; }

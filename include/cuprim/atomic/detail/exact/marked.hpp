@@ -47,12 +47,7 @@ struct marked_accumulator : exact_accumulator<T> {
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < Count * parts; ++i) {
       const auto& [bin, addend] = all[i / parts];
-#ifdef CUPRIM_INLINE_SETTLE
-      sink(bins(bin)).settle(adds[i]);
-      if constexpr (is_float<Addend>) sink(bins(bin)).add_infinities(detail::infinities_of(addend));
-#else
       settle(*this, bins, bin, addend, i % parts, adds[i].before);
-#endif
     }
   }
 

@@ -14,9 +14,6 @@
 #include <cuprim/atomic/detail/warp/butterfly.hpp>
 #include <cuprim/bits/detail/float_format.hpp>
 
-#ifndef CUPRIM_BATCH
-#define CUPRIM_BATCH 4
-#endif
 namespace cuprim::detail {
 
 /// A term, or an array or vector of them, as a row of `T`s.
@@ -44,12 +41,20 @@ struct term_row {
   }
 };
 
+template <class T, int Width>
+CUPRIM_HOST_DEVICE bool has_terms(const array<T, Width>& row) {
+  bits_of<T> any = 0;
+  CUPRIM_DETAIL_UNROLL
+  for (int j = 0; j < Width; ++j) any |= detail::magnitude_bits(row[j]);
+  return any != 0;
+}
+
 /// Adds one thread's row to the sums from `first`.
 CUPRIM_DETAIL_CALLS_USER
 template <class Sums, class Output, class T, int Width>
 CUPRIM_HOST_DEVICE void add_row(const Sums& sums, const Output& output, std::size_t first,
                                 const array<T, Width>& row) {
-  constexpr int batch = lesser(sizeof(T) == 8 ? 2 : CUPRIM_BATCH, Width);
+  constexpr int batch = lesser(sizeof(T) == 8 ? 2 : 4, Width);
   CUPRIM_DETAIL_UNROLL
   for (int done = 0; done < Width; done += batch) {
     array<addition<decltype(sums.addend(row[0]))>, batch> some{};
@@ -61,14 +66,6 @@ CUPRIM_HOST_DEVICE void add_row(const Sums& sums, const Output& output, std::siz
 }
 
 #ifdef __CUDACC__
-template <class T, int Width>
-__device__ bool has_terms(const array<T, Width>& row) {
-  bits_of<T> any = 0;
-  CUPRIM_DETAIL_UNROLL
-  for (int j = 0; j < Width; ++j) any |= detail::magnitude_bits(row[j]);
-  return any != 0;
-}
-
 /// Adds the rows of each group to the sums from its `first`, and leaves in `row` the terms that
 /// are still to be added: those of a lane that is alone, and those that the window cannot hold.
 template <class Sums, class Output, class T, int Width>

@@ -52,11 +52,18 @@ class basic_sums_view {
   CUPRIM_HOST_DEVICE bool add([[maybe_unused]] Index bin, [[maybe_unused]] const Term& term) const {
     using row = term_row<value_type, Term>;
     if constexpr (passes<row::checked>) {
-      if (!detail::is_below(bin, size() / row::width)) return false;
-      detail::add_row(to_.accumulator, sums_output<Sums>{to_},
-                      first_ + static_cast<std::size_t>(bin) * row::width, row::of(term));
+      const bool valid = detail::is_below(bin, size() / row::width);
+      const auto terms = row::of(term);
+      // One test for both, or the caller's load of the term would wait for that of the bin.
+      const bool has_terms = detail::has_terms(terms);
+      if (valid && has_terms) {
+        detail::add_row(to_.accumulator, sums_output<Sums>{to_},
+                        first_ + static_cast<std::size_t>(bin) * row::width, terms);
+      }
+      return valid;
+    } else {
+      return false;
     }
-    return true;
   }
 
   /// For a list in braces.

@@ -8,9 +8,6 @@
 #include <cuprim/bits/shuffle.hpp>
 #include <cuprim/core/detail/index.hpp>
 
-#ifndef CUPRIM_LONERS
-#define CUPRIM_LONERS 8
-#endif
 #ifdef __CUDACC__
 namespace cuprim::detail {
 
@@ -38,8 +35,7 @@ class butterfly {
     size_ = folds ? 0 : ring;
     rank_ = is_paired ? place / 2 : place - (count - ring);
 
-    has_many_loners_ =
-        lanes == full_warp && __popc(__ballot_sync(lanes, count == 1)) >= CUPRIM_LONERS;
+    has_many_loners_ = lanes == full_warp && __popc(__ballot_sync(lanes, count == 1)) >= 8;
 
     const unsigned members = peers & ~folding;
     sources_[0] = highest((members & lower) != 0 ? members & lower : members);
@@ -81,7 +77,7 @@ class butterfly {
       CUPRIM_DETAIL_UNROLL
       for (int j = 0; j < Width; ++j) {
         const Partial theirs = cuprim::shuffle(row[j], folded_from_, lanes_);
-        if (takes_fold_) row[j] = plus(row[j], theirs);
+        row[j] = detail::either(takes_fold_, plus(row[j], theirs), row[j]);
       }
     }
     halve<Halving, 0, Width>(row, plus);
@@ -105,10 +101,10 @@ class butterfly {
       const int other = Halving == halving::in_halves ? Held / 2 + j
                         : 2 * j + 1 < Held            ? home + (1 << Level)
                                                       : home;
-      const Partial given = is_upper ? Partial{row[home]} : Partial{row[other]};
-      if (is_upper) row[home] = row[other];
-      const Partial theirs = cuprim::shuffle(given, sources_[Level], lanes_);
-      if (size_ > 1U << Level) row[home] = plus(row[home], theirs);
+      const Partial kept = detail::either(is_upper, row[other], row[home]);
+      const Partial theirs =
+          cuprim::shuffle(detail::either(is_upper, row[home], row[other]), sources_[Level], lanes_);
+      row[home] = detail::either(size_ > 1U << Level, plus(kept, theirs), kept);
     }
     if constexpr (Level + 1 < levels) halve<Halving, Level + 1, half>(row, plus);
   }

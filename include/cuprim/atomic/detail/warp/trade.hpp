@@ -18,9 +18,9 @@ __device__ void transpose_in_team(array<T, Team>& items) {
       if ((j & flip) != 0) continue;
       const T lower = items[j];
       const T upper = items[j + flip];
-      const T theirs = cuprim::shuffle_xor(is_upper ? T{lower} : T{upper}, flip);
-      items[j] = is_upper ? T{theirs} : T{lower};
-      items[j + flip] = is_upper ? T{upper} : T{theirs};
+      const T theirs = cuprim::shuffle_xor(detail::either(is_upper, lower, upper), flip);
+      items[j] = detail::either(is_upper, theirs, lower);
+      items[j + flip] = detail::either(is_upper, upper, theirs);
     }
   }
 }

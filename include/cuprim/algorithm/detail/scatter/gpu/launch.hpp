@@ -64,7 +64,10 @@ void run_scatter([[maybe_unused]] const gpu& executor,
   detail::require_cuda_compiler<Indices>();
 #ifdef __CUDACC__
   if constexpr ((is_left_by_owners<Fields> && ...)) {
-    detail::run_short_scatter(executor, job);
+    constexpr std::size_t most = max_per_block / 4;
+    for (std::size_t first = 0; first < job.size(); first += most)
+      detail::run_short_scatter(executor,
+                                job.part(first, detail::lesser(most, job.size() - first)));
   } else {
     if constexpr (sizeof...(Fields) > 1) {
       const plan_overrides planning = gpu_internals::planning(executor);
