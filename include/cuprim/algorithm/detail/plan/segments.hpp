@@ -15,9 +15,9 @@ struct segment_plan {
   int columns;         // for each lane
 };
 
-/// For aligned rows, so that a lane's states take at most 32 bytes.
+/// For aligned rows, so that a lane's states take at most 64 bytes.
 constexpr int most_lane_columns(std::size_t state_bytes) {
-  return state_bytes <= 8 ? 4 : state_bytes <= 16 ? 2 : 1;
+  return state_bytes <= 16 ? 4 : state_bytes <= 32 ? 2 : 1;
 }
 
 /// How many consecutive items a lane has in flight, each of which may leave a state in shared

@@ -22,7 +22,11 @@ inline constexpr unsigned joining_warps = lesser(tuning::busy_threads / warp_lan
 
 /// For each multiprocessor, given the size of a lane's states.
 constexpr unsigned walking_blocks(std::size_t state_bytes) {
-  return CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1 : state_bytes <= 8 ? 8 : state_bytes <= 16 ? 6 : 5;
+  return CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1
+         : state_bytes <= 8            ? 8
+         : state_bytes <= 16           ? 6
+         : state_bytes <= 32           ? 5
+                                       : 4;
 }
 
 template <int Columns, class Job>
