@@ -49,7 +49,7 @@ results<Out> run_all(const Executor& ex, const Where& where, std::size_t cells,
 struct as_elements {
   template <class Range>
   Range& operator()(Range& range) const {
-    return range;
+    return range;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary binds to it
   }
 };
 

@@ -140,8 +140,9 @@ void add_statistics(report& results, const std::string& name, problem<int, float
 void by_indices(report& results) {
   for (const cell& shape : scatter_grid()) {
     problem<int, float> p(cuprim::gpu{}, shape);
-    const std::vector<timing> plain{{"scatter_add", p.add_seconds(1e-4)}};
-    add_statistics(results, shape.name(), p, p.indices, [&](const std::string&) { return plain; });
+    const timing plain{"scatter_add", p.add_seconds(1e-4)};
+    add_statistics(results, shape.name(), p, p.indices,
+                   [&](const std::string&) { return std::vector{plain}; });
   }
 }
 

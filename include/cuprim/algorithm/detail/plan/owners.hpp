@@ -3,8 +3,8 @@
 // takes from them. There are three ways to get shares:
 //
 //   a short input    each block has a bucket, and reads every item
-//   few bins         there is one bucket, and each block has a part of the items, or a strip of its
-//   columns otherwise        the items are sorted by bucket, unless they already are
+//   few bins         there is one bucket, and each block has a part of the items or of the columns
+//   otherwise        the items are sorted by bucket, unless they already are
 //
 // A bucket with too many items for one block is split among several. Only those have limbs in
 // global memory.

@@ -190,13 +190,13 @@ class fixed_accumulator : public accumulator_defaults {
         : sums(of) {}
 
     __device__ partial take(T& value, bool may) const {
-      const partial steps = sums.lift(value);
-      const bool is_held = may && !is_marked(steps);
+      const bool is_held = may && sums.fits(value);
+      const real held = is_held ? detail::convert<real>(value) : 0;
       if (is_held) value = detail::from_bits<T>(0);
-      return is_held ? steps : 0;
+      return sums.nearest_whole(held);
     }
     __device__ static partial plus(partial a, partial b) { return op::add{}(a, b); }
-    __device__ static partial addend(partial sum) { return sum; }
+    __device__ static partial addend(partial sum) { return 2 * sum; }
   };
 
   __device__ static void store(fixed_slots& table, unsigned slot, partial& value) {

@@ -19,7 +19,7 @@ __device__ void commit_vectors(const Accumulator& accumulator, typename Accumula
   constexpr int count = component_count<Vector>;
   CUPRIM_DETAIL_UNROLL
   for (int j = 0; j < Width; ++j) {
-    if (j < Begin || j >= Width - (Width - Begin) % count) {
+    if (j < Begin || j - (j - Begin) % count + count > Width) {
       accumulator.commit({first + j, 1}, values[j]);
     } else if ((j - Begin) % count == 0) {
       std::conditional_t<count == 4, float4, float2> floats;

@@ -53,13 +53,14 @@ struct marked_accumulator : exact_accumulator<T> {
 
   template <class Out>
   CUPRIM_HOST_DEVICE void round(total sum, Out& out) const {
-    detail::set_rounded<T>(marked_words{sum, bytes()}, out, used());
+    const marked_words marked = words_of(sum);
+    detail::set_rounded<T>(marked, out, marked.range());
   }
 
   template <class Out>
   CUPRIM_HOST_DEVICE void drain(total sum, Out& out) const {
-    const marked_words marked{sum, bytes()};
-    const word_range range = used();
+    const marked_words marked = words_of(sum);
+    const word_range range = marked.range();
     if constexpr (holds_float<T, Out>) {
       detail::add_rounded<T>(marked, out, range);
     } else {
@@ -106,12 +107,22 @@ struct marked_accumulator : exact_accumulator<T> {
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
+  using plane_set = std::conditional_t<words <= 32, std::uint32_t, uint128>;
+
   /// Planes that have no mark are not read.
   struct marked_words {
     total sum;
-    const unsigned char* marks;
+    plane_set planes;
 
-    CUPRIM_HOST_DEVICE std::int64_t operator[](int k) const { return marks[k] != 0 ? sum[k] : 0; }
+    CUPRIM_HOST_DEVICE std::int64_t operator[](int k) const {
+      return (planes >> k & 1U) != 0 ? sum[k] : 0;
+    }
+
+    /// From the first plane that has a mark to the last.
+    [[nodiscard]] CUPRIM_HOST_DEVICE word_range range() const {
+      if (planes == 0) return {0, 0};
+      return {detail::bit_length(planes ^ (planes - 1)) - 1, detail::bit_length(planes)};
+    }
   };
 
   [[nodiscard]] CUPRIM_HOST_DEVICE unsigned char* bytes() const {
@@ -122,17 +133,15 @@ struct marked_accumulator : exact_accumulator<T> {
     return {sum, bytes()};
   }
 
-  /// From the first plane that has a mark to the last.
-  [[nodiscard]] CUPRIM_HOST_DEVICE word_range used() const {
-    word_range range{0, 0};
+  [[nodiscard]] CUPRIM_HOST_DEVICE marked_words words_of(total sum) const {
+    plane_set planes = 0;
     CUPRIM_DETAIL_UNROLL
     for (int i = 0; i < detail::ceil_div(words, 8); ++i) {
-      const std::uint64_t eight = marks[i];
-      if (eight == 0) continue;
-      if (range.end == 0) range.first = 8 * i + (detail::bit_length(eight & (0 - eight)) - 1) / 8;
-      range.end = detail::lesser(8 * i + (detail::bit_length(eight) + 7) / 8, words);
+      // The product gathers a bit from each of eight bytes into its top one.
+      const std::uint64_t eight = (marks[i] & 0x0101010101010101U) * 0x0102040810204080U >> 56U;
+      planes = planes | static_cast<plane_set>(eight) << 8 * i;
     }
-    return range;
+    return {sum, planes & ((plane_set{1} << words) - 1)};
   }
 
   CUPRIM_HOST_DEVICE static auto parts_of(T term) {

@@ -5,8 +5,9 @@
 //
 //   window(sums, row, lanes)   all of `lanes` make it together, each with its terms
 //   partial                    the sum of some terms
-//   take(term, may)            that of one, which it sets to zero; or of none, unless it `may` and
-//   can plus(a, b)                 which cannot overflow within a warp addend(partial)
+//   take(term, may)            that of one, which it sets to zero; of none unless it `may` and can
+//   plus(a, b)                 which cannot overflow within a warp
+//   addend(partial)            the form in which it is added
 #pragma once
 
 #include <cuprim/atomic/detail/exact/term.hpp>

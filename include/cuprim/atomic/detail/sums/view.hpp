@@ -1,12 +1,13 @@
 // What the views of exact and fixed sums share. Their `Sums` are an accumulator that also offers:
 //
-//   mark_words, marks                 what precedes the totals in memory, if anything does
-//   addend(term)                      the form in which a term is added
-//   add(bins, additions)              adds several atomically, all under way before any is waited
-//   for round(total, out)                 sets a float of any type to a total drain(total, out)
-//   adds a total to one, and clears it merge(total, theirs, subtracts)   for a total that no other
-//   thread is updating window                            see adding.hpp store(slots, slot, addend)
-//   adds to a table in shared memory, and leaves what it could not
+//   mark_words, marks                what precedes the totals in memory, if anything does
+//   addend(term)                     the form in which a term is added
+//   add(bins, additions)             adds several atomically, and only then waits for any
+//   round(total, out)                sets a float of any type to a total
+//   drain(total, out)                adds a total to one, and clears it
+//   merge(total, theirs, subtracts)  for a total that no other thread is updating
+//   window                           see adding.hpp
+//   store(slots, slot, addend)       adds to a table in shared memory, and leaves what it could not
 #pragma once
 
 #include <cuprim/atomic/detail/destination.hpp>

@@ -116,8 +116,8 @@ class owners_task {
                           .owners;
     try {
       if (plan) owners_.emplace(executor, *plan, values, out);
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): a resource may fail in any way
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // A resource may refuse with any exception, and the other way needs less memory.
     }
     if (!owners_) otherwise_.emplace(executor, input, accumulator, values, out);
   }
