@@ -196,7 +196,10 @@ class fixed_accumulator : public accumulator_defaults {
       return sums.nearest_whole(held);
     }
     __device__ static partial plus(partial a, partial b) { return op::add{}(a, b); }
-    __device__ static partial addend(partial sum) { return 2 * sum; }
+    __device__ static array<partial, 1> addends(partial sum) {
+      return {{ 2 * sum }};
+    }
+    __device__ auto take_addends(T& value, bool may) const { return addends(take(value, may)); }
   };
 
   __device__ static void store(fixed_slots& table, unsigned slot, partial& value) {

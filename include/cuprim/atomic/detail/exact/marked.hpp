@@ -93,9 +93,9 @@ struct marked_accumulator : exact_accumulator<T> {
     term = detail::from_bits<T>(0);
   }
 
-  __device__ static void store(exact_slots<T>& table, unsigned slot, window_sum<T>& sum) {
-    table[slot].add(sum.whole(), 32 * sum.limb);
-    sum = {};
+  __device__ static void store(exact_slots<T>& table, unsigned slot, limb_part& part) {
+    table[slot].add(part.amount, 32 * part.limb);
+    part.amount = 0;
   }
 
   template <class Destination>
@@ -149,7 +149,7 @@ struct marked_accumulator : exact_accumulator<T> {
     return detail::limb_parts(whole, shift);
   }
 
-  CUPRIM_HOST_DEVICE static auto parts_of(const window_sum<T>& sum) { return sum.parts(); }
+  CUPRIM_HOST_DEVICE static array<limb_part, 1> parts_of(limb_part part) { return {{part}}; }
 
   /// It is kept out of line, and works all that it can out again, so that it takes no registers
   /// from the usual path. The parts of a term that is not finite do no harm beside its infinities.

@@ -8,36 +8,6 @@
 
 namespace cuprim::detail {
 
-/// The sum of up to 32 terms, in units of a limb.
-template <class T>
-struct window_sum {
-  static constexpr int count = sizeof(T) == 8 ? 4 : 3;
-
-  array<std::uint32_t, count> digits;  // in two's complement
-  int limb;
-
-  [[nodiscard]] CUPRIM_HOST_DEVICE int128 whole() const {
-    const std::int64_t top = count == 4 ? pair(count - 2) : static_cast<std::int32_t>(digits[2]);
-    return detail::scaled_up(int128{top}, 64) + detail::to_bits(pair(0));
-  }
-
-  /// A short sum takes one part fewer. It must leave its limb some room, or that would often carry.
-  [[nodiscard]] CUPRIM_HOST_DEVICE array<limb_part, count - 1> parts() const {
-    const std::int64_t top = pair(count - 2);
-    const bool is_short = detail::has_room(top, 36);
-    array<limb_part, count - 1> all;
-    all[0] = {limb, digits[0]};
-    all[count - 3] = {limb + count - 3, is_short ? pair(count - 3) : digits[count - 3]};
-    all[count - 2] = {limb + count - 2, is_short ? 0 : top};
-    return all;
-  }
-
- private:
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::int64_t pair(int first) const {
-    return static_cast<std::int64_t>(std::uint64_t{digits[first + 1]} << 32U | digits[first]);
-  }
-};
-
 #ifdef __CUDACC__
 /// The greatest of the values that `lanes` pass.
 __device__ inline unsigned greatest_among(unsigned lanes, unsigned value) {
@@ -55,9 +25,10 @@ __device__ inline unsigned greatest_among(unsigned lanes, unsigned value) {
 template <class T>
 class limb_window {
   using format = exact_format<T>;
-  static constexpr int count = window_sum<T>::count;
+  static constexpr int count = sizeof(T) == 8 ? 4 : 3;
 
  public:
+  /// The digits of up to 32 terms, in two's complement.
   using partial = array<std::uint32_t, count>;
 
   template <class Sums, int Width>
@@ -106,9 +77,29 @@ class limb_window {
     }
   }
 
-  [[nodiscard]] __device__ window_sum<T> addend(const partial& sum) const { return {sum, limb_}; }
+  /// A short sum takes one part fewer. It must leave its limb some room, or that would often carry.
+  [[nodiscard]] __device__ array<limb_part, count - 1> addends(const partial& sum) const {
+    const std::int64_t top = pair(sum, count - 2);
+    const bool is_short = detail::has_room(top, 36);
+    array<limb_part, count - 1> all;
+    all[0] = {limb_, sum[0]};
+    all[count - 3] = {limb_ + count - 3, is_short ? pair(sum, count - 3) : sum[count - 3]};
+    all[count - 2] = {limb_ + count - 2, is_short ? 0 : top};
+    return all;
+  }
+
+  __device__ static auto take_addends(T& term, bool may) {
+    const bool is_taken = may && detail::is_finite(term);
+    const auto [digits, shift] = detail::scaled(term);
+    if (is_taken) term = detail::from_bits<T>(0);
+    return detail::limb_parts(is_taken ? digits : 0, shift);
+  }
 
  private:
+  __device__ static std::int64_t pair(const partial& sum, int first) {
+    return static_cast<std::int64_t>(std::uint64_t{sum[first + 1]} << 32U | sum[first]);
+  }
+
   int limb_;  // the lower one
 };
 #endif

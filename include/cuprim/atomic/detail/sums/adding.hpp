@@ -3,11 +3,12 @@
 //
 // Lanes combine their terms in the `window` of their kind of sums, which offers:
 //
-//   window(sums, row, lanes)   all of `lanes` make it together, each with its terms
-//   partial                    the sum of some terms
-//   take(term, may)            that of one, which it sets to zero; of none unless it `may` and can
-//   plus(a, b)                 which cannot overflow within a warp
-//   addend(partial)            the form in which it is added
+//   window(sums, row, lanes)  all of `lanes` make it together, each with its terms
+//   partial                   the sum of some terms
+//   take(term, may)           moves one into a partial, if it `may` and can
+//   plus(a, b)                which cannot overflow within a warp
+//   addends(partial)          what a sum adds to memory, in pieces that each take one atomic
+//   take_addends(term, may)   moves a single term into such pieces, at least half as many
 #pragma once
 
 #include <cuprim/atomic/detail/exact/term.hpp>
@@ -50,12 +51,16 @@ CUPRIM_HOST_DEVICE bool has_terms(const array<T, Width>& row) {
   return any != 0;
 }
 
+/// How many columns are under way at once. More would take too many registers.
+template <class T>
+inline constexpr int column_batch = sizeof(T) == 8 ? 2 : 4;
+
 /// Adds one thread's row to the sums from `first`.
 CUPRIM_DETAIL_CALLS_USER
 template <class Sums, class Output, class T, int Width>
 CUPRIM_HOST_DEVICE void add_row(const Sums& sums, const Output& output, std::size_t first,
                                 const array<T, Width>& row) {
-  constexpr int batch = lesser(sizeof(T) == 8 ? 2 : 4, Width);
+  constexpr int batch = lesser(column_batch<T>, Width);
   CUPRIM_DETAIL_UNROLL
   for (int done = 0; done < Width; done += batch) {
     array<addition<decltype(sums.addend(row[0]))>, batch> some{};
@@ -67,8 +72,40 @@ CUPRIM_HOST_DEVICE void add_row(const Sums& sums, const Output& output, std::siz
 }
 
 #ifdef __CUDACC__
-/// Adds the rows of each group to the sums from its `first`, and leaves in `row` the terms that
-/// are still to be added: those of a lane that is alone, and those that the window cannot hold.
+/// Adds a batch of columns, from `column`. A lane that is alone has a term in each, and any other
+/// has a sum in every second at most. So both fit the same atomics, and wait for them together.
+template <class Window, class Output, class T, int Width>
+__device__ void add_with_loners(const butterfly& lanes, const Window& window, const Output& output,
+                                std::size_t first, int column,
+                                const array<typename Window::partial, Width>& held,
+                                array<T, Width>& row) {
+  using of_term = decltype(window.take_addends(row[0], true));
+  using of_sum = decltype(window.addends(held[0]));
+  using addend = std::decay_t<decltype(of_term{}[0])>;
+  constexpr int per_term = sizeof(of_term) / sizeof(addend);
+  constexpr int batch = Width <= 2 ? 2 : column_batch<T>;
+  const bool is_alone = lanes.is_alone();
+  array<addition<addend>, batch * per_term> all{};
+  CUPRIM_DETAIL_UNROLL
+  for (int j = column; j < lesser(column + batch, Width); j += 2) {
+    const of_sum sum = window.addends(held[j]);
+    const of_term terms[] = {
+        window.take_addends(row[j], is_alone),
+        window.take_addends(row[lesser(j + 1, Width - 1)], is_alone && j + 1 < Width)};
+    CUPRIM_DETAIL_UNROLL
+    for (int i = 0; i < 2 * per_term; ++i) {
+      auto& each = all[(j - column) * per_term + i];
+      each.bin = first + as_unsigned(j) + (is_alone ? as_unsigned(i / per_term) : lanes.rank());
+      if (i < static_cast<int>(sizeof(sum) / sizeof(addend)) && lanes.has_column<Width>(j))
+        each.addend = sum[i];
+      if (is_alone) each.addend = terms[i / per_term][i % per_term];
+    }
+  }
+  output(all);
+}
+
+/// Adds the rows of each group to the sums from its `first`, and leaves in `row` the terms that are
+/// still to be added: those that the window cannot hold, and those of loners if they are many.
 template <class Sums, class Output, class T, int Width>
 __device__ void add_groups(const butterfly& lanes, const Sums& sums, const Output& output,
                            std::size_t first, array<T, Width>& row) {
@@ -81,11 +118,18 @@ __device__ void add_groups(const butterfly& lanes, const Sums& sums, const Outpu
   for (int j = 0; j < Width; ++j) held[j] = window.take(row[j], !lanes.is_alone());
   lanes.combine<halving::in_turn>(
       held, [](const partial& a, const partial& b) { return window_type::plus(a, b); });
-  CUPRIM_DETAIL_UNROLL
-  for (int j = 0; j < Width; j += 2) {
-    if (lanes.is_alone() || !lanes.has_column<Width>(j)) continue;
-    using sum = addition<decltype(window.addend(held[j]))>;
-    output(array<sum, 1>{{{first + lanes.rank() + as_unsigned(j), window.addend(held[j])}}});
+  if (lanes.has_few_loners()) {
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; j += column_batch<T>) {
+      if (lanes.has_column<Width>(j))
+        detail::add_with_loners(lanes, window, output, first, j, held, row);
+    }
+  } else if (!lanes.is_alone()) {
+    CUPRIM_DETAIL_UNROLL
+    for (int j = 0; j < Width; j += 2) {
+      const std::size_t bin = first + lanes.rank() + as_unsigned(j);
+      if (lanes.has_column<Width>(j)) output(detail::additions_to(bin, window.addends(held[j])));
+    }
   }
 }
 #endif

@@ -33,7 +33,7 @@ struct table_output {
     if constexpr (is_number<Addend>) {
       return detail::to_bits(addend) == 0;
     } else {
-      return addend.whole() == 0;
+      return addend.amount == 0;
     }
   }
 };

@@ -35,7 +35,9 @@ class butterfly {
     size_ = folds ? 0 : ring;
     rank_ = is_paired ? place / 2 : place - (count - ring);
 
-    has_many_loners_ = lanes == full_warp && __popc(__ballot_sync(lanes, count == 1)) >= 8;
+    const unsigned loners = __ballot_sync(lanes, count == 1);
+    has_many_loners_ = lanes == full_warp && __popc(loners) >= 8;
+    has_few_loners_ = loners != 0 && !has_many_loners_;
 
     const unsigned members = peers & ~folding;
     sources_[0] = highest((members & lower) != 0 ? members & lower : members);
@@ -52,6 +54,8 @@ class butterfly {
   [[nodiscard]] __device__ bool has_groups() const { return has_level_[0]; }
   /// Whether the warp is whole, and has enough lanes that are alone to be worth `trade_rows`.
   [[nodiscard]] __device__ bool has_many_loners() const { return has_many_loners_; }
+  /// Whether there are some, but not many.
+  [[nodiscard]] __device__ bool has_few_loners() const { return has_few_loners_; }
 
   [[nodiscard]] __device__ unsigned rank() const { return rank_; }
 
@@ -117,6 +121,7 @@ class butterfly {
   bool has_folds_;  // in any group
   bool takes_fold_;
   bool has_many_loners_;
+  bool has_few_loners_;
   int folded_from_;
 };
 
