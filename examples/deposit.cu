@@ -1,12 +1,13 @@
 // Particle-to-grid deposit: each particle shares its momentum and mass among the four nodes around
-// it. Particle codes keep their particles roughly sorted by cell, so neighbouring lanes often
-// update the same nodes. A `warp_group` matches them once, and each cell's lanes then send one
-// atomic.
+// it. The kernel is made reproducible in the two steps of docs/porting.md. First its grid may be a
+// view of exact sums. Then a `warp_group` merges the updates of neighbouring lanes, which often
+// have the same nodes, since particle codes keep their particles roughly sorted by cell.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cuprim/cuprim.hpp>
 #include <random>
+#include <type_traits>
 #include <vector>
 
 #include "example.hpp"
@@ -36,21 +37,24 @@ CUPRIM_HOST_DEVICE void share_out(const particle& p, Give give) {
   }
 }
 
-__global__ void deposit(cuprim::device_span<const particle> particles, float* grid) {
+/// `Grid` is `float*` or `exact_sums_view<float>`.
+template <class Grid>
+__global__ void deposit(cuprim::device_span<const particle> particles, Grid grid) {
+  const std::size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= particles.size()) return;
+  share_out(particles[i], [&](int node, const float* shares) {
+    for (int j = 0; j < per_node; ++j) cuprim::atomic_add(grid + node * per_node + j, shares[j]);
+  });
+}
+
+template <class Grid>
+__global__ void deposit_by_group(cuprim::device_span<const particle> particles, Grid grid) {
   const std::size_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= particles.size()) return;
   const particle p = particles[i];
   const cuprim::warp_group group(cell_of(p));
   share_out(p, [&](int node, const float (&shares)[per_node]) {
     group.update(grid + node * per_node, shares, cuprim::op::add{});
-  });
-}
-
-__global__ void deposit_plainly(cuprim::device_span<const particle> particles, float* grid) {
-  const std::size_t i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= particles.size()) return;
-  share_out(particles[i], [&](int node, const float* shares) {
-    for (int j = 0; j < per_node; ++j) atomicAdd(grid + node * per_node + j, shares[j]);
   });
 }
 
@@ -87,18 +91,33 @@ int main() {
 
     const cuprim::gpu gpu;
     const cuprim::device_buffer<particle> in(gpu, particles);
-    cuprim::device_buffer<float> grid(gpu, expected.size(), 0);
     const cuprim::launch_config shape{(in.size() + 255) / 256, 256};
-    const auto run = [&] { cuprim::launch(gpu, shape, deposit, in, grid.data()); };
-    run();
-    const std::vector<float> result = grid.to_host();
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-      example::expect(std::fabs(result[i] - expected[i]) <= 1e-4 * expected[i] + 1e-6,
-                      "the CPU's sums at every node");
-    }
+    cuprim::device_buffer<float> grid(gpu, expected.size(), 0);
 
-    const auto run_plainly = [&] { cuprim::launch(gpu, shape, deposit_plainly, in, grid.data()); };
-    std::printf("atomicAdd  %.3f ms\n", 1e3 * cuprim::measure(gpu, run_plainly).seconds);
-    std::printf("warp_group %.3f ms\n", 1e3 * cuprim::measure(gpu, run).seconds);
+    // The sums' memory is zeroed once, and `drain` leaves it so.
+    using exact = cuprim::exact_sums_view<float>;
+    cuprim::device_buffer<char> workspace(gpu, exact::bytes(grid.size()), 0);
+    const exact sums(workspace.data(), grid.size());
+
+    const auto try_out = [&](const char* name, auto kernel, auto out) {
+      const auto step = [&] {
+        cuprim::launch(gpu, shape, kernel, in, out);
+        if constexpr (std::is_same_v<decltype(out), exact>) cuprim::drain(gpu, out, grid);
+      };
+      std::printf("%-24s %.3f ms\n", name, 1e3 * cuprim::measure(gpu, step).seconds);
+      cuprim::fill(gpu, grid, 0);
+      step();
+      std::vector<float> result = grid.to_host();
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        example::expect(std::fabs(result[i] - expected[i]) <= 1e-4 * expected[i] + 1e-6,
+                        "the CPU's sums at every node");
+      }
+      return result;
+    };
+    try_out("plain atomics", deposit<float*>, grid.data());
+    try_out("plain, with warp_group", deposit_by_group<float*>, grid.data());
+    const std::vector<float> one_by_one = try_out("exact", deposit<exact>, sums);
+    example::expect(try_out("exact, with warp_group", deposit_by_group<exact>, sums) == one_by_one,
+                    "the same bits from both exact kernels");
   });
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: docs.sh PAGE... -- NVCC [FLAG...]
-# Compiles the C++ snippets of the pages, each in a namespace of its own.
+# Compiles the C++ snippets of the pages, each in a namespace inside those before it on its page.
 set -euo pipefail
 pages=()
 while [[ $1 != -- ]]; do
@@ -13,10 +13,13 @@ trap 'rm -f "$source"' EXIT
 
 {
   grep -hE '^#include <' "${pages[@]}" | sort -u
-  awk '
-    /^```cpp$/ { inside = 1; printf "namespace snippet_%d {\n#line %d \"%s\"\n", NR, FNR + 1, FILENAME; next }
-    /^```$/ && inside { inside = 0; print "}" }
-    inside { print /^#include/ ? "" : $0 }' "${pages[@]}"
+  for page in "${!pages[@]}"; do
+    awk -v page="$page" '
+      /^```cpp$/ { inside = 1; ++depth; printf "namespace snippet_%d_%d {\n#line %d \"%s\"\n", page, NR, NR + 1, FILENAME; next }
+      /^```$/ { inside = 0 }
+      inside { print /^#include/ ? "" : $0 }
+      END { for (; depth > 0; --depth) print "}" }' "${pages[page]}"
+  done
 } >"$source"
 grep -q snippet_ "$source"
 "$@" "$source"
