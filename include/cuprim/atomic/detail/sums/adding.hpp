@@ -60,7 +60,7 @@ CUPRIM_DETAIL_CALLS_USER
 template <class Sums, class Output, class T, int Width>
 CUPRIM_HOST_DEVICE void add_row(const Sums& sums, const Output& output, std::size_t first,
                                 const array<T, Width>& row) {
-  constexpr int batch = lesser(column_batch<T>, Width);
+  constexpr int batch = detail::lesser(column_batch<T>, Width);
   CUPRIM_DETAIL_UNROLL
   for (int done = 0; done < Width; done += batch) {
     array<addition<decltype(sums.addend(row[0]))>, batch> some{};
