@@ -89,6 +89,13 @@ void check_algorithms(const Executor& ex) {
   cuprim::histogram(ex, samples, 0.0, 1.0, counts);
   cuprim::histogram(ex, floats({1, minus | 1, one + 1, infinity, not_a_number}), 0.0, 1.0, counts);
   expect_same(counts, std::vector<int>{1, 1, 1, 0, 0, 1, 1, 0, 0, 1}, "NumPy's bins");
+
+  // Subnormal products are kept.
+  out = floats({0, 0});
+  const auto left = floats({3, 4, one, one});
+  const auto right = floats({one, one, minus | 1, 6});
+  cuprim::row_dots(ex, cuprim::rows(left, 4), cuprim::rows(right, 4), cuprim::rows(out, 2));
+  expect_same(bits_of(out), words{7, 5}, "dot products of rows");
 }
 
 struct alignas(16) two_counts {
@@ -142,6 +149,14 @@ void check_host() {
   sums.resize(2);
   fixed.round_to(sums);
   expect_same(sums, {0x1.00000004p90, 0x1p60}, "fixed sums");
+
+  cuprim::exact_sums<double> exact(ex, 2);
+  cuprim::atomic_add(exact.view(), double2{-0x1.00000004p90, 0x1p-1074});
+  cuprim::atomic_add(exact.view() + 1, -0x1p60);
+  cuprim::drain(ex, exact.view(), sums);
+  expect_same<std::uint64_t>(
+      {cuprim::bit_cast<std::uint64_t>(sums[0]), cuprim::bit_cast<std::uint64_t>(sums[1])}, {0, 1},
+      "drained sums");
 }
 
 #ifdef __CUDACC__
@@ -153,6 +168,17 @@ __global__ void update(std::uint64_t* live, float* least) {
 
 __global__ void add_fixed(cuprim::fixed_sums_view<float> sums) {
   sums.add(0, {cuprim::bit_cast<float>(threadIdx.x), cuprim::bit_cast<float>(+not_a_number)});
+}
+
+/// Lane 0 is alone, and the others are in one group.
+__global__ void add_exact(cuprim::exact_sums_view<float> sums) {
+  using combiner = cuprim::block_combiner<cuprim::exact_sums_view<float>>;
+  __shared__ combiner::storage storage;
+  combiner table(storage, sums);
+  const float terms[] = {cuprim::bit_cast<float>(+threadIdx.x), cuprim::bit_cast<float>(1U)};
+  cuprim::warp_group(threadIdx.x == 0 ? 0 : 1).update(sums, terms, cuprim::op::add{});
+  table.update(0, terms);
+  table.flush();
 }
 
 struct scrambled {
@@ -173,6 +199,12 @@ void check_kernels() {
   cuprim::launch(gpu, {1, 4}, add_fixed, fixed.view());
   fixed.round_to(pair);
   expect_same(bits_of(pair.to_host()), words{6, not_a_number}, "fixed sums");
+
+  cuprim::exact_sums<float> exact(gpu, 2);
+  cuprim::launch(gpu, {1, 32}, add_exact, exact.view());
+  cuprim::fill(gpu, pair, 0);
+  cuprim::drain(gpu, exact.view(), pair);
+  expect_same(bits_of(pair.to_host()), words{2 * 496, 2 * 32}, "exact sums through combiners");
 
   cuprim::device_buffer<std::uint64_t> live(gpu, 2, 100);
   cuprim::device_buffer<float> least(gpu, 1, 0);

@@ -110,15 +110,15 @@ class limb_table {
     }
   }
 
-  /// Adds the sums in `replicas` to the `limb_sink` that `sink()` gives. That is asked for only if
+  /// Adds the sums in `replicas` to the `limb_sink` that `find()` gives. That is asked for only if
   /// there is something to add, since most slots of a sparse table are empty, and its total may be
   /// null. A `team` shares out the planes.
   ///
   /// A total that `IsFresh` began this call at zero and takes only tables. Their digits are too
   /// short to overflow it, so its adds need not wait to see.
-  template <bool IsFresh, class Sink>
-  __device__ void commit(replica_slots replicas, Sink sink, block_team team = {0, 1}) const {
-    decltype(sink()) to{};
+  template <bool IsFresh, class Find>
+  __device__ void commit(replica_slots replicas, Find find, block_team team = {0, 1}) const {
+    decltype(find()) to{};
     CUPRIM_DETAIL_NO_UNROLL
     for (int k = first_ + static_cast<int>(team.rank); k <= end_;
          k += static_cast<int>(team.size)) {
@@ -126,7 +126,7 @@ class limb_table {
       replicas.for_each(
           [&](unsigned slot) { sum += k < end_ ? digit(slot, k) : infinities(slot); });
       if (sum == 0) continue;
-      if (to.total.first == nullptr) to = sink();
+      if (to.total.first == nullptr) to = find();
       if (to.total.first == nullptr) return;
       if (k == end_) return to.add_infinities(infinities_in(sum));
       [[maybe_unused]] const limb_add add = to.start(to.within({k, sum}));

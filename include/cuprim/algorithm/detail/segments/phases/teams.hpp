@@ -49,8 +49,8 @@ class warp_teams {
   }
 
   template <class Phase, class... Earlier>
-  [[nodiscard]] __device__ auto total(std::uint64_t count, [[maybe_unused]] bool needed,
-                                      Earlier... earlier) const {
+  __device__ auto total(std::uint64_t count, [[maybe_unused]] bool needed,
+                        Earlier... earlier) const {
     using accumulator = typename Phase::accumulator;
     auto result = Phase::start();
     if constexpr (is_exact<accumulator>) {

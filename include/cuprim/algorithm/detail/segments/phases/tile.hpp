@@ -38,7 +38,7 @@ class warp_tile {
   static constexpr unsigned tile_size = tile_elements<word>;
 
   /// One word of padding for each 32 spreads segments of any even length over the banks.
-  using storage = array<word, tile_size + tile_size / warp_lanes>;
+  using storage = array<word, int{tile_size + tile_size / warp_lanes}>;
 
   __device__ warp_tile(storage& shared, const Job& job, std::size_t strip)
       : shared_(shared), job_(job), first_column_(is_rows<values> ? strip * warp_lanes : 0) {}
