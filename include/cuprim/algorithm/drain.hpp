@@ -74,8 +74,7 @@ void drain_into(const Runner& runner, const destination<Sums>& from, std::size_t
   detail::run_for_each(runner, count, drain_bin<Sums, std::decay_t<decltype(cells)>>{from, cells});
   // The marks are those of all the sums, so a part of them must leave them set.
   if constexpr (Sums::mark_words != 0) {
-    using writer = std::conditional_t<std::is_base_of_v<cpu, Runner>, cpu, gpu>;
-    detail::run_transform(static_cast<const writer&>(runner), from.accumulator.marks,
+    detail::run_transform(runner, from.accumulator.marks,
                           count == from.bins.count ? Sums::mark_words : 0,
                           constant<std::uint64_t>{0}, positions{});
   }
@@ -103,8 +102,7 @@ void drain(const Executor& executor, const View& sums, Out&& out) {
                                   detail::check_output_items<Executor, Out>(),
                                   detail::check_exact<detail::scalar_of<element>>>) {
     CUPRIM_DETAIL_CALL_RANGE("drain");
-    const std::conditional_t<std::is_same_v<Executor, staged>, detail::fed_gpu, const Executor&>
-        runner(executor);
+    const detail::runner_for<Executor> runner(executor);
     const auto cells = detail::output_items<Executor>(detail::items_of(out));
     detail::drain_into(runner, detail::view_internals::destination_of(sums.subspan(0)), sums.size(),
                        detail::components<element>(cells));

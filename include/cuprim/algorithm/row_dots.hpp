@@ -70,12 +70,11 @@ void row_dots(const Executor& executor, const A& a, const B& b, Out&& out, Polic
     detail::require_no_overlap("row_dots", "b", b, detail::footprint_of(cells));
     if (detail::cell_count(cells) == 0) return;
 
-    constexpr bool is_staged = std::is_same_v<Executor, staged>;
-    const std::conditional_t<is_staged, detail::fed_gpu, const Executor&> runner(executor);
+    const detail::runner_for<Executor> runner(executor);
     detail::fault_check<std::decay_t<decltype(runner)>> faults(runner);
     const detail::dots_job job{left.values, right.values, detail::in_both(left.mask, right.mask),
                                cells, faults.reporter(policy)};
-    if constexpr (is_staged) {
+    if constexpr (std::is_same_v<Executor, staged>) {
       detail::run_staged_dots(runner, job);
     } else {
       detail::run_dots(runner, job);

@@ -7,6 +7,7 @@
 #include <cuprim/core/span.hpp>
 #include <cuprim/runtime/gpu.hpp>
 #include <cuprim/runtime/resource.hpp>
+#include <type_traits>
 
 namespace cuprim {
 namespace detail {
@@ -49,6 +50,10 @@ class fed_gpu : public gpu {
   fed_gpu(const gpu& like, const device_guard& /*guard*/)
       : gpu(cudaStreamPerThread, like.resource()) {}
 };
+
+/// What a call runs on, made from the executor that it was given.
+template <class Executor>
+using runner_for = std::conditional_t<std::is_same_v<Executor, staged>, fed_gpu, const Executor&>;
 
 }  // namespace detail
 }  // namespace cuprim

@@ -195,8 +195,7 @@ class kept_sums {
   template <class Compiler, class Executor>
   void mark_all([[maybe_unused]] const Executor& executor) {
     if constexpr (is_exact) {
-      using runner = std::conditional_t<std::is_same_v<Executor, cpu>, cpu, gpu>;
-      detail::run_transform(static_cast<const runner&>(executor), totals().accumulator.marks,
+      detail::run_transform(executor, totals().accumulator.marks,
                             size() == 0 ? 0 : Sums::mark_words, constant<std::uint64_t>{UINT64_MAX},
                             positions{});
     }

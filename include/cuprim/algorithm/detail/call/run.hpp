@@ -39,9 +39,8 @@ void run_aggregates(const char* function, const Executor& executor, const Where&
     (detail::fit_empty_rows(std::get<Position>(checked), count, bins), ...);
 
     // Give each item its bin.
-    using runner_type = std::conditional_t<std::is_same_v<Executor, staged>, fed_gpu, Executor>;
-    const std::conditional_t<std::is_same_v<Executor, staged>, fed_gpu, const Executor&> runner(
-        executor);
+    const runner_for<Executor> runner(executor);
+    using runner_type = std::decay_t<decltype(runner)>;
     fault_check<runner_type> faults(runner);
     const item_bins placed(runner, where, count, faults);
     if (count == 0 && !sets_empty_bins) return faults.finish();
