@@ -29,6 +29,11 @@ def require_shape(name: str, tensor: Tensor, *shapes: tuple[int, ...]) -> None:
         raise RuntimeError(f"'{name}' has shape {list(tensor.shape)}, but must have {allowed}")
 
 
+def resized(tensor: Tensor, dim: int, size: int) -> tuple[int, ...]:
+    """The shape of `tensor`, with `size` along `dim`."""
+    return (*tensor.shape[:dim], size, *tensor.shape[dim + 1 :])
+
+
 def checked_size(name: str, size: int | Tensor) -> int:
     """A tensor's value is waited for."""
     if isinstance(size, Tensor) and size.dtype in INDICES:

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._arguments import FLOATS, INDICES
+from ._arguments import FLOATS, INDICES, resized
 from ._layout import Layout
 from ._operators import add_to
 
@@ -45,7 +45,7 @@ def _index_add(
     if not (_can_add(out, source, index) and -out.dim() <= dim < out.dim() and index.dim() <= 1):
         return None
     dim %= out.dim()
-    if source.shape != (*out.shape[:dim], index.numel(), *out.shape[dim + 1 :]):
+    if source.shape != resized(out, dim, index.numel()):
         return None
     _add_along(out, dim, index.flatten(), source if alpha == 1 else source * alpha)
     return out

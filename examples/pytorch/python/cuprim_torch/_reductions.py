@@ -22,20 +22,22 @@ def gather(table: Tensor, index: Tensor) -> Tensor:
     return ops.gather(widened(table), index).to(table.dtype)
 
 
+def _wide_total(src: Tensor, start: Tensor | None, index: Tensor, bins: int) -> Tensor:
+    return ops.scatter_sum(widened(src), None if start is None else widened(start), index, bins)
+
+
 def total(src: Tensor, start: Tensor | None, index: Tensor, bins: int) -> Tensor:
     if src.is_floating_point():
         is_tracked = src.requires_grad or start is not None
         return (ops.scatter_sum if is_tracked else ops.untracked_sum)(src, start, index, bins)
-    return ops.scatter_sum(widened(src), None if start is None else widened(start), index, bins).to(
-        src.dtype
-    )
+    return _wide_total(src, start, index, bins).to(src.dtype)
 
 
 def mean(
     src: Tensor, start: Tensor | None, index: Tensor, bins: int, rounding: str = "floor"
 ) -> Tensor:
     """`rounding` is for integers."""
-    sums = ops.scatter_sum(widened(src), None if start is None else widened(start), index, bins)
+    sums = _wide_total(src, start, index, bins)
     mode = None if src.is_floating_point() else rounding
     return sums.div(counts(index, bins).clamp(min=1), rounding_mode=mode).to(src.dtype)
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from . import _operators as ops
 from . import _reductions as reductions
-from ._arguments import INDICES, NUMBERS, checked_size, require, require_shape
+from ._arguments import INDICES, NUMBERS, checked_size, require, require_shape, resized
 from ._layout import Layout
 from ._reductions import widened
 
@@ -31,7 +31,7 @@ def _checked(
     if out is not None:
         require("out", out, (src.dtype,), src.device)
         size = out.shape[dim] if out.dim() == len(shape) else 0
-        require_shape("out", out, (*shape[:dim], size, *shape[dim + 1 :]))
+        require_shape("out", out, resized(src, dim, size))
     elif dim_size is not None:
         size = checked_size("dim_size", dim_size)
     else:
@@ -41,13 +41,19 @@ def _checked(
     return dim, size
 
 
+def _as_rows(
+    src: Tensor, index: Tensor, dim: int, out: Tensor | None, size: int
+) -> tuple[Layout, Tensor, Tensor | None]:
+    layout = Layout(tuple(src.shape), index, dim, size)
+    return layout, layout.rows(src), None if out is None else layout.rows(out)
+
+
 def _prepare(
     src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None
 ) -> tuple[Layout, Tensor, Tensor | None]:
     """Checks the arguments, and gives the rows of `src` and of `out`."""
     dim, size = _checked(src, index, dim, out, dim_size)
-    layout = Layout(tuple(src.shape), index, dim, size)
-    return layout, layout.rows(src), None if out is None else layout.rows(out)
+    return _as_rows(src, index, dim, out, size)
 
 
 def _prepare_floats(
@@ -76,7 +82,7 @@ def scatter_sum(
     dim, size = _checked(src, index, dim, out, dim_size)
     if dim == 0 and out is None and index.shape == src.shape[:1] and index.dtype == torch.int64:
         return reductions.total(src, None, index, size)  # they are rows already
-    layout, rows, start = _prepare(src, index, dim, out, size)
+    layout, rows, start = _as_rows(src, index, dim, out, size)
     return _result(layout, reductions.total(rows, start, layout.index, layout.bins), out)
 
 
@@ -140,7 +146,9 @@ def scatter(
     if reduce == "mean":
         return scatter_mean(src, index, dim, out, dim_size)
     if reduce in ("min", "max"):
-        return _extreme(src, index, dim, out, dim_size, reduce == "max")[0]
+        layout, rows, start = _prepare(src, index, dim, out, dim_size)
+        values, _ = reductions.extreme(rows, start, layout.index, layout.bins, reduce == "max")
+        return _result(layout, values, out)
     raise reductions.unknown_reduction(reduce)
 
 

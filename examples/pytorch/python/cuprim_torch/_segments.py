@@ -11,7 +11,7 @@ from torch import Tensor
 
 from . import _operators as ops
 from . import _reductions as reductions
-from ._arguments import INDICES, NUMBERS, checked_size, expanded, require, require_shape
+from ._arguments import INDICES, NUMBERS, checked_size, expanded, require, require_shape, resized
 from ._layout import Layout
 
 
@@ -26,10 +26,6 @@ def _checked_dim(src: Tensor, indptr: Tensor, out: Tensor | None) -> int:
         )
     expanded("indptr", indptr[..., :0].sum(-1), tuple(src.shape[: indptr.dim() - 1]))
     return indptr.dim() - 1
-
-
-def _resized(tensor: Tensor, dim: int, size: int) -> tuple[int, ...]:
-    return (*tensor.shape[:dim], size, *tensor.shape[dim + 1 :])
 
 
 def _layout(shape: tuple[int, ...], indptr: Tensor) -> Layout:
@@ -52,7 +48,7 @@ def segment_csr(
     dim = _checked_dim(src, indptr, out)
     segments = max(indptr.shape[-1] - 1, 0)
     if out is not None:
-        require_shape("out", out, _resized(src, dim, segments))
+        require_shape("out", out, resized(src, dim, segments))
     layout = _layout(tuple(src.shape), indptr)
     rows = reductions.reduced(layout.rows(src), layout.index, layout.bins, reduce)
     result = layout.restored(rows[: segments * layout.spread], segments)
@@ -63,13 +59,13 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor
     """Gives each item its segment's element of `src`. With no `out`, it waits for the last offset."""
     dim = _checked_dim(src, indptr, out)
     segments = max(indptr.shape[-1] - 1, 0)
-    require_shape("src", src, _resized(src, dim, segments))
+    require_shape("src", src, resized(src, dim, segments))
     if out is not None:
         length = out.shape[dim] if out.dim() == src.dim() else 0
-        require_shape("out", out, _resized(src, dim, length))
+        require_shape("out", out, resized(src, dim, length))
     else:
         length = checked_size("indptr", indptr.flatten()[-1]) if indptr.numel() != 0 else 0
-    layout = _layout(_resized(src, dim, length), indptr)
+    layout = _layout(resized(src, dim, length), indptr)
     table = torch.nn.functional.pad(layout.rows(src), (0, 0, 0, layout.spread))
     rows = reductions.gather(table, layout.index)
     if out is None:
