@@ -45,31 +45,25 @@ void add_terms_to(const Executor& ex, Out out, const std::vector<int>& indices,
   cuprim::for_each_index(ex, indices.size(), add_one_term<Out, T>{out, keys.data(), values.data()});
 }
 
-template <class T, class Executor>
-struct drained_sums {
+/// Twice, since a drain must leave the memory ready for more.
+template <class T, class Out, class Executor>
+void check_exact_drain(const Executor& ex) {
+  constexpr std::size_t bins = 300;
   using view = cuprim::exact_sums_view<T>;
-  static constexpr std::size_t bins = 300;
-
-  const Executor& ex;
-  decltype(workspace_for<view>(ex, bins)) memory = workspace_for<view>(ex, bins);
-
-  /// Twice, since a drain must leave the memory ready for more.
-  template <class Out>
-  void check_into() {
-    const auto indices = test::make_indices(test::pattern::skewed, 4000, bins);
-    const view sums(memory.data(), bins);
-    auto expected = test::values_of<Out>(test::value_kind::twelve_decades, bins);
-    auto out = test::put(ex, expected);
-    for (const auto& terms : {test::values_of<T>(test::value_kind::probabilities, indices.size()),
-                              test::any_finite<T>(indices.size())}) {
-      add_terms_to(ex, sums, indices, terms);
-      cuprim::drain(ex, sums, out);
-      expected = test::exact_scatter(expected, indices, terms);
-      CHECK_SAME(test::get(out), expected);
-      CHECK(is_all_zero(memory));
-    }
+  auto memory = workspace_for<view>(ex, bins);
+  const auto indices = test::make_indices(test::pattern::skewed, 4000, bins);
+  const view sums(memory.data(), bins);
+  auto expected = test::values_of<Out>(test::value_kind::twelve_decades, bins);
+  auto out = test::put(ex, expected);
+  for (const auto& terms : {test::values_of<T>(test::value_kind::probabilities, indices.size()),
+                            test::any_finite<T>(indices.size())}) {
+    add_terms_to(ex, sums, indices, terms);
+    cuprim::drain(ex, sums, out);
+    expected = test::exact_scatter(expected, indices, terms);
+    CHECK_SAME(test::get(out), expected);
+    CHECK(is_all_zero(memory));
   }
-};
+}
 
 template <class T, class Out, class Executor>
 void check_fixed_drain(const Executor& ex) {
@@ -96,12 +90,12 @@ void check_fixed_drain(const Executor& ex) {
 }  // namespace
 
 EXECUTOR_TEST("drain adds a view's sums to any float, rounded once, and clears them") {
-  drained_sums<float, Executor>{ex}.template check_into<float>();
-  drained_sums<float, Executor>{ex}.template check_into<__nv_bfloat16>();
-  drained_sums<float, Executor>{ex}.template check_into<double>();
-  drained_sums<double, Executor>{ex}.template check_into<double>();
-  drained_sums<__half, Executor>{ex}.template check_into<float>();
-  drained_sums<__nv_bfloat16, Executor>{ex}.template check_into<__half>();
+  check_exact_drain<float, float>(ex);
+  check_exact_drain<float, __nv_bfloat16>(ex);
+  check_exact_drain<float, double>(ex);
+  check_exact_drain<double, double>(ex);
+  check_exact_drain<__half, float>(ex);
+  check_exact_drain<__nv_bfloat16, __half>(ex);
   check_fixed_drain<float, float>(ex);
   check_fixed_drain<double, double>(ex);
 }
