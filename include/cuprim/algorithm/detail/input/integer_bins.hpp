@@ -28,39 +28,46 @@ class rounded_edges {
  public:
   rounded_edges() = default;
 
-  rounded_edges(double low, double step)
-      : step_(detail::scaled(step).whole), unit_(unit_of(step) - finer) {
+  rounded_edges(double low, double step) : step_(detail::scaled(step).whole) {
+    const int unit = unit_of(step) - finer;
+    sample_shift_ = lesser(greater(unit, 0), 64);
+    sample_units_ = unit > -64 ? std::uint64_t{1} << greater(-unit, 0) : 0;
     // What lies below a unit can only break a tie, and an odd last bit does that as well.
     const int128 whole = detail::scaled(low).whole;
-    const int excess = lesser(unit_ - unit_of(low), 64);
+    const int excess = lesser(unit - unit_of(low), 64);
     low_ = excess <= 0
                ? detail::scaled_up(whole, -excess)
                : whole >> excess | (detail::scaled_up(whole >> excess, excess) != whole ? 1 : 0);
   }
 
+  /// For a sample within a few bins of the edge, so that their low 64 bits tell them apart.
   [[nodiscard]] CUPRIM_HOST_DEVICE bool is_below(int128 x, std::int64_t edge) const {
     const int128 place = rounded(detail::scaled_up(rounded(int128{step_} * edge), finer) + low_);
-    return edge != 0 && (unit_ <= 0 ? detail::scaled_up(x, lesser(-unit_, 127))
-                                    : x >> lesser(unit_, 127)) < place;
+    const std::uint64_t sample = static_cast<std::uint64_t>(x >> sample_shift_) * sample_units_;
+    return edge != 0 && static_cast<std::int64_t>(sample - static_cast<std::uint64_t>(place)) < 0;
   }
 
  private:
-  static constexpr int finer = 16;
+  static constexpr int finer = 4;
 
   static int unit_of(double x) { return detail::scaled(x).shift - exact_format<double>::point; }
 
-  /// To the bits of a double, with ties to even.
+  /// To the bits of a double, with ties to even. No edge is more than 2^53 steps from zero, so
+  /// fewer than 64 bits are lost.
   CUPRIM_HOST_DEVICE static int128 rounded(int128 x) {
-    const int excess =
-        detail::bit_length(detail::to_bits(x < 0 ? -x : x) | 1U) - exact_format<double>::precision;
-    if (excess <= 0) return x;
-    const int128 below = detail::scaled_up(int128{1}, excess) - 1;
-    return (x + (below >> 1U) + (x >> excess & 1)) & ~below;
+    const auto high =
+        static_cast<std::uint64_t>((x < 0 ? ~x : x) >> exact_format<double>::precision);
+    if (high == 0) return x;
+    const std::uint64_t last_place = std::uint64_t{1} << detail::bit_length(high);
+    const bool is_odd = (static_cast<std::uint64_t>(x) & last_place) != 0;
+    return (x + int128{last_place / 2 - (is_odd ? 0 : 1)}) & ~int128{last_place - 1};
   }
 
   int128 low_ = 0;
   std::int64_t step_ = 0;
-  int unit_ = 0;  // its exponent
+  // These two bring a sample to units.
+  int sample_shift_ = 0;
+  std::uint64_t sample_units_ = 0;
 };
 
 template <class Sample>
