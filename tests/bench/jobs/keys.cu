@@ -68,6 +68,25 @@ void group_by(report& results) {
   results.at_least("least speed-up", results.least_speedup({"CUB"}), 0.7);
 }
 
+double distinct_seconds(std::size_t count) {
+  const cuprim::gpu gpu;
+  const cell shape{pattern::uniform, count / 64, count};
+  cuprim::device_buffer<int> ranks(gpu, count);
+  cuprim::device_buffer<std::uint64_t> keys(gpu, count);
+  cuprim::generate(gpu, ranks, shape);
+  cuprim::transform(gpu, ranks, keys, key_of_group{key_bits::all});
+  require_groups(gpu, cuprim::distinct_keys(gpu, keys), keys.data(), ranks, shape.name());
+  return seconds(gpu, [&] { cuprim::distinct_keys(gpu, keys); });
+}
+
+/// Each key comes 64 times, so the larger set is far beyond the L2 cache.
+void more_keys(report& results) {
+  results.add({"ten times 2^26 keys",
+               distinct_seconds(10 * grid_elements),
+               {{"2^26", distinct_seconds(grid_elements)}}});
+  results.at_most("time over that of 2^26 keys", 1 / results.least_speedup({"2^26"}), 12);
+}
+
 /// Points in a cube of 78 voxels a side, whose keys have 21 bits for each axis.
 void voxel_means(report& results) {
   const cuprim::gpu gpu;
@@ -105,7 +124,9 @@ void voxel_means(report& results) {
   results.at_least("speed-up", results.least_speedup({"CUB"}), 3);
 }
 
-const registration key_suites{{"jobs.keys", true, group_by}, {"jobs.voxels", true, voxel_means}};
+const registration key_suites{{"jobs.keys", true, group_by},
+                              {"jobs.voxels", true, voxel_means},
+                              {"cliffs.keys", true, more_keys}};
 
 }  // namespace
 }  // namespace bench
