@@ -55,14 +55,16 @@ def add_to(out: Tensor, index: Tensor, src: Tensor) -> Tensor:
     return out
 
 
-def _scatter_sum(src: Tensor, start: Tensor | None, index: Tensor, bins: int) -> Tensor:
-    if start is None:
-        return add_to(src.new_zeros((bins, *src.shape[1:])), index, src)
-    return add_to(start.clone(memory_format=torch.contiguous_format), index, src)
-
-
 def _shape_of_sum(src: Tensor, start: Tensor | None, index: Tensor, bins: int) -> Tensor:
     return src.new_empty((bins, *src.shape[1:]))
+
+
+def _scatter_sum(src: Tensor, start: Tensor | None, index: Tensor, bins: int) -> Tensor:
+    if start is not None:
+        return add_to(start.clone(memory_format=torch.contiguous_format), index, src)
+    out = _shape_of_sum(src, start, index, bins)
+    call("cuprim_torch_sum", index.contiguous(), src.contiguous(), out)
+    return out
 
 
 def _gather(table: Tensor, index: Tensor) -> Tensor:
