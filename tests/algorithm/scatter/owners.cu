@@ -131,6 +131,18 @@ GPU_TEST("heavy: owners take rows of any width") {
   for (const std::size_t width : {2, 3, 7, 33}) check_kinds_of_values<float>(width);
 }
 
+GPU_TEST("owners take a few rows that are too wide for one block in strips") {
+  for (const std::size_t width : {65, 159, 320}) {
+    for (const std::size_t bins : {1, 11}) {
+      INFO(bins, " bins, width ", width);
+      auto indices = test::make_indices(test::pattern::uniform, 300, bins);
+      indices[17] = -1;
+      CHECK(owned_sums(indices, test::any_finite<float>(300 * width),
+                       test::normal_values<float>(bins * width)) == "owners");
+    }
+  }
+}
+
 GPU_TEST("heavy: a term or an index that a block's sample missed is added once") {
   check_wrong_guesses<float>();
   check_wrong_guesses<double>();

@@ -118,14 +118,24 @@ CPU_TEST("plans for owners keep within each chip, and cover every bin and item")
         return 1 + (random() >> (64 - bits) >> random() % bits);
       };
       const bool is_double = round % 2 == 0;
-      const detail::owner_request request{size(32), size(28), size(7), is_double ? 68U : 11U,
-                                          is_double ? 536U : 80U};
+      detail::owner_request request{size(32), size(28), size(7), is_double ? 68U : 11U,
+                                    is_double ? 536U : 80U};
+      if (round % 3 == 0) {  // a few wide rows
+        request.count = size(10);
+        request.bins = size(8);
+        request.width = 1 + random() % 9000;
+      }
       const auto plan = detail::plan_owners(chip.limits, request);
       if (!plan) continue;
       INFO(chip.name, ": ", request.count, " into ", request.bins, ", width ", request.width);
       REQUIRE(4 * plan->table_words + 16 <= chip.limits.max_shared_bytes);
-      REQUIRE(plan->table_words / request.planes / 32 * 32 >=
-              request.width + detail::hot_slots(request.width));
+      const unsigned last_strip = (request.width - 1) % plan->strip_columns + 1;
+      for (const unsigned columns : {plan->strip_columns, last_strip}) {
+        REQUIRE(plan->table_words / request.planes / 32 * 32 >=
+                columns + detail::hot_slots(columns));
+      }
+      REQUIRE(plan->strips * plan->strip_columns >= request.width);
+      REQUIRE(plan->blocks % plan->strips == 0);
       REQUIRE(std::size_t{plan->buckets} * plan->bucket_bins >= request.bins);
       REQUIRE((plan->buckets <= detail::max_buckets && plan->bucket_bins <= 65'536));
       if (!plan->sorts) continue;

@@ -2,7 +2,7 @@
 // bins are cut into equal buckets, and a block's share is some items and the one bucket that it
 // takes from them. There are three ways to get shares:
 //
-//   a short input    each block has a bucket, and reads every item
+//   a short input    each block has a bucket and a strip of the columns, and reads every item
 //   few bins         there is one bucket, and each block has a part of the items or of the columns
 //   otherwise        the items are sorted by bucket, unless they already are
 //
@@ -22,6 +22,11 @@ struct owner_request {
   std::size_t width;
   unsigned planes;       // of a table that takes any term
   unsigned total_bytes;  // of one sum in global memory
+
+  [[nodiscard]] unsigned expected_planes() const { return lesser(planes, tuning::expected_planes); }
+  [[nodiscard]] std::size_t most_blocks() const {
+    return ceil_div(count * width, tuning::min_owned_terms);
+  }
 };
 
 struct owner_plan {
@@ -52,65 +57,78 @@ CUPRIM_HOST_DEVICE constexpr unsigned table_rows(unsigned words, unsigned planes
   return (words / planes / 32 * 32 - hot_slots(width)) / width;
 }
 
-/// Nothing, if the rows are better sorted, or the limbs better kept in global memory.
-inline std::optional<owner_plan> plan_owners(const device_limits& chip,
-                                             const owner_request& request) {
-  const std::size_t terms = request.count * request.width;
-  if (terms == 0 || request.bins == 0 || request.width > tuning::max_owned_width ||
-      request.count > max_per_block ||
-      request.bins > std::size_t{max_buckets} << (8 * sizeof(bucket_key))) {
-    return {};
-  }
-  const auto width = static_cast<unsigned>(request.width);
-  const unsigned planes = lesser(request.planes, tuning::expected_planes);
+/// What the three ways share, for strips of so many columns.
+inline owner_plan start_owner_plan(const device_limits& chip, const owner_request& request,
+                                   std::size_t columns) {
   owner_plan plan{};
   plan.count = plan.most_owned = plan.split_items = static_cast<unsigned>(request.count);
   plan.bins = static_cast<unsigned>(request.bins);
-  plan.strips = 1;
-  plan.strip_columns = width;
+  plan.strips = static_cast<unsigned>(ceil_div(request.width, columns));
+  plan.strip_columns = static_cast<unsigned>(columns);
   plan.table_words = (tuning::usual_table_bytes(chip) + tuning::spare_shared_bytes) / 4 - 4;
-  const unsigned fit = table_rows(plan.table_words, planes, width);
+  return plan;
+}
 
-  if (terms <= tuning::max_reread_terms && ceil_div(plan.bins, chip.multiprocessors) <= fit) {
-    plan.bucket_bins = ceil_div(plan.bins, chip.multiprocessors);
-    plan.blocks = plan.buckets = ceil_div(plan.bins, plan.bucket_bins);
-    // A kernel starts sooner if it need not ask for its shared memory.
-    const unsigned wanted =
-        request.planes * round_up(plan.bucket_bins * width + hot_slots(width), 32);
-    plan.table_words = lesser(greater(wanted, 2048), plan.table_words);
-    return plan;
-  }
+/// The narrowest strips leave each block the fewest terms to read, and spread out a hot bin.
+inline std::optional<owner_plan> plan_short_owners(const device_limits& chip,
+                                                   const owner_request& request,
+                                                   std::size_t most_terms) {
+  const std::size_t columns = ceil_div(request.width, chip.multiprocessors);
+  if (columns > tuning::max_owned_width || request.count * columns > most_terms) return {};
+  owner_plan plan = start_owner_plan(chip, request, columns);
+  plan.bucket_bins = ceil_div(plan.bins, chip.multiprocessors / plan.strips);
+  if (plan.bucket_bins >
+      table_rows(plan.table_words, request.expected_planes(), plan.strip_columns))
+    return {};
+  plan.buckets = ceil_div(plan.bins, plan.bucket_bins);
+  plan.blocks = plan.buckets * plan.strips;
+  // A kernel starts sooner if it need not ask for its shared memory. The last strip may be
+  // narrower, but no strip has more hot slots than a row and a warp together.
+  const unsigned cells = (plan.bucket_bins + 1) * plan.strip_columns + 31;
+  plan.table_words = lesser(greater(request.planes * round_up(cells, 32), 2048), plan.table_words);
+  return plan;
+}
 
-  const std::size_t worthwhile = ceil_div(terms, tuning::min_owned_terms);
+inline std::optional<owner_plan> plan_one_bucket(const device_limits& chip,
+                                                 const owner_request& request) {
+  owner_plan plan = start_owner_plan(chip, request, request.width);
+  const unsigned planes = request.expected_planes();
+  const auto fit = [&](unsigned columns) { return table_rows(plan.table_words, planes, columns); };
   // The fewest strips of which a table holds every bin.
-  unsigned columns = width;
-  while (columns > tuning::min_owned_strip &&
-         plan.bins > table_rows(plan.table_words, planes, columns))
+  unsigned columns = plan.strip_columns;
+  while (columns > tuning::min_owned_strip && plan.bins > fit(columns))
     columns = round_up(ceil_div(columns, 2U), tuning::min_owned_strip);
-  const bool has_strips =
-      plan.bins <= table_rows(plan.table_words, planes, columns) &&
-      ceil_div(width, columns) <= lesser(tuning::max_owned_strips, chip.multiprocessors);
-  // A guess at the limbs may be wrong by many passes, so those bins must fit at once.
-  if (has_strips || (planes == request.planes && plan.bins <= fit * tuning::max_owner_passes)) {
-    plan.bucket_bins = plan.bins;
-    plan.buckets = plan.most_split = 1;
-    if (has_strips) plan.strip_columns = columns;
-    plan.strips = ceil_div(width, plan.strip_columns);
-    const auto shares =
-        static_cast<unsigned>(lesser(worthwhile, chip.multiprocessors / plan.strips));
-    plan.split_items = round_up(ceil_div(plan.count, shares), 32);
-    plan.blocks = ceil_div(plan.count, plan.split_items) * plan.strips;
-    return plan;
+  if (plan.bins <= fit(columns) &&
+      ceil_div(request.width, columns) <= lesser(tuning::max_owned_strips, chip.multiprocessors)) {
+    plan = start_owner_plan(chip, request, columns);
+  } else if (planes != request.planes ||
+             plan.bins > fit(plan.strip_columns) * tuning::max_owner_passes) {
+    return {};  // a guess at the limbs may be wrong by many passes, so those bins must fit at once
   }
+  plan.bucket_bins = plan.bins;
+  plan.buckets = plan.most_split = 1;
+  const auto shares =
+      static_cast<unsigned>(lesser(request.most_blocks(), chip.multiprocessors / plan.strips));
+  plan.split_items = round_up(ceil_div(plan.count, shares), 32);
+  plan.blocks = ceil_div(plan.count, plan.split_items) * plan.strips;
+  return plan;
+}
 
+inline std::optional<owner_plan> plan_sorting_owners(const device_limits& chip,
+                                                     const owner_request& request) {
   if (request.bins / tuning::max_owned_cells_per_term > request.count) return {};
-  const std::size_t fewest = lesser(worthwhile, tuning::min_owned_buckets(chip));
+  owner_plan plan = start_owner_plan(chip, request, request.width);
+  const unsigned width = plan.strip_columns;
+  const unsigned planes = request.expected_planes();
+  const std::size_t fewest = lesser(request.most_blocks(), tuning::min_owned_buckets(chip));
   // A bucket should fit a table, with room to spare if the limbs are a guess.
   const unsigned roomy = table_rows(plan.table_words, lesser(request.planes, 2 * planes), width);
   unsigned shift = 0;
   while (2U << shift <= roomy && ceil_div(plan.bins, 2U << shift) >= fewest) ++shift;
   while (ceil_div(plan.bins, 1U << shift) > max_buckets) ++shift;
-  if (width >= tuning::min_sorted_width(request.total_bytes) && 1U << shift > fit) return {};
+  if (width >= tuning::min_sorted_width(request.total_bytes) &&
+      1U << shift > table_rows(plan.table_words, planes, width))
+    return {};
   plan.sorts = true;
   plan.bucket_bins = 1U << shift;
   plan.buckets = ceil_div(plan.bins, plan.bucket_bins);
@@ -125,6 +143,21 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
       round_up(greater(plan.count / (2 * chip.multiprocessors), least_items / 2), bucket_alignment);
   plan.most_split = lesser(plan.count / (plan.most_owned + 1), plan.buckets);
   return plan;
+}
+
+/// Nothing, if the rows are better sorted, or the limbs better kept in global memory.
+inline std::optional<owner_plan> plan_owners(const device_limits& chip,
+                                             const owner_request& request) {
+  if (request.count == 0 || request.width == 0 || request.bins == 0 ||
+      request.count > max_per_block ||
+      request.bins > std::size_t{max_buckets} << (8 * sizeof(bucket_key))) {
+    return {};
+  }
+  if (auto plan = plan_short_owners(chip, request, tuning::cheap_reread_terms)) return plan;
+  if (request.width > tuning::max_owned_width) return {};
+  if (auto plan = plan_one_bucket(chip, request)) return plan;
+  if (auto plan = plan_short_owners(chip, request, tuning::max_reread_terms)) return plan;
+  return plan_sorting_owners(chip, request);
 }
 
 }  // namespace cuprim::detail

@@ -20,12 +20,21 @@ constexpr int most_lane_columns(std::size_t state_bytes) {
   return state_bytes <= 16 ? 4 : state_bytes <= 32 ? 2 : 1;
 }
 
-/// How many consecutive items a lane has in flight, each of which may leave a state in shared
-/// memory. Items that are worked out from several arrays take more registers than those of one.
-constexpr int lane_depth(std::size_t item_bytes, std::size_t state_bytes, bool is_stored) {
-  const std::size_t bytes = greater(item_bytes, is_stored ? state_bytes / 4 : state_bytes);
-  return bytes <= 4 && is_stored ? 16 : bytes <= 16 ? 8 : 4;
-}
+/// What the planner knows of the items that a lane takes.
+struct lane_items {
+  std::size_t bytes;
+  std::size_t state_bytes;
+  bool is_stored;  // in an array; those that are worked out from several take more registers
+  bool is_row;
+
+  /// How many consecutive ones it has in flight, each of which may leave a state in shared memory.
+  [[nodiscard]] constexpr int depth() const {
+    const std::size_t most = greater(bytes, is_stored && !is_row ? state_bytes / 4 : state_bytes);
+    const int even = most <= 4 && is_stored ? 16 : most <= 16 ? 8 : 4;
+    // Lanes that read rows an odd number apart use different banks of the cache.
+    return is_stored && is_row && even > 4 ? even - 1 : even;
+  }
+};
 
 inline segment_plan plan_host_segments(std::size_t steps, std::size_t width,
                                        std::size_t state_bytes) {
@@ -34,20 +43,30 @@ inline segment_plan plan_host_segments(std::size_t steps, std::size_t width,
   return {lesser(ceil_div(steps, each), tuning::max_host_shares), 0, 1, 0, 1};
 }
 
-/// `is_stored` says that the items are the elements of an array, which cost the least to read.
+/// How many warps of the walking kernel a chip runs at once. Each block takes 1 KiB more shared
+/// memory than it asks for.
+inline std::size_t resident_warps(const device_limits& chip, const lane_items& lane) {
+  const std::size_t lane_bytes = as_unsigned(lane.depth()) * lane.state_bytes + sizeof(unsigned);
+  const std::size_t fit =
+      (chip.max_shared_bytes + 1024) / (tuning::walking_warps * 32 * lane_bytes + 1024);
+  const std::size_t blocks = lesser(greater(fit, 1), tuning::walking_blocks(lane.state_bytes));
+  return blocks * tuning::walking_warps * chip.multiprocessors;
+}
+
 inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
                                       std::size_t bins, std::size_t width, int columns,
-                                      bool is_stored) {
-  segment_plan plan{0, is_stored ? tuning::stored_end_bits : 0U, 0, 0, columns};
-  const std::size_t steps = items + (bins << plan.end_bits);
+                                      const lane_items& lane) {
+  segment_plan plan{0, tuning::end_bits(lane.is_stored && !lane.is_row), 0, 0, columns};
+  const std::size_t end_steps = bins << plan.end_bits;
+  const std::size_t steps = items + end_steps;
   const std::size_t packs = width / as_unsigned(columns);
   while (plan.lane_bits < 5 && std::size_t{1} << plan.lane_bits < packs) ++plan.lane_bits;
   plan.strips = ceil_div(packs, 32);
   const std::size_t fewest_steps =
       greater(tuning::min_share_elements >> plan.lane_bits, tuning::min_share_steps);
-  const std::size_t warps = std::size_t{tuning::segment_warps(is_stored)} * chip.multiprocessors;
-  plan.shares = lesser(ceil_div(steps, fewest_steps), ceil_div(warps, plan.strips));
-  // A warp counts its steps in 32 bits.
+  const std::size_t warps = tuning::share_waves(items, end_steps) * resident_warps(chip, lane);
+  plan.shares = lesser(ceil_div(steps, fewest_steps), warps / plan.strips);
+  // There is at least one, and a warp counts its steps in 32 bits.
   plan.shares = greater(plan.shares, ceil_div(steps, std::size_t{1} << 30U));
   return plan;
 }

@@ -153,18 +153,25 @@ inline constexpr std::size_t min_sorted_host_width = 16;
 
 // Segments
 
-/// Shares for each multiprocessor. Each starts with a search, so they should be few, but enough for
-/// those that end early to be replaced. These are whole waves of the 40 warps that fit for the
-/// elements of an array, and of the 24, 32 or 48 for anything else.
-constexpr unsigned segment_warps(bool is_stored) { return is_stored ? 160 : 96; }
+/// In a block of the kernel that walks segments.
+inline constexpr unsigned walking_warps = 4;
+/// How many such blocks a multiprocessor has registers for, given the size of a lane's states.
+constexpr unsigned walking_blocks(std::size_t state_bytes) {
+  return state_bytes <= 8 ? 8 : state_bytes <= 16 ? 6 : state_bytes <= 32 ? 5 : 4;
+}
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;
 inline constexpr std::size_t host_share_elements = 65536;
 inline constexpr std::size_t max_host_shares = 4096;
-/// A warp's share has at least this many elements, and the end of a segment costs as much as 2^this
-/// that are stored in an array.
+/// A warp's share has at least this many elements.
 inline constexpr std::size_t min_share_elements = 256;
-inline constexpr unsigned stored_end_bits = 3;
+/// The end of a segment costs as much as 2^this items. Those that are read in packs cost the least.
+constexpr unsigned end_bits(bool is_packed) { return is_packed ? 3 : 2; }
+/// Each share starts with a search and ends with a join, so one wave of them is fastest. But an end
+/// costs less if its segment is empty, so where ends are much of the work, some shares end early.
+constexpr std::size_t share_waves(std::size_t item_steps, std::size_t end_steps) {
+  return end_steps > item_steps / 2 ? 2 : 1;
+}
 
 /// For a statistic, a warp takes this many tiles at once, as long as that leaves this many warps
 /// for each multiprocessor.
@@ -218,7 +225,9 @@ inline std::size_t min_bucket_updates(const device_limits& chip) {
 
 // Exact sums
 
-/// Up to this many terms, each block can afford to read them all, and pick out its own.
+/// A block can read this many terms and pick out its own as soon as several could share them,
+inline constexpr std::size_t cheap_reread_terms = 32768;
+/// and this many as soon as they could be sorted by bucket.
 inline constexpr std::size_t max_reread_terms = 65536;
 /// A table must hold a few whole rows. Wider ones gain more from being sorted.
 inline constexpr std::size_t max_owned_width = 64;

@@ -17,27 +17,21 @@ inline constexpr int wide_lane_columns =
 inline namespace CUPRIM_DETAIL_COMPILER {
 
 #ifdef __CUDACC__
-inline constexpr unsigned walking_warps = 4;
 inline constexpr unsigned joining_warps = lesser(tuning::busy_threads / warp_lanes, 16U);
 
-/// For each multiprocessor, given the size of a lane's states.
-constexpr unsigned walking_blocks(std::size_t state_bytes) {
-  return CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1
-         : state_bytes <= 8            ? 8
-         : state_bytes <= 16           ? 6
-         : state_bytes <= 32           ? 5
-                                       : 4;
-}
+template <std::size_t StateBytes>
+inline constexpr unsigned walking_blocks =
+    CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1 : tuning::walking_blocks(StateBytes);
 
 template <int Columns, class Job>
-__global__ void __launch_bounds__(walking_warps* warp_lanes,
-                                  walking_blocks(Columns * sizeof(typename Job::state)))
+__global__ void __launch_bounds__(tuning::walking_warps* warp_lanes,
+                                  walking_blocks<Columns * sizeof(typename Job::state)>)
     segment_kernel(const __grid_constant__ Job job, const segment_plan plan) {
   using walker = segment_warp<Columns, Job>;
-  __shared__ typename walker::storage shared[walking_warps];
+  __shared__ typename walker::storage shared[tuning::walking_warps];
   // The shuffle tells the compiler that the lanes agree.
   const unsigned warp = __shfl_sync(full_warp, threadIdx.x / warp_lanes, 0);
-  const std::size_t number = std::size_t{blockIdx.x} * walking_warps + warp;
+  const std::size_t number = std::size_t{blockIdx.x} * tuning::walking_warps + warp;
   const std::size_t strips = is_rows<typename Job::values_type> ? plan.strips : 1;
   if (number >= plan.shares * strips) return;
   walker(shared[warp], job, plan, number / strips, number % strips).run();
@@ -85,9 +79,10 @@ __global__ void __launch_bounds__(joining_warps* warp_lanes)
 
 template <int Columns, class Job>
 void launch_segments(const gpu& executor, const segment_plan& plan, const Job& job) {
-  detail::launch_own(
-      executor, {ceil_div(plan.shares * plan.strips, walking_warps), walking_warps * warp_lanes},
-      segment_kernel<Columns, Job>, job, plan);
+  detail::launch_own(executor,
+                     {ceil_div(plan.shares * plan.strips, tuning::walking_warps),
+                      tuning::walking_warps * warp_lanes},
+                     segment_kernel<Columns, Job>, job, plan);
   detail::launch_own(
       executor, {ceil_div(plan.shares, joining_warps) * plan.strips, joining_warps * warp_lanes},
       join_kernel<Columns, Job>, job, plan);
@@ -105,7 +100,7 @@ segment_plan plan_segments(const gpu& executor, const Values& values,
   }
   return detail::plan_gpu_segments(gpu_internals::planning(executor).limits, values.size(),
                                    segments, detail::width_of(values), columns,
-                                   is_stored_view<Values>);
+                                   detail::lane_items_of<State, Values>(columns));
 }
 
 template <class Job>

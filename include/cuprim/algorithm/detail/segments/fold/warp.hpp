@@ -10,8 +10,16 @@
 #include <cuprim/algorithm/detail/segments/fold/lanes.hpp>
 #include <cuprim/algorithm/detail/segments/fold/share.hpp>
 
-#ifdef __CUDACC__
 namespace cuprim::detail {
+
+template <class State, class Values>
+constexpr lane_items lane_items_of(int columns) {
+  return {as_unsigned(columns) * sizeof(typename Values::value_type),
+          as_unsigned(columns) * sizeof(State), is_stored_view<Values> || is_stored_rows<Values>,
+          is_rows<Values>};
+}
+
+#ifdef __CUDACC__
 
 /// The whole warp calls every member.
 template <int Columns, class Job>
@@ -19,8 +27,8 @@ class segment_warp {
   using lanes_type = segment_lanes<Columns, Job>;
   using states = typename lanes_type::states;
   using value = typename Job::values_type::value_type;
-  static constexpr int depth = detail::lane_depth(Columns * sizeof(value), sizeof(states),
-                                                  is_stored_view<typename Job::values_type>);
+  static constexpr int depth =
+      detail::lane_items_of<typename Job::state, typename Job::values_type>(Columns).depth();
   static constexpr unsigned all_items = (1U << depth) - 1;
   using items = array<uninitialized<array<value, Columns>>, depth>;
 
@@ -141,20 +149,25 @@ class segment_warp {
     if (ended == 0) return bin;
     shared_.marks[lanes_.lane] = 0;
     __syncwarp();
-    // Short segments would otherwise wait for memory once for every warp's worth.
-    if (ended == warp_lanes) share_.prefetch(bin + warp_lanes + 8 * lanes_.lane);
-    while (ended != 0) {
+    for (unsigned reached = tile; ended != 0;) {
+      // Short segments would otherwise wait for memory once for every warp's worth.
+      if (ended == warp_lanes) share_.prefetch(bin + warp_lanes + 8 * lanes_.lane);
       if (end <= stop && end > tile)
         ::atomicOr(shared_.marks + (end - tile - 1) / depth, 1U << (end - tile - 1) % depth);
-      if (lanes_.group() < ended && lanes_.works())
-        detail::prefetch_to_l2(
-            job_.cell_at(share_.first_bin + bin + lanes_.group(), lanes_.column));
+      if (__any_sync(full_warp, end <= stop && end > reached)) prefetch_cells(bin, ended);
+      reached = cuprim::shuffle(end, warp_lanes - 1);
       bin += ended;
       end = share_.end_of(bin + lanes_.lane);
       ended = ended < warp_lanes ? 0 : count_bits(__ballot_sync(full_warp, end <= stop));
     }
     __syncwarp();
     return bin;
+  }
+
+  __device__ void prefetch_cells(unsigned first_bin, unsigned bins) const {
+    CUPRIM_DETAIL_NO_UNROLL
+    for (unsigned k = lanes_.group(); k < bins && lanes_.works(); k += lanes_.groups())
+      detail::prefetch_to_l2(job_.cell_at(share_.first_bin + first_bin + k, lanes_.column));
   }
 
   [[nodiscard]] __device__ states& total(unsigned item, unsigned lane) const {
@@ -236,5 +249,6 @@ class segment_warp {
   unsigned absent_ = ~0U;  // an item that was
 };
 
-}  // namespace cuprim::detail
 #endif
+
+}  // namespace cuprim::detail

@@ -85,7 +85,7 @@ __global__ void __launch_bounds__(tuning::busy_threads, 1)
     const owner_share share =
         has_list ? list->shares()[number]
         : plan.most_split == 0
-            ? owner_share{0, plan.count, number, no_key}
+            ? owner_share{0, plan.count, number / plan.strips, no_key}
             : owner_share{begin, lesser(begin + plan.split_items, plan.count), 0, 0};
     owner_block<Wide, Keys, Values, Cells> block(notes, keys, values, out, plan, share,
                                                  InBuckets ? 0 : share.bucket * plan.bucket_bins);
