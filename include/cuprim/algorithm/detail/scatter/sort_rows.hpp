@@ -73,6 +73,7 @@ template <class Indices>
 struct list_row {
   row_groups all;
   Indices indices;
+  slice part;  // of the slots
 
   CUPRIM_HOST_DEVICE void operator()(std::size_t i) const {
     const std::uint32_t rank = all.ranks[i];
@@ -84,10 +85,19 @@ struct list_row {
       all.offsets[i + 1] = rows;
       all.bins[i] = 0;
     }
-    if (rank != no_number)
-      all.order[all.firsts[all.directory.slot_of(bin)] + rank] = static_cast<std::uint32_t>(i);
+    if (rank == no_number) return;
+    const std::size_t slot = all.directory.slot_of(bin);
+    if (slot - part.begin < part.size())
+      all.order[all.firsts[slot] + rank] = static_cast<std::uint32_t>(i);
   }
 };
+
+/// The order is written at random, which is several times faster for a part that fits the L2 cache.
+inline unsigned listing_passes(const gpu& executor, std::size_t bytes) {
+  const std::size_t passes = ceil_div(bytes, gpu_internals::planning(executor).limits.l2_bytes / 2);
+  return passes <= 8 ? static_cast<unsigned>(passes) : 1;
+}
+inline unsigned listing_passes(const cpu& /*executor*/, std::size_t /*bytes*/) { return 1; }
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
@@ -123,7 +133,12 @@ class row_sorter {
     detail::run_for_each(executor, count_,
                          rank_row<Indices, Reporter>{all, indices, all_bins_, reporter});
     detail::run_for_each(executor, directory_.size(), reserve_group{all});
-    detail::run_for_each(executor, count_, list_row<Indices>{all, indices});
+    const unsigned passes = detail::listing_passes(executor, count_ * sizeof(std::uint32_t));
+    for (unsigned part = 0; part < passes; ++part) {
+      detail::run_for_each(
+          executor, count_,
+          list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, part)});
+    }
     if (max_groups() == 0) return;
     pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, nullptr}, reporter,
              all.bins);
