@@ -30,7 +30,7 @@ struct good_offsets {
 template <class Offsets>
 struct checked_offsets {
   Offsets offsets;
-  const std::size_t* dropped;  // how many there are from the first bad one; null if none can be
+  const std::size_t* dropped;  // how many there are from the first bad or unused one, or null
 
   [[nodiscard]] CUPRIM_HOST_DEVICE good_offsets<Offsets> good() const {
     const std::size_t count = offsets.size() - (dropped != nullptr ? *dropped : 0);

@@ -26,6 +26,7 @@ struct lane_items {
   std::size_t state_bytes;
   bool is_stored;  // in an array; those that are worked out from several take more registers
   bool is_row;
+  unsigned blocks;  // that a multiprocessor has registers for
 
   /// How many consecutive ones it has in flight, each of which may leave a state in shared memory.
   [[nodiscard]] constexpr int depth() const {
@@ -49,7 +50,7 @@ inline std::size_t resident_warps(const device_limits& chip, const lane_items& l
   const std::size_t lane_bytes = as_unsigned(lane.depth()) * lane.state_bytes + sizeof(unsigned);
   const std::size_t fit =
       (chip.max_shared_bytes + 1024) / (tuning::walking_warps * 32 * lane_bytes + 1024);
-  const std::size_t blocks = lesser(greater(fit, 1), tuning::walking_blocks(lane.state_bytes));
+  const std::size_t blocks = lesser(greater(fit, 1), lane.blocks);
   return blocks * tuning::walking_warps * chip.multiprocessors;
 }
 

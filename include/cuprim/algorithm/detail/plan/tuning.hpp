@@ -156,8 +156,8 @@ inline constexpr std::size_t min_sorted_host_width = 16;
 /// In a block of the kernel that walks segments.
 inline constexpr unsigned walking_warps = 4;
 /// How many such blocks a multiprocessor has registers for, given the size of a lane's states.
-constexpr unsigned walking_blocks(std::size_t state_bytes) {
-  return state_bytes <= 8 ? 8 : state_bytes <= 16 ? 6 : state_bytes <= 32 ? 5 : 4;
+constexpr unsigned walking_blocks(std::size_t state_bytes, bool only_compares) {
+  return state_bytes <= 8 ? 8 : state_bytes <= 16 || only_compares ? 6 : state_bytes <= 32 ? 5 : 4;
 }
 /// A share leaves two rows of states, so it must be well longer than that.
 inline constexpr unsigned min_share_steps = 32;

@@ -13,6 +13,7 @@ namespace cuprim::detail {
 template <class Value, class Op>
 struct extreme_reducer {
   static constexpr bool sets_empty_bins = true;
+  static constexpr bool only_compares = true;
 
   struct state {
     rank_of<Value> rank;

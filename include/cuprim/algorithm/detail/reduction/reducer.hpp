@@ -6,6 +6,7 @@
 //   merge(state, other)             in an order that depends only on the offsets and the executor
 //   finish(state, cell, origin)     brings a whole segment's state to a copy of its output element
 //   sets_empty_bins                 whether `finish` is also for segments with no items
+//   only_compares                   whether merging takes no registers beside the two states
 //
 // That of exact sums is in segments/fold/exact.hpp.
 #pragma once
@@ -25,6 +26,7 @@ struct cell_origin {
 
 struct basic_reducer {
   static constexpr bool sets_empty_bins = false;
+  static constexpr bool only_compares = false;
 };
 
 /// For an accumulator that never refuses.

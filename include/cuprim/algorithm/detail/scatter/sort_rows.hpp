@@ -25,9 +25,10 @@ struct row_groups {
   std::uint64_t* taken;
   std::uint32_t* ranks;    // of each position within its group
   std::uint32_t* order;    // positions, group by group
-  std::uint32_t* offsets;  // of the groups in that order; those that are left over are empty
+  std::uint32_t* offsets;  // of the groups in that order
   std::size_t* bins;       // of the groups
   std::size_t max_groups;
+  std::size_t* unused_groups;
 };
 
 /// Takes `count` consecutive numbers from a counter, and returns the first.
@@ -68,7 +69,7 @@ struct reserve_group {
   }
 };
 
-/// Puts position i in its group, and fills element i of whatever the groups have left over.
+/// Puts position i in its group, and fills element i of the order if the groups have left it over.
 template <class Indices>
 struct list_row {
   row_groups all;
@@ -79,12 +80,11 @@ struct list_row {
     const std::uint32_t rank = all.ranks[i];
     const auto bin = static_cast<std::size_t>(detail::element(indices, i));
     const auto rows = static_cast<std::uint32_t>(*all.taken);
-    if (i == 0) all.offsets[0] = 0;
-    if (i >= rows) all.order[i] = 0;
-    if (i >= *all.taken >> 32U && i < all.max_groups) {
-      all.offsets[i + 1] = rows;
-      all.bins[i] = 0;
+    if (i == 0) {
+      all.offsets[0] = 0;
+      *all.unused_groups = all.max_groups - (*all.taken >> 32U);
     }
+    if (i >= rows) all.order[i] = 0;
     if (rank == no_number) return;
     const std::size_t slot = all.directory.slot_of(bin);
     if (slot - part.begin < part.size())
@@ -111,13 +111,13 @@ class row_sorter {
       : directory_(executor, count, bins),
         counts_(executor, directory_.size()),
         taken_(executor, 1),
-        bins_(executor, lesser(count, bins)),
-        lists_(executor, 2 * count + directory_.size() + bins_.size() + 1),
+        bins_(executor, lesser(count, bins) + 1),
+        lists_(executor, 2 * count + directory_.size() + bins_.size()),
         count_(count),
         all_bins_(bins) {}
 
   /// Only the executor's memory knows the true number.
-  [[nodiscard]] std::size_t max_groups() const { return bins_.size(); }
+  [[nodiscard]] std::size_t max_groups() const { return bins_.size() - 1; }
 
   [[nodiscard]] list order() const { return {lists_.data(), count_}; }
 
@@ -125,9 +125,16 @@ class row_sorter {
   template <class Indices, class Reporter, class Pass>
   void run(const Executor& executor, const Indices& indices, const Reporter& reporter, Pass& pass) {
     std::uint32_t* const ranks = lists_.data() + count_ + max_groups() + 1;
-    const row_groups all{directory_,  counts_.data(), ranks + count_,         taken_.data(),
-                         ranks,       lists_.data(),  lists_.data() + count_, bins_.data(),
-                         max_groups()};
+    const row_groups all{directory_,
+                         counts_.data(),
+                         ranks + count_,
+                         taken_.data(),
+                         ranks,
+                         lists_.data(),
+                         lists_.data() + count_,
+                         bins_.data(),
+                         max_groups(),
+                         bins_.data() + max_groups()};
     detail::fill_scratch(executor, counts_, 0);
     detail::fill_scratch(executor, taken_, 0);
     detail::run_for_each(executor, count_,
@@ -140,15 +147,15 @@ class row_sorter {
           list_row<Indices>{all, indices, detail::slice_of(directory_.size(), passes, part)});
     }
     if (max_groups() == 0) return;
-    pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, nullptr}, reporter,
-             all.bins);
+    pass.run(executor, checked_offsets<list>{{all.offsets, max_groups() + 1}, all.unused_groups},
+             reporter, all.bins);
   }
 
  private:
   owned_directory<Executor> directory_;
   scratch<std::uint32_t, Executor> counts_;
   scratch<std::uint64_t, Executor> taken_;
-  scratch<std::size_t, Executor> bins_;
+  scratch<std::size_t, Executor> bins_;  // and then the number of unused groups
   scratch<std::uint32_t, Executor> lists_;
   std::size_t count_;
   std::size_t all_bins_;

@@ -16,7 +16,7 @@ class host_segments {
   static constexpr std::size_t strip = is_rows<typename Job::values_type> ? 128 : 1;
 
  public:
-  host_segments(const Job& job, const segment_plan& plan) : job_(job), path_(job_.offsets, plan) {}
+  host_segments(const Job& job, const segment_plan& plan) : job_(job), path_(job_, plan) {}
 
   void reduce(std::size_t share) const {
     const path_point first = cut(share);
@@ -93,11 +93,11 @@ class host_segments {
 
 inline namespace CUPRIM_DETAIL_COMPILER {
 
-template <class State, class Values, class Out>
+template <class Reducer, class Values, class Out>
 segment_plan plan_segments(const cpu& /*executor*/, const Values& values, const Out& /*out*/,
                            std::size_t segments) {
   return detail::plan_host_segments(values.size() + segments, detail::width_of(values),
-                                    sizeof(State));
+                                    sizeof(typename Reducer::state));
 }
 
 template <class Job>

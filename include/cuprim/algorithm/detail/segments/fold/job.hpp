@@ -29,29 +29,30 @@ struct share_head {
 template <class Offsets>
 struct segment_path {
   good_offsets<Offsets> offsets;
+  std::size_t bins;
   unsigned end_bits;  // an end takes 2^this steps
   std::size_t first_item;
   std::size_t items;
   std::size_t each;  // steps in a share
 
-  CUPRIM_HOST_DEVICE segment_path(const checked_offsets<Offsets>& checked, const segment_plan& plan)
-      : offsets(checked.good()),
+  /// The bins beyond the last good offset are empty, so most reducers leave them off the path.
+  template <class Job>
+  CUPRIM_HOST_DEVICE segment_path(const Job& job, const segment_plan& plan)
+      : offsets(job.offsets.good()),
+        bins(Job::reducer_type::sets_empty_bins ? offsets.bins() : offsets.last),
         end_bits(plan.end_bits),
         first_item(offsets[0]),
-        items(offsets[offsets.bins()] - first_item),
+        items(offsets[bins] - first_item),
         each(detail::ceil_div(steps(), plan.shares)) {}
 
-  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t steps() const {
-    return items + (offsets.bins() << end_bits);
-  }
+  [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t steps() const { return items + (bins << end_bits); }
   [[nodiscard]] CUPRIM_HOST_DEVICE std::size_t start_of(std::size_t share) const {
     return detail::lesser(share * each, steps());
   }
 
   /// The bins among which the point at `step` lies, both ends included.
   [[nodiscard]] CUPRIM_HOST_DEVICE slice candidates(std::size_t step) const {
-    return {(step - lesser(step, items)) >> end_bits,
-            detail::lesser((step >> end_bits) + 1, offsets.bins())};
+    return {(step - lesser(step, items)) >> end_bits, detail::lesser((step >> end_bits) + 1, bins)};
   }
   [[nodiscard]] CUPRIM_HOST_DEVICE bool ends_before(std::size_t bin, std::size_t step) const {
     return offsets[bin + 1] - first_item + (bin << end_bits) < step;
@@ -63,7 +64,7 @@ struct segment_path {
 
   /// For the share from `first` to `last`.
   [[nodiscard]] CUPRIM_HOST_DEVICE share_head head_of(path_point first, path_point last) const {
-    if (first.bin == offsets.bins()) return {};
+    if (first.bin == bins) return {};
     const slice all = offsets.items_of(first.bin);
     const std::size_t step = all.begin - first_item + (first.bin << end_bits);
     return {first.bin, all, step / each, first.bin != last.bin};

@@ -19,13 +19,11 @@ inline namespace CUPRIM_DETAIL_COMPILER {
 #ifdef __CUDACC__
 inline constexpr unsigned joining_warps = lesser(tuning::busy_threads / warp_lanes, 16U);
 
-template <std::size_t StateBytes>
-inline constexpr unsigned walking_blocks =
-    CUPRIM_DETAIL_UNBOUNDED_CALLS ? 1 : tuning::walking_blocks(StateBytes);
-
 template <int Columns, class Job>
 __global__ void __launch_bounds__(tuning::walking_warps* warp_lanes,
-                                  walking_blocks<Columns * sizeof(typename Job::state)>)
+                                  CUPRIM_DETAIL_UNBOUNDED_CALLS
+                                      ? 1
+                                      : segment_warp<Columns, Job>::blocks)
     segment_kernel(const __grid_constant__ Job job, const segment_plan plan) {
   using walker = segment_warp<Columns, Job>;
   __shared__ typename walker::storage shared[tuning::walking_warps];
@@ -89,10 +87,10 @@ void launch_segments(const gpu& executor, const segment_plan& plan, const Job& j
 }
 #endif
 
-template <class State, class Values, class Out>
+template <class Reducer, class Values, class Out>
 segment_plan plan_segments(const gpu& executor, const Values& values,
                            [[maybe_unused]] const Out& out, std::size_t segments) {
-  constexpr int wide = wide_lane_columns<State, Values>;
+  constexpr int wide = wide_lane_columns<typename Reducer::state, Values>;
   int columns = 1;
   if constexpr (wide > 1) {
     if (detail::has_aligned_columns<wide>(values) && detail::has_aligned_columns<wide>(out))
@@ -100,7 +98,7 @@ segment_plan plan_segments(const gpu& executor, const Values& values,
   }
   return detail::plan_gpu_segments(gpu_internals::planning(executor).limits, values.size(),
                                    segments, detail::width_of(values), columns,
-                                   detail::lane_items_of<State, Values>(columns));
+                                   detail::lane_items_of<Reducer, Values>(columns));
 }
 
 template <class Job>

@@ -25,7 +25,7 @@ class segment_pass {
         mask_(mask),
         out_(out),
         plan_(segments != 0 && detail::width_of(out) != 0
-                  ? detail::plan_segments<state>(executor, values, out, segments)
+                  ? detail::plan_segments<Reducer>(executor, values, out, segments)
                   : segment_plan{}),
         memory_(executor, 2 * state_units() +
                               ceil_div(plan_.shares * sizeof(share_head), sizeof(scratch_unit))) {}

@@ -12,11 +12,12 @@
 
 namespace cuprim::detail {
 
-template <class State, class Values>
+template <class Reducer, class Values>
 constexpr lane_items lane_items_of(int columns) {
-  return {as_unsigned(columns) * sizeof(typename Values::value_type),
-          as_unsigned(columns) * sizeof(State), is_stored_view<Values> || is_stored_rows<Values>,
-          is_rows<Values>};
+  const std::size_t state_bytes = as_unsigned(columns) * sizeof(typename Reducer::state);
+  return {as_unsigned(columns) * sizeof(typename Values::value_type), state_bytes,
+          is_stored_view<Values> || is_stored_rows<Values>, is_rows<Values>,
+          tuning::walking_blocks(state_bytes, Reducer::only_compares)};
 }
 
 #ifdef __CUDACC__
@@ -27,12 +28,15 @@ class segment_warp {
   using lanes_type = segment_lanes<Columns, Job>;
   using states = typename lanes_type::states;
   using value = typename Job::values_type::value_type;
-  static constexpr int depth =
-      detail::lane_items_of<typename Job::state, typename Job::values_type>(Columns).depth();
+  static constexpr lane_items shape =
+      detail::lane_items_of<typename Job::reducer_type, typename Job::values_type>(Columns);
+  static constexpr int depth = shape.depth();
   static constexpr unsigned all_items = (1U << depth) - 1;
   using items = array<uninitialized<array<value, Columns>>, depth>;
 
  public:
+  static constexpr unsigned blocks = shape.blocks;
+
   struct storage {
     /// Item k of a lane has element `k * 32 + lane`.
     alignas(states) unsigned char totals[depth * warp_lanes * sizeof(states)];
@@ -45,7 +49,7 @@ class segment_warp {
       : shared_(shared),
         job_(job),
         lanes_(job, plan, strip),
-        share_({job.offsets, plan}, number, depth,
+        share_({job, plan}, number, depth,
                lanes_.lane == 0 && strip == 0 ? job.carries.about + number : nullptr),
         number_(number) {}
 
