@@ -71,10 +71,10 @@ inline owner_plan start_owner_plan(const device_limits& chip, const owner_reques
 
 /// The narrowest strips leave each block the fewest terms to read, and spread out a hot bin.
 inline std::optional<owner_plan> plan_short_owners(const device_limits& chip,
-                                                   const owner_request& request,
-                                                   std::size_t most_terms) {
+                                                   const owner_request& request) {
   const std::size_t columns = ceil_div(request.width, chip.multiprocessors);
-  if (columns > tuning::max_owned_width || request.count * columns > most_terms) return {};
+  if (columns > tuning::max_owned_width || request.count * columns > tuning::max_reread_terms)
+    return {};
   owner_plan plan = start_owner_plan(chip, request, columns);
   plan.bucket_bins = ceil_div(plan.bins, chip.multiprocessors / plan.strips);
   if (plan.bucket_bins >
@@ -153,11 +153,12 @@ inline std::optional<owner_plan> plan_owners(const device_limits& chip,
       request.bins > std::size_t{max_buckets} << (8 * sizeof(bucket_key))) {
     return {};
   }
-  if (auto plan = plan_short_owners(chip, request, tuning::cheap_reread_terms)) return plan;
+  const auto rereading = plan_short_owners(chip, request);
+  if (rereading && request.count * rereading->strip_columns <= tuning::cheap_reread_terms)
+    return rereading;
   if (request.width > tuning::max_owned_width) return {};
   if (auto plan = plan_one_bucket(chip, request)) return plan;
-  if (auto plan = plan_short_owners(chip, request, tuning::max_reread_terms)) return plan;
-  return plan_sorting_owners(chip, request);
+  return rereading ? rereading : plan_sorting_owners(chip, request);
 }
 
 }  // namespace cuprim::detail

@@ -28,9 +28,12 @@ struct lane_items {
   bool is_row;
   unsigned blocks;  // that a multiprocessor has registers for
 
+  /// Whether one load takes several.
+  [[nodiscard]] constexpr bool is_packed() const { return is_stored && !is_row; }
+
   /// How many consecutive ones it has in flight, each of which may leave a state in shared memory.
   [[nodiscard]] constexpr int depth() const {
-    const std::size_t most = greater(bytes, is_stored && !is_row ? state_bytes / 4 : state_bytes);
+    const std::size_t most = greater(bytes, is_packed() ? state_bytes / 4 : state_bytes);
     const int even = most <= 4 && is_stored ? 16 : most <= 16 ? 8 : 4;
     // Lanes that read rows an odd number apart use different banks of the cache.
     return is_stored && is_row && even > 4 ? even - 1 : even;
@@ -57,7 +60,7 @@ inline std::size_t resident_warps(const device_limits& chip, const lane_items& l
 inline segment_plan plan_gpu_segments(const device_limits& chip, std::size_t items,
                                       std::size_t bins, std::size_t width, int columns,
                                       const lane_items& lane) {
-  segment_plan plan{0, tuning::end_bits(lane.is_stored && !lane.is_row), 0, 0, columns};
+  segment_plan plan{0, tuning::end_bits(lane.is_packed()), 0, 0, columns};
   const std::size_t end_steps = bins << plan.end_bits;
   const std::size_t steps = items + end_steps;
   const std::size_t packs = width / as_unsigned(columns);
